@@ -1,0 +1,38 @@
+// A kernel on its way from PTX to machine code.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include <optional>
+#include <string>
+
+#include "abi/frame.h"
+
+namespace heddle::ir {
+
+/// A kernel in thread IR. Its module also holds the functions that it may call; all calls are direct.
+struct ThreadKernel {
+  llvm::Function* function = nullptr;  ///< `void ()`
+  uint32_t parameterBytes = 0;
+  /// From the first shared variable to the start of dynamic shared memory.
+  uint32_t staticSharedBytes = 0;
+  bool usesDynamicShared = false;
+  /// The block size that this version is for, if it is for one.
+  std::optional<abi::Extent> block;
+  /// The local objects that have fixed offsets. `prepare` sets it.
+  uint32_t localBytes = 0;
+};
+
+/// What a tier makes of a ThreadKernel: plain LLVM IR in the same module, and the facts that abi::Kernel states.
+struct LoweredKernel {
+  llvm::Function* entry = nullptr;
+  abi::Form form = abi::Form::Threads;
+  std::string note;
+  uint32_t lanes = 0;
+  uint32_t localBytes = 0;
+  uint32_t savedBytes = 0;
+  uint32_t exchangeWords = 0;
+  bool recurses = false;
+};
+
+}  // namespace heddle::ir

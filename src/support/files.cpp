@@ -1,0 +1,62 @@
+#include "support/files.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
+namespace heddle {
+namespace {
+
+Error fileError(std::string_view verb, const std::filesystem::path& path) {
+  return {fmt::format("cannot {} '{}': {}", verb, path.string(), std::strerror(errno))};
+}
+
+}  // namespace
+
+Result<std::string> readFile(const std::filesystem::path& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (!file) return fileError("read", path);
+  std::string bytes;
+  std::array<char, 16384> chunk;
+  while (const size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) bytes.append(chunk.data(), count);
+  if (std::ferror(file.get())) return fileError("read", path);
+  return bytes;
+}
+
+Status writeFile(const std::filesystem::path& path, std::string_view bytes) {
+  std::FILE* file = std::fopen(path.c_str(), "wbe");
+  if (file == nullptr) return fileError("write", path);
+  const bool whole = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+  if (std::fclose(file) != 0 || !whole) return fileError("write", path);
+  return {};
+}
+
+Status replaceFile(const std::filesystem::path& path, std::string_view bytes) {
+  const std::string draft = fmt::format("{}.{}.draft", path.string(), gettid());
+  Status status = writeFile(draft, bytes);
+  if (status && std::rename(draft.c_str(), path.c_str()) != 0) status = fileError("write", path);
+  if (!status) std::remove(draft.c_str());
+  return status;
+}
+
+Result<ScratchFolder> ScratchFolder::create() {
+  for (const char* parent : std::array<const char*, 3>{std::getenv("TMPDIR"), "/tmp", "/dev/shm"}) {
+    if (parent == nullptr || *parent == '\0') continue;
+    std::string pattern = fmt::format("{}/heddle-XXXXXX", parent);
+    if (mkdtemp(pattern.data()) != nullptr) return ScratchFolder(std::filesystem::absolute(pattern));
+  }
+  return Error{fmt::format("cannot make a temporary folder: {}; set TMPDIR to a writable one", std::strerror(errno))};
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace heddle

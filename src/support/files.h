@@ -1,0 +1,37 @@
+// Whole files and scratch folders.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "support/error.h"
+
+namespace heddle {
+
+Result<std::string> readFile(const std::filesystem::path& path);
+
+Status writeFile(const std::filesystem::path& path, std::string_view bytes);
+
+/// Writes beside `path` and renames, so that a concurrent reader sees the old file or the whole new one.
+Status replaceFile(const std::filesystem::path& path, std::string_view bytes);
+
+/// A new private folder, removed with its contents when the object dies.
+class ScratchFolder {
+ public:
+  /// Makes it in the first place that takes it: $TMPDIR, /tmp, /dev/shm.
+  static Result<ScratchFolder> create();
+
+  ScratchFolder(ScratchFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+  ScratchFolder& operator=(ScratchFolder&&) = delete;
+  ~ScratchFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  explicit ScratchFolder(std::filesystem::path path) : path_(std::move(path)) {}
+
+  std::filesystem::path path_;
+};
+
+}  // namespace heddle

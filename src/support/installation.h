@@ -1,0 +1,21 @@
+// Where heddle's own files are. The build tree and an installation have the same layout.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace heddle {
+
+/// Such as "0.1.0".
+std::string_view version();
+
+/// The folder that holds bin/heddle, found from the file that this code was loaded from.
+std::filesystem::path homeFolder();
+
+/// lib/heddle in the home folder, laid out as a CUDA toolkit is: bin, include and lib64.
+std::filesystem::path toolkitFolder();
+
+/// $HEDDLE_CACHE_DIR, or heddle's folder in the user's cache. It may not exist, or be read-only.
+std::filesystem::path cacheFolder();
+
+}  // namespace heddle
