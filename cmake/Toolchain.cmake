@@ -12,7 +12,9 @@ endif()
 
 find_program(HEDDLE_CCACHE ccache)
 if(HEDDLE_CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${HEDDLE_CCACHE} sloppiness=pch_defines,time_macros,include_file_mtime,include_file_ctime)
+  # Precompiled headers are cached only with this setting.
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+    env CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${HEDDLE_CCACHE})
 endif()
 
 if(NOT CMAKE_BUILD_TYPE)
