@@ -1,0 +1,60 @@
+/* What heddle's driver offers beyond the driver API. NVIDIA's driver has no such table, and clients do without it:
+ *
+ *   const void* table = NULL;
+ *   if (cuGetExportTable(&table, &kHeddleExtensionId) == CUDA_SUCCESS) extension = (const HeddleExtension*)table;
+ */
+#pragma once
+
+#include "../cuda.h"
+
+#define HEDDLE_EXTENSION_VERSION 1
+
+static const CUuuid kHeddleExtensionId = {
+    {'h', 'e', 'd', 'd', 'l', 'e', '.', 'e', 'x', 't', 'e', 'n', 's', 'i', 'o', 'n'}};
+
+enum { HEDDLE_RANGE_READ = 1, HEDDLE_RANGE_WRITE = 2 };
+
+/* Memory that a host task touches: device, managed, pinned or registered. An empty range may have any address. */
+typedef struct HeddleRange {
+  CUdeviceptr address;
+  size_t bytes;
+  unsigned access; /* HEDDLE_RANGE_READ, HEDDLE_RANGE_WRITE, or both. */
+} HeddleRange;
+
+/* Work that the CPU does on device memory, in stream order. Under capture it becomes a node, and may run many times. */
+typedef struct HeddleHostTask {
+  const char* name; /* For reports, such as "cublasSgemm". It must outlive the task. */
+  const HeddleRange* ranges;
+  size_t rangeCount;
+  /* `memory[i]` is where the CPU finds `ranges[i]`. A result other than success is the context's sticky error.
+   * Of the driver it may call `hostAddress` alone. */
+  CUresult (*run)(void* data, void* const* memory);
+  /* Called once, when `run` will not be called any more, even if the launch fails. May be null. */
+  void (*release)(void* data);
+  void* data;
+} HeddleHostTask;
+
+/* The strings live as long as the driver. */
+typedef struct HeddleDeviceInfo {
+  const char* model; /* As --model spells it. */
+  unsigned coresPerMultiprocessor;
+  unsigned workers;
+} HeddleDeviceInfo;
+
+/* Members are only ever added at the end, and each addition raises `version`. */
+typedef struct HeddleExtension {
+  unsigned version;
+  /* Not 0 if a tool watches this process. If it is 0, `beginCall` and `endCall` may be left out. */
+  unsigned observed;
+  /* Bracket a call of an API above the driver's, such as "cudaMalloc", that returns to `caller`. The driver calls in
+   * between count as its parts. `errorName` is null for success. */
+  void (*beginCall)(const char* name, const void* caller);
+  void (*endCall)(int result, const char* errorName);
+  /* Copies the task and its ranges. A range that lies in no allocation is an invalid value. */
+  CUresult (*launchHostTask)(CUstream stream, const HeddleHostTask* task);
+  /* Where the CPU finds these bytes, or null. For addresses that a task reads from memory, as batched routines do. */
+  void* (*hostAddress)(CUdeviceptr address, size_t bytes);
+  /* The sentence that explains the last failed driver call of this thread, until its next one. */
+  const char* (*lastErrorMessage)(void);
+  CUresult (*describeDevice)(CUdevice device, HeddleDeviceInfo* info);
+} HeddleExtension;
