@@ -1,0 +1,62 @@
+/* CUDA's qualifiers. They are attributes when clang compiles CUDA, and mostly nothing in plain C and C++. */
+#ifndef __HOST_DEFINES_H__
+#define __HOST_DEFINES_H__
+
+#ifdef __CUDA__
+#define __location__(...) __attribute__((__VA_ARGS__))
+#else
+#define __location__(...)
+#endif
+
+/* Code that is shared with the host often defines these away itself. */
+#ifndef __host__
+#define __host__ __location__(host)
+#endif
+#ifndef __device__
+#define __device__ __location__(device)
+#endif
+#ifndef __global__
+#define __global__ __location__(global)
+#endif
+#ifndef __shared__
+#define __shared__ __location__(shared)
+#endif
+#ifndef __constant__
+#define __constant__ __location__(constant)
+#endif
+/* clang ignores its own attribute for this, so heddle's compiler looks for the annotation. */
+#ifndef __managed__
+#define __managed__ __location__(device, annotate("heddle.managed"))
+#endif
+#ifndef __launch_bounds__
+#define __launch_bounds__(...) __location__(launch_bounds(__VA_ARGS__))
+#endif
+#ifndef __forceinline__
+#define __forceinline__ __inline__ __attribute__((always_inline))
+#endif
+#ifndef __align__
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#endif
+/* __noinline__ is a keyword of clang's CUDA. A macro would break the C++ library's __attribute__((__noinline__)). */
+
+/* Hints that clang has no attribute for. */
+#ifndef __grid_constant__
+#define __grid_constant__
+#endif
+#define __maxnreg__(registers)
+#define __cluster_dims__(...)
+#define __inline_hint__
+#define __nv_pure__
+
+#define __builtin_align__(bytes) __align__(bytes)
+#define __no_return__ __attribute__((noreturn))
+#define __thread__ __thread
+#define __device_builtin__
+#define __cudart_builtin__
+
+/* Calling conventions, which Linux does not have. */
+#define CUDARTAPI
+#define CUDARTAPI_CDECL
+#define CUDART_CB
+
+#endif
