@@ -1,0 +1,81 @@
+// Arithmetic and conversions with a stated rounding, reinterpretation of bits, and the fast approximations.
+#pragma once
+
+#include <heddle/attributes.h>
+
+// CUDA calls the directions up and down; PTX calls them plus and minus.
+#define __HEDDLE_EACH_ROUNDING(define, ...) \
+  define(rn, rn, __VA_ARGS__) define(rz, rz, __VA_ARGS__) define(ru, rp, __VA_ARGS__) define(rd, rm, __VA_ARGS__)
+
+#define __HEDDLE_ARITHMETIC(mode, ptx, Real, prefix, fused)                                                  \
+  __HEDDLE_DEVICE Real __##prefix##add_##mode(Real a, Real b) { return __nvvm_add_##ptx##_##prefix(a, b); }  \
+  __HEDDLE_DEVICE Real __##prefix##sub_##mode(Real a, Real b) { return __nvvm_add_##ptx##_##prefix(a, -b); } \
+  __HEDDLE_DEVICE Real __##prefix##mul_##mode(Real a, Real b) { return __nvvm_mul_##ptx##_##prefix(a, b); }  \
+  __HEDDLE_DEVICE Real __##prefix##div_##mode(Real a, Real b) { return __nvvm_div_##ptx##_##prefix(a, b); }  \
+  __HEDDLE_DEVICE Real __##prefix##rcp_##mode(Real a) { return __nvvm_rcp_##ptx##_##prefix(a); }             \
+  __HEDDLE_DEVICE Real __##prefix##sqrt_##mode(Real a) { return __nvvm_sqrt_##ptx##_##prefix(a); }           \
+  __HEDDLE_DEVICE Real fused##_##mode(Real a, Real b, Real c) { return __nvvm_fma_##ptx##_##prefix(a, b, c); }
+__HEDDLE_EACH_ROUNDING(__HEDDLE_ARITHMETIC, float, f, __fmaf)
+__HEDDLE_EACH_ROUNDING(__HEDDLE_ARITHMETIC, double, d, __fma)
+#undef __HEDDLE_ARITHMETIC
+
+#define __HEDDLE_IEEE_FMA(mode, ptx, name) \
+  __HEDDLE_DEVICE float name##_##mode(float a, float b, float c) { return __nvvm_fma_##ptx##_f(a, b, c); }
+__HEDDLE_EACH_ROUNDING(__HEDDLE_IEEE_FMA, __fmaf_ieee)
+#undef __HEDDLE_IEEE_FMA
+
+#define __HEDDLE_CONVERSION(mode, ptx, name, From, To, builtin) \
+  __HEDDLE_DEVICE To name##_##mode(From value) { return __nvvm_##builtin##_##ptx(value); }
+#define __HEDDLE_CONVERSIONS(...) __HEDDLE_EACH_ROUNDING(__HEDDLE_CONVERSION, __VA_ARGS__)
+__HEDDLE_CONVERSIONS(__float2int, float, int, f2i)
+__HEDDLE_CONVERSIONS(__float2uint, float, unsigned, f2ui)
+__HEDDLE_CONVERSIONS(__float2ll, float, long long, f2ll)
+__HEDDLE_CONVERSIONS(__float2ull, float, unsigned long long, f2ull)
+__HEDDLE_CONVERSIONS(__double2int, double, int, d2i)
+__HEDDLE_CONVERSIONS(__double2uint, double, unsigned, d2ui)
+__HEDDLE_CONVERSIONS(__double2ll, double, long long, d2ll)
+__HEDDLE_CONVERSIONS(__double2ull, double, unsigned long long, d2ull)
+__HEDDLE_CONVERSIONS(__double2float, double, float, d2f)
+__HEDDLE_CONVERSIONS(__int2float, int, float, i2f)
+__HEDDLE_CONVERSIONS(__uint2float, unsigned, float, ui2f)
+__HEDDLE_CONVERSIONS(__ll2float, long long, float, ll2f)
+__HEDDLE_CONVERSIONS(__ull2float, unsigned long long, float, ull2f)
+__HEDDLE_CONVERSIONS(__ll2double, long long, double, ll2d)
+__HEDDLE_CONVERSIONS(__ull2double, unsigned long long, double, ull2d)
+#undef __HEDDLE_CONVERSIONS
+#undef __HEDDLE_CONVERSION
+#undef __HEDDLE_EACH_ROUNDING
+__HEDDLE_DEVICE double __int2double_rn(int value) { return value; }
+__HEDDLE_DEVICE double __uint2double_rn(unsigned value) { return value; }
+
+__HEDDLE_DEVICE int __float_as_int(float value) { return __builtin_bit_cast(int, value); }
+__HEDDLE_DEVICE unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
+__HEDDLE_DEVICE float __int_as_float(int bits) { return __builtin_bit_cast(float, bits); }
+__HEDDLE_DEVICE float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
+__HEDDLE_DEVICE long long __double_as_longlong(double value) { return __builtin_bit_cast(long long, value); }
+__HEDDLE_DEVICE double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
+__HEDDLE_DEVICE int __double2hiint(double value) { return static_cast<int>(__double_as_longlong(value) >> 32); }
+__HEDDLE_DEVICE int __double2loint(double value) { return static_cast<int>(__double_as_longlong(value)); }
+__HEDDLE_DEVICE double __hiloint2double(int high, int low) {
+  return __longlong_as_double(static_cast<unsigned long long>(high) << 32 | static_cast<unsigned>(low));
+}
+
+__HEDDLE_DEVICE float __saturatef(float value) { return __nvvm_saturate_f(value); }
+
+// The approximations are in the math library, whose variant for --use_fast_math flushes subnormals. glibc declares
+// most of these names for the host, and never defines them.
+extern "C" {
+__device__ float __expf(float x);
+__device__ float __exp10f(float x);
+__device__ float __logf(float x);
+__device__ float __log2f(float x);
+__device__ float __log10f(float x);
+__device__ float __powf(float x, float y);
+__device__ float __sinf(float x);
+__device__ float __cosf(float x);
+__device__ float __tanf(float x);
+__device__ float __tanhf(float x);
+__device__ void __sincosf(float x, float* sine, float* cosine);
+__device__ float __fdividef(float x, float y);
+__device__ float __frsqrt_rn(float x);
+}
