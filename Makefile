@@ -1,0 +1,55 @@
+# A thin layer over CMake and Ninja. docs/development.md describes each target.
+BUILD := build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+VENV := $(BUILD)/venv
+HEDDLE := $(BUILD)/bin/heddle
+
+.PHONY: all demo test test-gpu lint format docs bench install clean configure-tests
+.NOTPARALLEL:
+
+all:
+	@scripts/install-packages.sh build
+	@test -f $(BUILD)/build.ninja || cmake -S . -B $(BUILD) -G Ninja -DHEDDLE_TESTS=OFF
+	@cmake --build $(BUILD) --parallel $(JOBS) --target product
+
+demo: all
+	@cd $(BUILD) && for example in ../examples/*.cu; do \
+	  printf '\n$$ heddle run examples/%s\n' "$${example##*/}" && bin/heddle run "$$example" || exit; \
+	done
+
+test: configure-tests
+	@cmake --build $(BUILD) --parallel $(JOBS)
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(if $(ONLY),-R '$(ONLY)')
+
+test-gpu: all configure-tests
+	$(VENV)/bin/pytest -rs -m gpu
+
+lint: configure-tests
+	$(VENV)/bin/python scripts/lint.py $(ONLY)
+
+format: configure-tests
+	$(VENV)/bin/python scripts/lint.py --format $(ONLY)
+
+docs: all
+	python3 scripts/compatibility.py > $(BUILD)/compatibility.md
+	mv $(BUILD)/compatibility.md docs/compatibility.md
+
+bench: all
+	python3 bench/compare.py --heddle $(HEDDLE)
+
+install: all
+	cmake --install $(BUILD) --prefix '$(PREFIX)' > /dev/null
+	@echo 'Installed $(PREFIX)/bin/heddle'
+
+clean:
+	rm -rf $(BUILD)
+
+configure-tests:
+	@scripts/install-packages.sh test
+	@cmp -s scripts/test-requirements.txt $(VENV)/requirements.txt || { \
+	  echo "Installing with pip into $(VENV):" $$(cat scripts/test-requirements.txt) && python3 -m venv $(VENV) && \
+	  $(VENV)/bin/pip install --quiet --disable-pip-version-check -r scripts/test-requirements.txt && \
+	  cp scripts/test-requirements.txt $(VENV)/requirements.txt; }
+	@grep -qs HEDDLE_TESTS:BOOL=ON $(BUILD)/CMakeCache.txt && test -f $(BUILD)/build.ninja || \
+	  cmake -S . -B $(BUILD) -G Ninja -DHEDDLE_TESTS=ON

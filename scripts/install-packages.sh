@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Usage: install-packages.sh [build | test]
+# Installs the Debian or Ubuntu packages that are missing for building heddle, or for testing and linting it too.
+set -euo pipefail
+
+packages=(
+  ca-certificates ccache clang-19 cmake g++ libboost-context-dev libclang-19-dev libclc-19 libcli11-dev libeigen3-dev
+  libfmt-dev liblz4-dev libomp-19-dev libopenblas-dev libxxhash-dev libzstd-dev lld-19 llvm-19-dev ninja-build
+  nlohmann-json3-dev python3 python3-pip
+)
+case ${1:-build} in
+  build) ;;
+  test) packages+=(clang-format-19 clang-tidy-19 git libclang-rt-19-dev libgtest-dev librapidcheck-dev llvm-19-tools python3-venv) ;;
+  *) echo "usage: install-packages.sh [build | test]" >&2 && exit 2 ;;
+esac
+
+if ! command -v apt-get >/dev/null; then
+  echo "This system has no apt, so nothing is installed. heddle needs its equivalents of: ${packages[*]}" >&2
+  exit 0
+fi
+
+installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p')
+missing=()
+for package in "${packages[@]}"; do
+  grep -qxF "$package" <<<"$installed" || missing+=("$package")
+done
+[ ${#missing[@]} -eq 0 ] && exit 0
+
+as_root=()
+if [ "$(id -u)" -ne 0 ]; then
+  if ! command -v sudo >/dev/null; then
+    echo "Packages are missing. As root, run: apt-get install ${missing[*]}" >&2
+    exit 1
+  fi
+  as_root=(sudo)
+fi
+
+echo "Installing with apt: ${missing[*]}"
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"

@@ -1,0 +1,148 @@
+"""Run clang-format, clang-tidy, ruff and mypy on the repository, or on the folders named."""
+
+import argparse
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+WORK = BUILD / "lint"
+PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "heddle-lint"
+CPP_SUFFIXES = {".c", ".cpp", ".h", ".hpp", ".cu", ".cuh"}
+# A real GPU's answers were recorded for exactly these bytes and line numbers.
+RECORDED = re.compile(r"tests/\w+/cases/")
+CUDA_FLAGS = (
+    *("-x", "cuda", "-std=c++17", "--cuda-host-only", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent"),
+    *("-Xclang", "-target-sdk-version=12.0", "-Xclang", "-fcuda-allow-variadic-functions", "-D__CUDACC__"),
+    *(f"-I{ROOT}/include", "-isystem", f"{BUILD}/lib/heddle/cccl", "-include", "cuda_runtime.h"),
+)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Files that clang-tidy reads together, so that it parses the headers they share only once."""
+
+    files: tuple[Path, ...]
+    flags: tuple[str, ...]
+
+    def write(self) -> Path:
+        text = "".join(f'#include "{file}"\n' for file in self.files)
+        path = WORK / (hashlib.sha256(text.encode()).hexdigest()[:16] + self.files[0].suffix)
+        path.write_text(text)
+        return path
+
+
+def capture(*command: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, errors="replace", check=False)
+
+
+def source_files(folders: Sequence[str]) -> list[Path]:
+    listing = capture("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *folders)
+    if listing.returncode != 0:
+        sys.exit(listing.stderr)
+    return [ROOT / name for name in listing.stdout.split("\0") if (ROOT / name).is_file() and not RECORDED.match(name)]
+
+
+def parsing_flags(command: str) -> tuple[str, ...]:
+    """The flags of a compile command, less its own file and any precompiled header."""
+    command = re.sub(r" -Xclang -include-pch -Xclang .*? -Xclang -include -Xclang (\"[^\"]*\"|\S+)", "", command)
+    words = shlex.split(command)
+    return tuple(words[1 : words.index("-o")])
+
+
+def units(files: Sequence[Path]) -> Iterator[Unit]:
+    wanted = set(files)
+    groups: dict[tuple[str, tuple[str, ...]], list[Path]] = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        if (file := Path(entry["file"])) in wanted:
+            wanted.remove(file)
+            groups.setdefault((entry["directory"] + str(file.parent), parsing_flags(entry["command"])), []).append(file)
+    yield from (Unit(tuple(group), flags) for (_, flags), group in groups.items())
+    programs = (ROOT / "examples", ROOT / "tests/programs")
+    yield from (Unit((file,), CUDA_FLAGS) for file in files if file.suffix == ".cu" and file.parent in programs)
+
+
+def fingerprint(source: Path, flags: Sequence[str]) -> str:
+    """Stands for all that clang-tidy's verdict depends on, wherever the checkout lies."""
+    rule = capture("clang++-19", *flags, "-MM", "-MG", source).stdout.replace("\\\n", " ")
+    inputs = [Path(name) for name in shlex.split(rule)[2:]]
+    digest = hashlib.sha256(capture("clang-tidy-19", "--version").stdout.encode())
+    digest.update(" ".join([*flags, *map(str, inputs)]).replace(str(ROOT), "").encode())
+    for path in [ROOT / ".clang-tidy", *inputs]:
+        digest.update(path.read_bytes() if path.is_file() else b"missing")
+    return digest.hexdigest()
+
+
+def tidy(unit: Unit) -> str:
+    """Returns clang-tidy's complaints about the unit."""
+    source = unit.write()
+    stamp = PASSED / fingerprint(source, unit.flags)
+    if stamp.exists():
+        return ""
+    ours = f"--header-filter=^{re.escape(str(ROOT))}/(src|include|tests|examples)/"
+    result = capture("clang-tidy-19", "--quiet", f"--config-file={ROOT}/.clang-tidy", ours, source, "--", *unit.flags)
+    complaints = result.stdout or result.stderr if result.returncode != 0 else ""
+    if "clang-diagnostic-error" in complaints and len(unit.files) > 1:
+        print(f"note: names clash in {unit.files[0].parent}, so its files are read one by one, which is slow")
+        complaints = "".join(tidy(Unit((file,), unit.flags)) for file in unit.files)
+    if not complaints:
+        stamp.touch()
+    return complaints
+
+
+def run_tidy(files: Sequence[Path]) -> bool:
+    WORK.mkdir(parents=True, exist_ok=True)
+    PASSED.mkdir(parents=True, exist_ok=True)
+    work = list(units(files))
+    print(f"clang-tidy: {len(work)} units", flush=True)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        complaints = "".join(pool.map(tidy, work))
+    print(complaints, end="")
+    return not complaints
+
+
+def run(command: Sequence[str], files: Sequence[Path]) -> bool:
+    print(f"{' '.join(command).removeprefix(f'{sys.executable} -m ')}: {len(files)} files", flush=True)
+    return not files or subprocess.run([*command, *files], cwd=ROOT, check=False).returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*")
+    parser.add_argument("--format", action="store_true", help="rewrite the files' layout instead of checking them")
+    arguments = parser.parse_args()
+
+    files = source_files(arguments.folders)
+    if not files:
+        parser.error(f"no files to lint in {' '.join(arguments.folders)}")
+    cpp = [file for file in files if file.suffix in CPP_SUFFIXES]
+    python = [file for file in files if file.suffix == ".py"]
+    ruff = [sys.executable, "-m", "ruff"]
+    if arguments.format:
+        results = [
+            run(["clang-format-19", "-i"], cpp),
+            run([*ruff, "check", "--select=I", "--fix"], python),
+            run([*ruff, "format"], python),
+        ]
+    else:
+        results = [
+            run(["clang-format-19", "--dry-run", "-Werror"], cpp),
+            run([*ruff, "format", "--check"], python),
+            run([*ruff, "check"], python),
+            run([sys.executable, "-m", "mypy"], python),
+            run_tidy(cpp),
+        ]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
