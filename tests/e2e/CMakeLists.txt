@@ -1,0 +1,9 @@
+# Each pytest file is one test, so that ctest runs several at once. Those with many programs start first.
+file(GLOB files CONFIGURE_DEPENDS test_*.py)
+foreach(file IN LISTS files)
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/pytest -q -p no:cacheprovider ${file}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT HEDDLE_TEST_HOME=${PROJECT_BINARY_DIR} TIMEOUT 1200)
+endforeach()
+set_tests_properties(test_conformance test_programs PROPERTIES COST 100)

@@ -1,0 +1,45 @@
+"""Each recorded program prints what it printed on an H100, however it is run."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import ROOT, Built, Heddle
+
+CASES = sorted((ROOT / "tests/conformance/cases").glob("*.cu"))
+RECORDED_FLAGS = ("-std=c++17", "-O2", "-arch=sm_90")
+ADDRESS_SPACE_KIB = 8_000_000
+HAS_AVX2 = " avx2" in Path("/proc/cpuinfo").read_text()
+
+
+def ways_to_run(case: Path) -> list[object]:
+    # The warp tier may decline recursion and indirect calls, but never the core features.
+    is_core = case.stem.startswith(("basic_", "app_"))
+    warp = {"HEDDLE_TIER": "warp" if is_core else "auto"}
+    thread = {"HEDDLE_TIER": "thread"}
+    one_worker = {"HEDDLE_THREADS": "1"}
+    ways = {
+        "warp": warp,
+        "warp_one_worker": warp | one_worker,
+        "thread": thread,
+        "thread_one_worker": thread | one_worker,
+    }
+    if is_core:
+        ways["baseline"] = warp | {"HEDDLE_CPU": "baseline"}
+    if is_core and HAS_AVX2:
+        ways["avx2"] = warp | {"HEDDLE_CPU": "avx2"}
+    return [pytest.param(case, env, id=f"{case.stem}-{name}") for name, env in ways.items()]
+
+
+@pytest.mark.parametrize(("case", "env"), [way for case in CASES for way in ways_to_run(case)])
+def test_prints_the_recorded_output(heddle: Heddle, built: Built, case: Path, env: dict[str, str]) -> None:
+    result = heddle.execute(built(case, *RECORDED_FLAGS), env=env, address_space_kib=ADDRESS_SPACE_KIB)
+    assert result.stdout == case.with_suffix(".out").read_text()
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="this machine has no NVIDIA GPU")
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+def test_prints_the_recorded_output_on_a_gpu(heddle: Heddle, built: Built, case: Path) -> None:
+    result = heddle.execute(built(case, *RECORDED_FLAGS), env={"HEDDLE_DEVICE": "gpu"})
+    assert result.stdout == case.with_suffix(".out").read_text()

@@ -1,0 +1,15 @@
+"""The programs in tests/programs check their own results, and exit with 0 when all are right."""
+
+from pathlib import Path
+
+import pytest
+from harness import ROOT, Built, Heddle
+
+PROGRAMS = sorted((ROOT / "tests/programs").glob("*.cu"))
+
+
+@pytest.mark.parametrize("tier", ["auto", "thread"])
+@pytest.mark.parametrize("source", PROGRAMS, ids=lambda source: source.stem)
+def test_program_passes_its_own_checks(heddle: Heddle, built: Built, source: Path, tier: str) -> None:
+    result = heddle.execute(built(source, "-O2"), env={"HEDDLE_TIER": tier}, status=None)
+    assert result.returncode == 0, result.stdout + result.stderr
