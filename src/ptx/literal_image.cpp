@@ -1,0 +1,42 @@
+#include "ptx/literal_image.h"
+
+#include <sstream>
+
+#include "support/files.h"
+#include "support/installation.h"
+#include "support/process.h"
+
+namespace heddle::ptx {
+namespace {
+
+/// One object a line, in the order of the ids: the line number, the name and the file, with tabs between.
+std::vector<LocalObject> parseLocalTable(const std::string& table) {
+  std::vector<LocalObject> locals;
+  std::istringstream lines(table);
+  LocalObject local;
+  while (lines >> local.line && lines.ignore() && std::getline(lines, local.name, '\t') &&
+         std::getline(lines, local.file)) {
+    locals.push_back(local);
+  }
+  return locals;
+}
+
+}  // namespace
+
+Result<LiteralImage> lowerLiteralImage(const Image& image) {
+  const Result<std::string> bitcode = imageBytes(image);
+  HEDDLE_TRY(bitcode);
+  const Result<ScratchFolder> scratch = ScratchFolder::create();
+  HEDDLE_TRY(scratch);
+  const std::filesystem::path input = scratch->path() / "literal.bc";
+  const std::filesystem::path output = scratch->path() / "literal.ptx";
+  HEDDLE_TRY(writeFile(input, *bitcode));
+  const Result<ProcessResult> lowered = runProcess({toolkitFolder() / "bin/heddle-lower", "literal", output, input});
+  HEDDLE_TRY(lowered);
+  if (!lowered->succeeded()) return Error{"cannot make PTX of the program's literal image: " + lowered->err};
+  Result<std::string> text = readFile(output);
+  HEDDLE_TRY(text);
+  return LiteralImage{std::move(*text), parseLocalTable(lowered->out)};
+}
+
+}  // namespace heddle::ptx

@@ -1,0 +1,33 @@
+// The literal image: device code that keeps every access and every line of the source, for `check` and `debug`.
+// A program carries it as bitcode, which becomes PTX only when it is asked for.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ptx/fatbin.h"
+#include "support/error.h"
+
+namespace heddle::ptx {
+
+/// A variable or a temporary that lives in local memory.
+struct LocalObject {
+  /// Empty for a temporary.
+  std::string name;
+  std::string file;
+  unsigned line = 0;
+};
+
+struct LiteralImage {
+  /// It has the fast image's kernels and variables. Each local object is a call at the entry of its function to
+  ///   .extern .func (.param .b64 address) __heddle_local(.param .b64 size, .param .b32 align, .param .b32 id)
+  /// which gives a generic address that is good until that function returns.
+  std::string ptx;
+  /// Indexed by the id.
+  std::vector<LocalObject> locals;
+};
+
+/// Runs the toolkit's bin/heddle-lower on an image of the kind Literal.
+Result<LiteralImage> lowerLiteralImage(const Image& image);
+
+}  // namespace heddle::ptx
