@@ -1,0 +1,24 @@
+// How the device runs heddle-jit, which lies in the toolkit's bin folder:
+//
+//   heddle-jit FILE.ptx KERNEL [--tier auto|warp|thread] [--block X,Y,Z] [--cpu NAME] -o FILE.so
+//
+// Without --block the code serves any block size. The shared object exports abi::kKernelSymbol. Thread-tier code always
+// serves any block size, and says so with Kernel::lanes == 0. On failure, stderr has a sentence that names the cause.
+#pragma once
+
+#include <array>
+
+namespace heddle::abi {
+
+enum class JitStatus : int {
+  Success = 0,
+  Failed = 1,    ///< A file could not be read or written, or the linker failed.
+  Usage = 2,     ///< An unknown option, tier or CPU.
+  BadPtx = 3,    ///< The PTX is malformed, lacks the kernel, or uses something unsupported.
+  Declined = 4,  ///< `--tier warp` was given, and the warp tier does not take this kernel.
+};
+
+/// The environment variables that change the code that heddle-jit makes, and so belong in a cache key.
+inline constexpr std::array<const char*, 2> kJitVariables = {"HEDDLE_CPU", "HEDDLE_JIT_DISABLE"};
+
+}  // namespace heddle::abi
