@@ -1,4 +1,4 @@
-// Arithmetic and conversions with a stated rounding, reinterpretation of bits, and the fast approximations.
+// Arithmetic and conversions with a stated rounding, and reinterpretation of bits.
 #pragma once
 
 #include <heddle/attributes.h>
@@ -61,21 +61,3 @@ __HEDDLE_DEVICE double __hiloint2double(int high, int low) {
 }
 
 __HEDDLE_DEVICE float __saturatef(float value) { return __nvvm_saturate_f(value); }
-
-// The approximations are in the math library, whose variant for --use_fast_math flushes subnormals. glibc declares
-// most of these names for the host, and never defines them.
-extern "C" {
-__device__ float __expf(float x);
-__device__ float __exp10f(float x);
-__device__ float __logf(float x);
-__device__ float __log2f(float x);
-__device__ float __log10f(float x);
-__device__ float __powf(float x, float y);
-__device__ float __sinf(float x);
-__device__ float __cosf(float x);
-__device__ float __tanf(float x);
-__device__ float __tanhf(float x);
-__device__ void __sincosf(float x, float* sine, float* cosine);
-__device__ float __fdividef(float x, float y);
-__device__ float __frsqrt_rn(float x);
-}

@@ -23,3 +23,21 @@
 #undef __HEDDLE_MATH
 
 extern "C" __device__ float fdividef(float x, float y) __attribute__((nothrow));
+
+// The fast approximations. glibc declares
+// most of these names for the host, and never defines them.
+extern "C" {
+__device__ float __expf(float x);
+__device__ float __exp10f(float x);
+__device__ float __logf(float x);
+__device__ float __log2f(float x);
+__device__ float __log10f(float x);
+__device__ float __powf(float x, float y);
+__device__ float __sinf(float x);
+__device__ float __cosf(float x);
+__device__ float __tanf(float x);
+__device__ float __tanhf(float x);
+__device__ void __sincosf(float x, float* sine, float* cosine);
+__device__ float __fdividef(float x, float y);
+__device__ float __frsqrt_rn(float x);
+}

@@ -12,6 +12,7 @@ MAY_USE: dict[str, set[str]] = {
     "support": set(),
     "ptx": set(),
     "abi": set(),
+    "math": set(),
     "ir": {"abi", "llvm"},
     "lift": {"ptx", "abi", "ir", "llvm"},
     "widen": {"abi", "ir", "llvm"},
