@@ -5,7 +5,11 @@
 #include "../../builtin_types.h"
 
 /* clang-format off */
-#ifdef __cplusplus
+#if defined(HEDDLE_BUILDING_RUNTIME) /* It chooses the visibility itself, and sees no overloads. */
+#define HEDDLE_BEGIN_API extern "C" {
+#define HEDDLE_END_API }
+#define HEDDLE_DEFAULT(value)
+#elif defined(__cplusplus)
 #define HEDDLE_BEGIN_API _Pragma("GCC visibility push(default)") extern "C" {
 #define HEDDLE_END_API } _Pragma("GCC visibility pop")
 #define HEDDLE_DEFAULT(value) = value

@@ -31,7 +31,7 @@ HEDDLE_END_API
 #define cudaStreamGetCaptureInfo_v3 cudaStreamGetCaptureInfo
 #define cudaStreamUpdateCaptureDependencies_v2 cudaStreamUpdateCaptureDependencies
 
-#ifdef __cplusplus
+#if defined(__cplusplus) && !defined(HEDDLE_BUILDING_RUNTIME)
 /* A wrapper leaves no frame and no line behind, so that reports name the line that calls it. */
 #ifdef __clang__
 #define HEDDLE_WRAPPER inline __attribute__((always_inline, nodebug))

@@ -1,0 +1,90 @@
+#include "runtime/contexts.h"
+
+#include <mutex>
+
+namespace heddle::runtime {
+namespace {
+
+constexpr int kMostDevices = 64;
+constexpr int kNotPrimary = -1;
+
+struct Primary {
+  /// It stays after a reset, to recognise threads in which the dead context is still current.
+  std::atomic<CUcontext> context = nullptr;
+  std::atomic<bool> retained = false;
+};
+
+constinit Primary primaries[kMostDevices];
+constinit std::mutex primariesMutex;
+constinit std::atomic<unsigned> resetCount = 0;
+
+int deviceOfPrimary(CUcontext context) {
+  if (context == thisThread.primary) return thisThread.device;
+  for (int device = 0; device < kMostDevices; ++device) {
+    if (primaries[device].context == context) return device;
+  }
+  return kNotPrimary;
+}
+
+}  // namespace
+
+cudaError_t ensureContext() {
+  CUcontext current = nullptr;
+  HEDDLE_TRY(DRIVER(cuCtxGetCurrent)(&current));
+  const unsigned resets = resetCount.load(std::memory_order_acquire);
+  if (current != nullptr && thisThread.resetsSeen == resets) [[likely]]
+    return cudaSuccess;
+  const int device = current == nullptr ? thisThread.device : deviceOfPrimary(current);
+  if (device != kNotPrimary) HEDDLE_TRY(selectDevice(device));
+  thisThread.resetsSeen = resets;
+  return cudaSuccess;
+}
+
+cudaError_t checkDevice(int device) {
+  int count = 0;
+  HEDDLE_TRY(DRIVER(cuDeviceGetCount)(&count));
+  return device >= 0 && device < std::min(count, kMostDevices) ? cudaSuccess : cudaErrorInvalidDevice;
+}
+
+cudaError_t primaryContext(int device, CUcontext& context) {
+  HEDDLE_TRY(checkDevice(device));
+  Primary& primary = primaries[device];
+  if (!primary.retained) {
+    const std::lock_guard lock(primariesMutex);
+    if (!primary.retained) {
+      HEDDLE_TRY(DRIVER(cuDevicePrimaryCtxRetain)(&context, device));
+      primary.context = context;
+      primary.retained = true;
+    }
+  }
+  context = primary.context;
+  return cudaSuccess;
+}
+
+cudaError_t selectDevice(int device) {
+  CUcontext context = nullptr;
+  HEDDLE_TRY(primaryContext(device, context));
+  HEDDLE_TRY(DRIVER(cuCtxSetCurrent)(context));
+  thisThread.device = device;
+  thisThread.primary = context;
+  return cudaSuccess;
+}
+
+cudaError_t currentDevice(int& device) {
+  CUcontext current = nullptr;
+  HEDDLE_TRY(DRIVER(cuCtxGetCurrent)(&current));
+  device = current == nullptr ? thisThread.device : deviceOfPrimary(current);
+  return device != kNotPrimary ? cudaSuccess : DRIVER(cuCtxGetDevice)(&device);
+}
+
+cudaError_t resetDevice(int device) {
+  HEDDLE_TRY(checkDevice(device));
+  const std::lock_guard lock(primariesMutex);
+  HEDDLE_TRY(DRIVER(cuDevicePrimaryCtxReset_v2)(device));
+  // A reset leaves the context retained. Drivers differ in what releasing a dead one returns, so that is ignored.
+  if (primaries[device].retained.exchange(false)) DRIVER(cuDevicePrimaryCtxRelease_v2)(device);
+  ++resetCount;
+  return cudaSuccess;
+}
+
+}  // namespace heddle::runtime

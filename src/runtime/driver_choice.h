@@ -1,0 +1,24 @@
+// Which driver a process uses: NVIDIA's, or heddle's CPU device. It needs nothing else of the runtime.
+#pragma once
+
+#include <string>
+
+#include "cuda.h"
+#include "heddle/driver_extension.h"
+
+namespace heddle::runtime {
+
+struct DriverChoice {
+  /// A handle for dlsym. Null when there is no driver to use: `error` and `reason` then say why.
+  void* library = nullptr;
+  /// Null unless the driver is heddle's.
+  const HeddleExtension* extension = nullptr;
+  CUresult error = CUDA_SUCCESS;
+  std::string reason;
+};
+
+/// Loads and initialises the driver that HEDDLE_DEVICE asks for. `auto`, the default, takes heddle's if the program
+/// has loaded it already, then NVIDIA's if that has a device, and otherwise heddle's.
+DriverChoice chooseDriver();
+
+}  // namespace heddle::runtime
