@@ -1,0 +1,286 @@
+// Tensor core instructions. abi/matrix.h says which lane holds which element, and the device makes the product.
+#include "abi/matrix.h"
+
+#include "lift/address.h"
+#include "lift/collective.h"
+#include "lift/families.h"
+#include "lift/float_formats.h"
+
+namespace heddle::lift {
+namespace {
+
+using abi::Matrix;
+using abi::MatrixElement;
+using abi::MatrixProduct;
+
+MatrixElement matrixElementOf(Type type) {
+  constexpr Type kTypes[] = {Type::F16, Type::Bf16, Type::Tf32, Type::F32, Type::F64, Type::E4m3, Type::E5m2,
+                             Type::S8,  Type::U8,   Type::S4,   Type::U4,  Type::B1,  Type::S32};
+  const auto* found = llvm::find(kTypes, type);
+  if (found == std::end(kTypes)) fail("a matrix cannot have this type");
+  return static_cast<MatrixElement>(found - kTypes);
+}
+
+Type registerType(MatrixElement element) { return element == MatrixElement::F64 ? Type::B64 : Type::B32; }
+
+struct Shape {
+  unsigned m = 0, n = 0, k = 0;
+};
+
+/// From a modifier such as .m16n8k16.
+Shape takeShape(const Instruction& inst) {
+  llvm::StringRef text = inst.takeNumbered('m');
+  Shape shape;
+  const auto read = [&](llvm::StringRef letter, unsigned& size) {
+    return text.consume_front(letter) && !text.consumeInteger(10, size);
+  };
+  const auto isSide = [](unsigned size) { return size == 8 || size == 16 || size == 32; };
+  if (!read("m", shape.m) || !read("n", shape.n) || !read("k", shape.k) || !isSide(shape.m) || !isSide(shape.n) ||
+      shape.k < 4 || shape.k > 256 || !llvm::isPowerOf2_32(shape.k)) {
+    fail("it needs a shape such as .m16n8k16");
+  }
+  return shape;
+}
+
+/// The types are those of D, A, B and C, as in a mnemonic.
+MatrixProduct productOf(Shape shape, std::array<Type, 4> types) {
+  MatrixProduct product{.m = static_cast<uint8_t>(shape.m),
+                        .n = static_cast<uint8_t>(shape.n),
+                        .a = matrixElementOf(types[1]),
+                        .b = matrixElementOf(types[2]),
+                        .c = matrixElementOf(types[3]),
+                        .d = matrixElementOf(types[0])};
+  product.kTiles = shape.k / (4 * elementsPerRegister(product.a));
+  return product;
+}
+
+Value wholeWarp(Lifter& lifter) { return lifter.word(~0U); }
+
+void syncWarp(Lifter& lifter) { ir::sync(lifter.builder(), abi::Sync::Warp, {wholeWarp(lifter).get()}); }
+
+void multiply(Lifter& lifter, const Instruction& inst, MatrixProduct product) {
+  if (product.kTiles == 0 || bitsOf(product.a) != bitsOf(product.b) || bitsOf(product.c) < 16 ||
+      bitsOf(product.d) < 16) {
+    fail("its shape and its types do not fit each other");
+  }
+  if (inst.has("satfinite")) product.mode = abi::MatrixMode::Saturate;
+  if (inst.has("popc") && inst.require({"and", "xor"}) == 1) product.mode = abi::MatrixMode::Xor;
+  inst.take({"rn"});
+  Values operands = {wholeWarp(lifter), lifter.integer(64, product.pack())};
+  for (const Matrix matrix : {Matrix::A, Matrix::B, Matrix::C}) {
+    // wmma's fragments of halves repeat their registers up to eight.
+    const Operand& list = inst.operand(1 + static_cast<size_t>(matrix));
+    const size_t count = std::max<size_t>(product.registers(matrix), elementsOf(list).size());
+    const Values registers = lifter.readAll(list, registerType(product.element(matrix)), count);
+    operands.append(registers.begin(), registers.begin() + product.registers(matrix));
+  }
+  const llvm::SmallVector<llvm::Type*> results(product.registers(Matrix::D),
+                                               typeOf(lifter.builder(), registerType(product.d)));
+  lifter.writeAll(inst.operand(0),
+                  lifter.wrap(ir::sync(lifter.builder(), abi::Sync::Matrix, unwrap(operands), results)));
+}
+
+/// `mma.m8n8k4` of halves: four products at once, each in the lanes 4q to 4q+3 and the four that are 16 higher.
+class QuadPairProduct {
+ public:
+  QuadPairProduct(Lifter& lifter, const Instruction& inst) : lifter_(lifter), inst_(inst), lane_(lifter.lane()) {}
+
+  void lift() {
+    const bool aByRows = inst_.require({"row", "col"}) == 0;
+    const bool bByRows = inst_.require({"row", "col"}) == 0;
+    const Type type = inst_.type(0);
+    if (type != inst_.type(3)) refuse("mma.m8n8k4 whose C and D differ in type");
+    const bool isHalf = type == Type::F16;
+    Values sums = isHalf ? split(concatenate(lifter_.readAll(inst_.operand(3), Type::B32, 4)), 16)
+                         : lifter_.readAll(inst_.operand(3), Type::F32, 8);
+    for (auto [index, stored] : llvm::enumerate(sums)) {
+      const Value row = (isHalf ? lane_ & 3 : (lane_ & 1) | (index & 2)) | ((lane_ >> 2) & 4);
+      const Value column = isHalf ? lane_.like(index) : (lane_ & 2) | (index & 5);
+      Value sum = decode(stored, type);
+      for (unsigned k = 0; k < 4; ++k) sum = fma(element(1, aByRows, row, k), element(2, !bByRows, column, k), sum);
+      stored = encode(sum, type, Rounding::Nearest);
+    }
+    lifter_.writeAll(inst_.operand(0), isHalf ? split(concatenate(sums), 32) : sums);
+  }
+
+ private:
+  /// `outer` is A's row or B's column. A lane holds four elements, along k or across it.
+  Value element(size_t operand, bool runsAlongK, Value outer, unsigned k) {
+    const Value source = (lane_ & 12) | ((outer & 4) << 2) | (runsAlongK ? outer & 3 : outer.like(k));
+    const Value position = runsAlongK ? outer.like(k) : outer & 3;
+    Values words = lifter_.readAll(inst_.operand(operand), Type::B32, 2);
+    for (Value& word : words) word = shuffle(wholeWarp(lifter_), word, source);
+    return decode((select(position < 2, words[0], words[1]) >> ((position & 1) << 4)).resized(16), Type::F16);
+  }
+
+  Lifter& lifter_;
+  const Instruction& inst_;
+  Value lane_;
+};
+
+/// Where a lane's part of a matrix lies, for `wmma.load` and `wmma.store`.
+class Fragment {
+ public:
+  Fragment(Lifter& lifter, const Instruction& inst, size_t addressIndex)
+      : matrix_(static_cast<Matrix>(inst.require({"a", "b", "c", "d"}))),
+        isRowMajor_(inst.require({"row", "col"}) == 0),
+        product_(productOf(takeShape(inst), {inst.type(), inst.type(), inst.type(), inst.type()})),
+        base_(readAddress(lifter, inst.operand(addressIndex), takeSpace(lifter, inst))),
+        lane_(lifter.lane()) {
+    if (registers() == 0) fail("its shape and its type do not fit each other");
+    const uint32_t rows = matrix_ == Matrix::B ? product_.k() : product_.m;
+    const uint32_t columns = matrix_ == Matrix::A ? product_.k() : product_.n;
+    stride_ = inst.operandCount() > 2 ? lifter.read(inst, 2, Type::U32) : lifter.word(isRowMajor_ ? columns : rows);
+    const bool isContiguous = isRowMajor_ == (matrix_ != Matrix::B);
+    pieceBits_ = isContiguous ? registerBits() : bitsOf(product_.a);
+    if (pieceBits_ < 8) fail("a matrix of this type cannot have this layout");
+  }
+
+  unsigned registers() const { return product_.registers(matrix_); }
+  unsigned registerBits() const { return bitWidth(registerType(product_.a)); }
+  /// What one access moves: a register, or an element where the register's are not neighbours in memory.
+  unsigned pieceBits() const { return pieceBits_; }
+
+  Address addressOfPiece(unsigned piece) const {
+    const unsigned elementBits = bitsOf(product_.a);
+    const auto offsetOf = [&](uint32_t lane, uint32_t index) {
+      const auto [row, column] = product_.position(matrix_, lane, index);
+      return stride_ * (isRowMajor_ ? row : column) + (isRowMajor_ ? column : row);
+    };
+    const Value element =
+        (lane_ >> 2) * offsetOf(4, 0) + (lane_ & 3) * offsetOf(1, 0) + offsetOf(0, piece * pieceBits_ / elementBits);
+    return base_.plus(elementBits < 8 ? element / (8 / elementBits) : element * (elementBits / 8));
+  }
+
+ private:
+  Matrix matrix_;
+  bool isRowMajor_;
+  MatrixProduct product_;
+  Address base_;
+  Value lane_;
+  Value stride_;
+  unsigned pieceBits_ = 0;
+};
+
+void loadFragment(Lifter& lifter, const Instruction& inst) {
+  const Fragment fragment(lifter, inst, 1);
+  syncWarp(lifter);
+  Values registers;
+  for (unsigned piece = 0; registers.size() < fragment.registers();) {
+    Values pieces;
+    while (pieces.size() * fragment.pieceBits() < fragment.registerBits()) {
+      pieces.append(load(fragment.addressOfPiece(piece++), lifter.builder().getIntNTy(fragment.pieceBits()), 1));
+    }
+    registers.push_back(concatenate(pieces));
+  }
+  while (registers.size() < elementsOf(inst.operand(0)).size()) {
+    registers.push_back(Value(registers[registers.size() - fragment.registers()]));
+  }
+  lifter.writeAll(inst.operand(0), registers);
+}
+
+void storeFragment(Lifter& lifter, const Instruction& inst) {
+  const Fragment fragment(lifter, inst, 0);
+  syncWarp(lifter);
+  unsigned piece = 0;
+  for (const Value whole :
+       lifter.readAll(inst.operand(1), registerType(matrixElementOf(inst.type())), fragment.registers())) {
+    for (const Value part : split(whole, fragment.pieceBits())) store(fragment.addressOfPiece(piece++), {part});
+  }
+  syncWarp(lifter);
+}
+
+/// The 8 by 8 tiles of `ldmatrix` and `stmatrix`. Lane 8t + r gives the address of row r of tile t.
+class Tiles {
+ public:
+  Tiles(Lifter& lifter, const Instruction& inst, size_t addressIndex)
+      : lifter_(lifter),
+        rows_(readAddress(lifter, inst.operand(addressIndex), abi::Space::Shared).value),
+        count_(1U << inst.require({"x1", "x2", "x4"})),
+        isTransposed_(inst.has("trans")) {
+    inst.take({"shared"});
+    inst.require({"sync"});
+    inst.require({"m8n8"});
+  }
+
+  unsigned count() const { return count_; }
+  unsigned pieceBits() const { return isTransposed_ ? 16 : 32; }
+
+  /// Where the pieces of the lane's register of a tile lie.
+  llvm::SmallVector<Address, 2> addresses(unsigned tile) const {
+    const Value lane = lifter_.lane();
+    const auto at = [&](Value row, Value column) {
+      return Address{abi::Space::Shared, shuffle(wholeWarp(lifter_), rows_, row + 8 * tile) + column * 2};
+    };
+    const Value pair = (lane & 3) * 2;
+    if (!isTransposed_) return {at(lane >> 2, pair)};
+    return {at(pair, lane >> 2), at(pair + 1, lane >> 2)};
+  }
+
+ private:
+  Lifter& lifter_;
+  Value rows_;
+  unsigned count_;
+  bool isTransposed_;
+};
+
+}  // namespace
+
+void liftMatrixProduct(Lifter& lifter, const Instruction& inst) {
+  if (inst.has("sp")) refuse("sparse matrix products");
+  inst.take({"sync"});
+  const Shape shape = takeShape(inst);
+  if (shape.k == 4 && inst.type(1) == Type::F16) return QuadPairProduct(lifter, inst).lift();
+  inst.require({"row"});
+  inst.require({"col"});
+  multiply(lifter, inst, productOf(shape, {inst.type(0), inst.type(1), inst.type(2), inst.type(3)}));
+}
+
+/// A fragment is the same whichever layout it was loaded from.
+void liftWarpMatrix(Lifter& lifter, const Instruction& inst) {
+  inst.take({"sync"});
+  if (inst.has("load")) return loadFragment(lifter, inst);
+  if (inst.has("store")) return storeFragment(lifter, inst);
+  inst.require({"mma"});
+  while (inst.take({"row", "col"})) continue;
+  const Shape shape = takeShape(inst);
+  if (inst.typeCount() == 2)
+    return multiply(lifter, inst, productOf(shape, {inst.type(0), Type::F16, Type::F16, inst.type(1)}));
+  multiply(lifter, inst, productOf(shape, {inst.type(0), inst.type(1), inst.type(2), inst.type(3)}));
+}
+
+void liftLoadMatrix(Lifter& lifter, const Instruction& inst) {
+  const Tiles tiles(lifter, inst, 1);
+  Values registers;
+  for (unsigned tile = 0; tile < tiles.count(); ++tile) {
+    Values pieces;
+    for (const Address& address : tiles.addresses(tile)) {
+      pieces.append(load(address, lifter.builder().getIntNTy(tiles.pieceBits()), 1));
+    }
+    registers.push_back(concatenate(pieces));
+  }
+  lifter.writeAll(inst.operand(0), registers);
+}
+
+void liftStoreMatrix(Lifter& lifter, const Instruction& inst) {
+  const Tiles tiles(lifter, inst, 0);
+  for (const auto& [tile, whole] : llvm::enumerate(lifter.readAll(inst.operand(1), Type::B32, tiles.count()))) {
+    for (const auto& [address, piece] : llvm::zip(tiles.addresses(tile), split(whole, tiles.pieceBits()))) {
+      store(address, {piece});
+    }
+  }
+  syncWarp(lifter);
+}
+
+void liftTransposeMatrix(Lifter& lifter, const Instruction& inst) {
+  for (const std::string_view modifier : {"sync", "m8n8", "trans"}) inst.require({modifier});
+  const Value lane = lifter.lane();
+  const Value held = lifter.read(inst, 1, Type::B32);
+  const auto half = [&](unsigned which) {
+    return (shuffle(wholeWarp(lifter), held, (lane & 3) * 8 + (lane >> 3) + 4 * which) >> ((lane & 4) << 2))
+        .resized(16);
+  };
+  lifter.define(inst, concatenate({half(0), half(1)}));
+}
+
+}  // namespace heddle::lift
