@@ -73,8 +73,21 @@ DriverChoice startDriver(void* library, const std::string& file) {
 
 DriverChoice openGpuDriver() {
   void* library = dlopen(kGpuDriver, RTLD_LAZY);
-  if (library != nullptr) return startDriver(library, kGpuDriver);
-  return noDriver(CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER, std::string("NVIDIA's driver does not load: ") + dlerror());
+  if (library == nullptr) {
+    return noDriver(CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER, std::string("NVIDIA's driver does not load: ") + dlerror());
+  }
+  DriverChoice choice = startDriver(library, kGpuDriver);
+  // This frees the name for heddle's driver, so that libraries which open it themselves reach the same device.
+  if (choice.library == nullptr) dlclose(library);
+  return choice;
+}
+
+/// heddle's driver, if the program has loaded it. Once loaded, it answers to the name of NVIDIA's.
+void* loadedCpuDriver() {
+  void* library = dlopen(kGpuDriver, RTLD_LAZY | RTLD_NOLOAD);
+  if (library == nullptr || extensionOf(library) != nullptr) return library;
+  dlclose(library);
+  return nullptr;
 }
 
 /// The folder above the one that really holds the first `heddle` on PATH, or nothing.
@@ -105,7 +118,7 @@ std::vector<std::string> cpuDriverCandidates() {
 }
 
 DriverChoice openCpuDriver() {
-  if (void* loaded = dlopen(kCpuDriver, RTLD_LAZY | RTLD_NOLOAD)) return startDriver(loaded, "the CPU device");
+  if (void* loaded = loadedCpuDriver()) return startDriver(loaded, "the CPU device");
   for (const std::string& file : cpuDriverCandidates()) {
     if (void* library = dlopen(file.c_str(), RTLD_LAZY)) return startDriver(library, "the CPU device");
     if (file != kCpuDriver && access(file.c_str(), F_OK) == 0) {
@@ -125,8 +138,6 @@ DriverChoice requireGpu() {
 }
 
 DriverChoice preferGpu() {
-  // A program that calls heddle's driver itself must find the runtime's objects in it.
-  if (dlopen(kCpuDriver, RTLD_LAZY | RTLD_NOLOAD) != nullptr) return openCpuDriver();
   DriverChoice gpu = openGpuDriver();
   if (gpu.library != nullptr) return gpu;
   DriverChoice cpu = openCpuDriver();

@@ -17,8 +17,8 @@ struct DriverChoice {
   std::string reason;
 };
 
-/// Loads and initialises the driver that HEDDLE_DEVICE asks for. `auto`, the default, takes heddle's if the program
-/// has loaded it already, then NVIDIA's if that has a device, and otherwise heddle's.
+/// Loads and initialises the driver that HEDDLE_DEVICE asks for. `auto`, the default, takes the libcuda.so.1 that
+/// the program itself would get, if that has a device, and otherwise heddle's.
 DriverChoice chooseDriver();
 
 }  // namespace heddle::runtime
