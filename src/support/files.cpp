@@ -48,10 +48,15 @@ Status replaceFile(const std::filesystem::path& path, std::string_view bytes) {
 Result<ScratchFolder> ScratchFolder::create() {
   for (const char* parent : std::array<const char*, 3>{std::getenv("TMPDIR"), "/tmp", "/dev/shm"}) {
     if (parent == nullptr || *parent == '\0') continue;
-    std::string pattern = fmt::format("{}/heddle-XXXXXX", parent);
-    if (mkdtemp(pattern.data()) != nullptr) return ScratchFolder(std::filesystem::absolute(pattern));
+    if (auto folder = createIn(parent)) return folder;
   }
   return Error{fmt::format("cannot make a temporary folder: {}; set TMPDIR to a writable one", std::strerror(errno))};
+}
+
+Result<ScratchFolder> ScratchFolder::createIn(const std::filesystem::path& parent) {
+  std::string pattern = parent / "heddle-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) return fileError("make a folder in", parent);
+  return ScratchFolder(std::filesystem::absolute(pattern));
 }
 
 ScratchFolder::~ScratchFolder() {

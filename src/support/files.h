@@ -21,6 +21,7 @@ class ScratchFolder {
  public:
   /// Makes it in the first place that takes it: $TMPDIR, /tmp, /dev/shm.
   static Result<ScratchFolder> create();
+  static Result<ScratchFolder> createIn(const std::filesystem::path& parent);
 
   ScratchFolder(ScratchFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
   ScratchFolder& operator=(ScratchFolder&&) = delete;

@@ -1,0 +1,177 @@
+#include "device/block_loop.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "device/codes.h"
+#include "device/device.h"
+#include "device/module.h"
+
+namespace heddle::device {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// About what it takes to wake a worker.
+constexpr auto kBrief = 8us;
+constexpr auto kVacateAfter = 200us;
+constexpr auto kStuckAfter = 3s;
+
+Error errorOf(const BlockFault& fault) {
+  const auto error = [&](Code code, std::string_view what) {
+    return failure(code, fmt::format("{}, in block ({},{},{})", what, fault.block.x, fault.block.y, fault.block.z));
+  };
+  switch (fault.kind) {
+    case abi::Fault::IllegalAddress:
+      return error(Code::IllegalAddress,
+                   fmt::format("the address {:#x} is not in memory that it may use", fault.address));
+    case abi::Fault::Misaligned:
+      return error(Code::MisalignedAddress, fmt::format("the address {:#x} is misaligned", fault.address));
+    case abi::Fault::StackOverflow:
+      return error(Code::IllegalAddress, "a thread's stack overflowed (cudaLimitStackSize sets its size)");
+    case abi::Fault::BadCall:
+      return error(Code::InvalidProgramCounter,
+                   fmt::format("a call went to {:#x}, which is no function", fault.address));
+    case abi::Fault::Trap:
+      break;
+  }
+  return error(Code::LaunchFailed, "a thread trapped");
+}
+
+}  // namespace
+
+void BlockLoop::run() {
+  while (startBlocks(1) && parked_ > 0) pollParked();
+  if (started_ == Clock::time_point()) return;
+  const bool wasBrief = Clock::now() - started_ < kBrief;
+  if (wasBrief != task_.isBrief_) task_.kernel_.wasBrief.store(wasBrief, std::memory_order_relaxed);
+}
+
+bool BlockLoop::startBlocks(size_t mostParked) {
+  bool anyStarted = false;
+  // A thread with nothing parked may always go on: it may hold the very blocks that the others wait for.
+  while (parked_ < mostParked && !task_.device_.hasFailed() && (parked_ == 0 || task_.hasRoom())) {
+    if (chunk_.empty() && !claimChunk()) break;
+    BlockRunner* runner = idleRunner();
+    if (runner == nullptr) break;
+    seat_.setVacant(false);
+    seat_.setStuck(false);
+    runRow(*runner);
+    anyStarted = true;
+  }
+  return anyStarted;
+}
+
+bool BlockLoop::claimChunk() {
+  chunk_ = task_.claim();
+  if (chunk_.empty()) return false;
+  if (chunk_.next == 0 && task_.blocks_ > 1) {
+    started_ = Clock::now();
+    mayNeedHelp_ = task_.isBrief_;
+  } else if (mayNeedHelp_ && Clock::now() - started_ > kBrief) {
+    mayNeedHelp_ = false;
+    seat_.callForHelp();
+  }
+  return true;
+}
+
+BlockRunner* BlockLoop::idleRunner() {
+  if (parked_ == runners_.size()) runners_.push_back(std::make_unique<BlockRunner>());
+  BlockRunner& runner = *runners_[parked_];
+  if (parked_ < bound_) return &runner;
+  if (const Status status = runner.bind(*task_.kernel_.code, task_.launch_, task_); !status) {
+    task_.failWith(failure(Code::LaunchOutOfResources, status.error().message));
+    return nullptr;
+  }
+  ++bound_;
+  return &runner;
+}
+
+void BlockLoop::runRow(BlockRunner& runner) {
+  const abi::Extent grid = task_.launch_.grid;
+  const uint64_t row = chunk_.next / grid.x;
+  const abi::Extent first = {static_cast<uint32_t>(chunk_.next % grid.x), static_cast<uint32_t>(row % grid.y),
+                             static_cast<uint32_t>(row / grid.y)};
+  const auto count = static_cast<uint32_t>(std::min<uint64_t>(chunk_.end - chunk_.next, grid.x - first.x));
+  const Outcome outcome = runner.run(first, count);
+  if (outcome == Outcome::Parked) {
+    chunk_.next += runner.current().x - first.x + 1;
+    noteParked();
+  } else {
+    chunk_.next += count;
+    if (outcome != Outcome::Done) reportFailure(runner, outcome);
+  }
+}
+
+void BlockLoop::noteParked() {
+  if (task_.residency_.load(std::memory_order_relaxed) == 0) {
+    const abi::Launch& launch = task_.launch_;
+    const BlockNeeds needs = {launch.block.x * launch.block.y * launch.block.z, task_.function_.facts().registers,
+                              task_.function_.facts().staticSharedBytes + launch.dynamicSharedBytes};
+    task_.residency_ =
+        std::max(occupancy(task_.device_.model(), needs).blocksPerMultiprocessor, 1U) * launch.multiprocessors;
+    task_.kernel_.hasParked = true;
+  }
+  ++parked_;
+  ++task_.parkedBlocks_;
+}
+
+/// Each round in which no block ends doubles the blocks that are resident, so a grid barrier fills in linear time,
+/// while blocks that only wait for a neighbour stay few.
+void BlockLoop::pollParked() {
+  auto lastEnd = Clock::now(), lastProgress = lastEnd;
+  while (parked_ > 0 && !task_.device_.hasFailed()) {
+    bool progressed = false;
+    size_t kept = 0;
+    for (size_t index = 0; index < parked_; ++index) {
+      BlockRunner& runner = *runners_[index];
+      const Outcome outcome = runner.resume();
+      if (outcome == Outcome::Parked) {
+        progressed |= runner.progressed();
+        std::swap(runners_[kept++], runners_[index]);
+      } else if (outcome != Outcome::Done) {
+        return reportFailure(runner, outcome);
+      }
+    }
+    const size_t ended = std::exchange(parked_, kept) - kept;
+    if (ended > 0) task_.parkedBlocks_ -= ended;
+
+    if (ended > 0 || startBlocks(2 * parked_)) {
+      lastEnd = lastProgress = Clock::now();
+      continue;
+    }
+    if (progressed) lastProgress = Clock::now();
+    waitForOthers(lastEnd, lastProgress);
+  }
+}
+
+void BlockLoop::waitForOthers(Clock::time_point lastEnd, Clock::time_point lastProgress) {
+  const auto now = Clock::now();
+  seat_.setVacant(now - lastEnd > kVacateAfter);
+  const bool isStuck = now - lastProgress > kStuckAfter;
+  seat_.setStuck(isStuck);
+  backOff(now - lastProgress);
+  if (!isStuck) return;
+
+  const Seat::Rescuer rescuer = seat_.rescuer();
+  if (rescuer == Seat::Rescuer::Device) return;
+  const std::string what =
+      fmt::format("{} blocks poll memory that nothing on the device changes, and the GPU holds {} at once",
+                  task_.parkedBlocks_.load(), task_.residency_.load());
+  if (rescuer == Seat::Rescuer::Nobody && !task_.device_.memory().isShared()) {
+    task_.failWith(failure(Code::LaunchTimeout, "deadlock: " + what));
+  } else if (!task_.hasWarned_.exchange(true)) {
+    std::fputs(fmt::format("heddle: kernel {} may be in a deadlock: {}\n", task_.function_.displayName(), what).c_str(),
+               stderr);
+  }
+}
+
+void BlockLoop::reportFailure(const BlockRunner& runner, Outcome outcome) {
+  if (outcome == Outcome::Faulted) task_.failWith(errorOf(runner.fault()));
+  if (outcome == Outcome::Deadlocked)
+    task_.failWith(failure(Code::LaunchTimeout, "deadlock: " + runner.describeDeadlock()));
+}
+
+}  // namespace heddle::device

@@ -1,0 +1,40 @@
+// One thread's share of a launch: it starts blocks, and gives those that are parked their turns.
+#pragma once
+
+#include <cstddef>
+
+#include "device/launch.h"
+#include "device/scheduler.h"
+
+namespace heddle::device {
+
+class BlockLoop {
+ public:
+  BlockLoop(LaunchTask& task, Seat& seat) : task_(task), seat_(seat), runners_(seat.runners()) {}
+
+  /// Returns when no block is left to start and its own have ended, or when the device has failed.
+  void run();
+
+ private:
+  /// Whether any started. It stops early once `mostParked` are parked.
+  bool startBlocks(size_t mostParked);
+  bool claimChunk();
+  BlockRunner* idleRunner();
+  void runRow(BlockRunner& runner);
+  void noteParked();
+  void pollParked();
+  void waitForOthers(Clock::time_point lastEnd, Clock::time_point lastProgress);
+  void reportFailure(const BlockRunner& runner, Outcome outcome);
+
+  LaunchTask& task_;
+  Seat& seat_;
+  /// First those with a parked block, oldest first; then the others that are bound to this launch; then the rest.
+  Runners& runners_;
+  size_t parked_ = 0;
+  size_t bound_ = 0;
+  BlockRange chunk_;
+  Clock::time_point started_;  // Only for the thread that has block 0, in a launch of several.
+  bool mayNeedHelp_ = false;
+};
+
+}  // namespace heddle::device

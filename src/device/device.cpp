@@ -1,0 +1,69 @@
+#include "device/device.h"
+
+#include <fmt/core.h>
+
+#include "device/codes.h"
+#include "device/scheduler.h"
+#include "device/services/heap.h"
+#include "device/services/print.h"
+#include "ptx/layout.h"
+
+namespace heddle::device {
+
+Device::Device(Platform& platform, int ordinal)
+    : platform_(platform),
+      ordinal_(ordinal),
+      deviceBits_(Arena::deviceBit(ordinal)),
+      heap_(std::make_unique<Heap>(*this)),
+      printBuffer_(std::make_unique<PrintBuffer>(*this)),
+      legacy_(createStream(StreamKind::Legacy)) {}
+
+Device::~Device() {
+  platform_.scheduler().wait(*this);
+  printBuffer_->flush();
+  memory().freeAllOf(*this);
+}
+
+std::shared_ptr<Stream> Device::createStream(StreamKind kind, int priority) {
+  return std::make_shared<Stream>(*this, kind, priority);
+}
+
+Status Device::synchronize() {
+  platform_.scheduler().wait(*this);
+  return report();
+}
+
+Status Device::report() {
+  printBuffer_->flush();
+  if (!hasFailed()) return {};
+  faultIsKnown_.store(true, std::memory_order_release);
+  return *fault_;
+}
+
+void Device::fail(Error error) {
+  std::call_once(faultOnce_, [&] {
+    fault_ = std::move(error);
+    hasFailed_.store(true, std::memory_order_release);
+  });
+}
+
+Status Device::setLimit(Limit limit, uint64_t value) {
+  if (limit == Limit::HeapBytes && heap_->isInUse()) {
+    return failure(Code::InvalidValue, "the heap's size cannot change after a kernel has used it");
+  }
+  if (limit == Limit::StackBytes) {
+    if (value > ptx::kMaxLocalBytes) {
+      return failure(Code::InvalidValue, fmt::format("a thread's stack has at most {} bytes", ptx::kMaxLocalBytes));
+    }
+    value = roundUp(value, 16);
+  }
+  limits_[static_cast<size_t>(limit)].store(value, std::memory_order_relaxed);
+  return {};
+}
+
+void Device::setPeerAccess(int peer, bool allowed) {
+  if (peer == ordinal_) return;
+  allowed ? deviceBits_ |= Arena::deviceBit(peer) : deviceBits_ &= ~Arena::deviceBit(peer);
+}
+
+}  // namespace heddle::device

@@ -1,0 +1,73 @@
+#include "device/settings.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cstdlib>
+
+#include "device/codes.h"
+#include "device/machine.h"
+
+namespace heddle::device {
+namespace {
+
+constexpr uint32_t kMaxThreads = 1024;
+
+std::string variable(const char* name, std::string fallback = "") {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : std::move(fallback);
+}
+
+Error badValue(const char* name, std::string_view expected) {
+  return failure(Code::InvalidValue, fmt::format("{} is '{}', but must be {}", name, variable(name), expected));
+}
+
+Status readCount(const char* name, uint32_t most, uint32_t& count) {
+  const std::string text = variable(name);
+  if (text.empty()) return {};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error == std::errc() && *end == '\0' && count >= 1 && count <= most) return {};
+  return badValue(name, fmt::format("a number from 1 to {}", most));
+}
+
+Status readSize(const char* name, uint64_t& bytes) {
+  const std::string text = variable(name);
+  if (text.empty()) return {};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), bytes);
+  int shift = 0;
+  for (const std::string_view unit : {"", "K", "M", "G"}) {
+    if (error == std::errc() && unit == end && bytes <= UINT64_MAX >> shift) {
+      bytes <<= shift;
+      return {};
+    }
+    shift += 10;
+  }
+  return badValue(name, "a size such as 500M or 2G");
+}
+
+std::string modelKeys() {
+  std::string keys;
+  for (const Model& model : models()) keys += fmt::format("{}{}", keys.empty() ? "one of " : ", ", model.key);
+  return keys;
+}
+
+}  // namespace
+
+Result<Settings> Settings::fromEnvironment() {
+  Settings settings = {.model = findModel(variable("HEDDLE_MODEL", "h100")),
+                       .tier = variable("HEDDLE_TIER", "auto"),
+                       .cpu = variable("HEDDLE_CPU"),
+                       .threads = machine::cores(),
+                       .cacheBytes = uint64_t{1} << 30,
+                       .verbose = variable("HEDDLE_VERBOSE", "0") != "0"};
+  if (settings.model == nullptr) return badValue("HEDDLE_MODEL", modelKeys());
+  if (settings.tier != "auto" && settings.tier != "warp" && settings.tier != "thread") {
+    return badValue("HEDDLE_TIER", "one of auto, warp, thread");
+  }
+  HEDDLE_TRY(readCount("HEDDLE_THREADS", kMaxThreads, settings.threads));
+  HEDDLE_TRY(readCount("HEDDLE_DEVICES", kMaxDevices, settings.devices));
+  HEDDLE_TRY(readSize("HEDDLE_CACHE_SIZE", settings.cacheBytes));
+  return settings;
+}
+
+}  // namespace heddle::device

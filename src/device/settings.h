@@ -1,0 +1,27 @@
+// What the environment asks of the device.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "device/model.h"
+#include "support/error.h"
+
+namespace heddle::device {
+
+inline constexpr uint32_t kMaxDevices = 16;
+
+struct Settings {
+  const Model* model = nullptr;  ///< HEDDLE_MODEL
+  std::string tier = "auto";     ///< HEDDLE_TIER
+  std::string cpu;               ///< HEDDLE_CPU; empty for this machine's.
+  uint32_t threads = 1;          ///< HEDDLE_THREADS
+  uint32_t devices = 1;          ///< HEDDLE_DEVICES
+  uint64_t cacheBytes = 0;       ///< HEDDLE_CACHE_SIZE
+  bool verbose = false;          ///< HEDDLE_VERBOSE
+
+  /// Fails on a value that makes no sense, and says which ones do.
+  static Result<Settings> fromEnvironment();
+};
+
+}  // namespace heddle::device
