@@ -34,6 +34,7 @@ def client(tmp_path_factory: pytest.TempPathFactory) -> Client:
     shell.execute(*C_COMPILER, "-c", SOURCES / "client.c")
     made = Client(shell)
     made.link("client", *STATIC_RUNTIME)
+    made.link("shared", TOOLKIT / "lib64/libcudart.so", f"-Wl,-rpath,{TOOLKIT}/lib64")
     return made
 
 
@@ -97,7 +98,6 @@ def test_the_cpu_device_is_found_in_the_installation_that_built_the_program(clie
 
 
 def test_the_shared_runtime_finds_the_cpu_device_beside_itself(client: Client) -> None:
-    client.link("shared", TOOLKIT / "lib64/libcudart.so", f"-Wl,-rpath,{TOOLKIT}/lib64")
     assert uses_cpu(client("device", program="shared", HEDDLE_DEVICE="cpu", HEDDLE_HOME=None))
 
 
@@ -143,3 +143,15 @@ def test_an_unsupported_call_names_itself(client: Client) -> None:
 
 def test_a_program_may_define_an_entry_point_itself(client: Client) -> None:
     assert client("own-function").stdout == "cudaErrorTimeout\n"
+
+
+def test_calls_are_reported_with_their_callers_only_while_observed(client: Client) -> None:
+    answer = "cudaErrorIllegalAddress cudaErrorIllegalAddress"
+    assert client("errors", 700, program="shared", FAKE_OBSERVED=0).stdout.splitlines() == [answer]
+    assert client("errors", 700, program="shared", FAKE_OBSERVED=1).stdout.splitlines() == [
+        f"begin cudaStreamQuery from {client.shell.folder / 'shared'}",
+        "end 700 cudaErrorIllegalAddress",
+        f"begin cudaGetLastError from {client.shell.folder / 'shared'}",
+        "end 700 cudaErrorIllegalAddress",
+        answer,
+    ]

@@ -3,9 +3,12 @@
  *   FAKE_DEVICES  the number of devices
  *   FAKE_VERSION  the driver's version
  *   FAKE_LOAD     the result of cuLibraryLoadData
+ *   FAKE_OBSERVED if set, it has heddle's extension table, with this as `observed`
  * cuStreamQuery returns the stream's own number, so that a test can ask for any result. */
+#define _GNU_SOURCE
 #define HEDDLE_EXACT_DRIVER_NAMES
-#include <cuda.h>
+#include <dlfcn.h>
+#include <heddle/driver_extension.h>
 #include <stdio.h>
 
 static int setting(const char* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
@@ -49,4 +52,18 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned gridX, unsigned gridY, unsig
                         void** extra) {
   printf("launch %s<<<%u, %u>>>\n", (const char*)kernel, gridX, blockX);
   return current != NULL ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+}
+
+static void beginCall(const char* name, const void* caller) {
+  Dl_info place = {0};
+  dladdr(caller, &place);
+  printf("begin %s from %s\n", name, place.dli_fname);
+}
+
+static void endCall(int result, const char* errorName) { printf("end %d %s\n", result, errorName ? errorName : "-"); }
+
+CUresult cuGetExportTable(const void** table, const CUuuid* id) {
+  static HeddleExtension extension = {.version = HEDDLE_EXTENSION_VERSION, .beginCall = beginCall, .endCall = endCall};
+  extension.observed = setting("FAKE_OBSERVED", 0);
+  return getenv("FAKE_OBSERVED") ? GIVE(table, &extension) : CUDA_ERROR_INVALID_VALUE;
 }
