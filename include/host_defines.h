@@ -24,9 +24,9 @@
 #ifndef __constant__
 #define __constant__ __location__(constant)
 #endif
-/* clang ignores its own attribute for this, so heddle's compiler looks for the annotation. */
+/* clang ignores its own attribute for this, so heddle's compiler looks for the section. */
 #ifndef __managed__
-#define __managed__ __location__(device, annotate("heddle.managed"))
+#define __managed__ __location__(device, section("heddle.managed"))
 #endif
 #ifndef __launch_bounds__
 #define __launch_bounds__(...) __location__(launch_bounds(__VA_ARGS__))

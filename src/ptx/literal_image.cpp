@@ -36,7 +36,8 @@ Result<LiteralImage> lowerLiteralImage(const Image& image) {
   if (!lowered->succeeded()) return Error{"cannot make PTX of the program's literal image: " + lowered->err};
   Result<std::string> text = readFile(output);
   HEDDLE_TRY(text);
-  return LiteralImage{std::move(*text), parseLocalTable(lowered->out)};
+  Result<std::string> debugBitcode = readFile(output.string() + ".bc");
+  return LiteralImage{std::move(*text), parseLocalTable(lowered->out), debugBitcode ? std::move(*debugBitcode) : ""};
 }
 
 }  // namespace heddle::ptx

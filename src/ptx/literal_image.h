@@ -25,6 +25,9 @@ struct LiteralImage {
   std::string ptx;
   /// Indexed by the id.
   std::vector<LocalObject> locals;
+  /// Under -G, the bitcode that `ptx` was made from, with clang's debug metadata: each variable is declared on its
+  /// call of __heddle_local. Otherwise empty.
+  std::string debugBitcode;
 };
 
 /// Runs the toolkit's bin/heddle-lower on an image of the kind Literal.

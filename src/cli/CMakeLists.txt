@@ -1,0 +1,14 @@
+heddle_sources(sources)
+add_executable(heddle ${sources} ${PROJECT_SOURCE_DIR}/src/runtime/driver_choice.cpp)
+target_include_directories(heddle PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(heddle PRIVATE heddle_compiler)
+target_compile_options(heddle PRIVATE $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_target_properties(heddle PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/../lib/heddle/lib64)
+add_dependencies(heddle heddle-lower heddle-plugin)
+
+# Called by either name, the command is `heddle cc`.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+file(CREATE_LINK heddle ${PROJECT_BINARY_DIR}/bin/heddle-nvcc SYMBOLIC)
+file(CREATE_LINK ../../../bin/heddle ${HEDDLE_TOOLKIT}/bin/nvcc SYMBOLIC)

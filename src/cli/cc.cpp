@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+
+#include "cli/program.h"
+#include "compiler/compile.h"
+#include "compiler/tools.h"
+#include "support/installation.h"
+
+namespace heddle::cli {
+namespace {
+
+using compiler::Goal;
+
+/// What a goal that compiles nothing prints.
+std::optional<std::string> answerTo(Goal goal) {
+  if (goal == Goal::Help)
+    return "Usage: heddle cc [options] FILE...\n\nOptions, as nvcc has them:\n" + compiler::optionsHelp();
+  if (goal == Goal::Version) {
+    return fmt::format(
+        "heddle {0}, an open CUDA compiler that stands in for nvcc. Build tools look for these lines:\n"
+        "nvcc: NVIDIA (R) Cuda compiler driver\n"
+        "Cuda compilation tools, release {1}.{2}, V{1}.{2}.0\n",
+        version(), compiler::kCudaMajor, compiler::kCudaMinor);
+  }
+  if (goal != Goal::ListRealArchitectures && goal != Goal::ListVirtualArchitectures) return std::nullopt;
+  std::string list;
+  for (const unsigned number : compiler::currentArchitectures()) {
+    list += fmt::format("{}_{}\n", goal == Goal::ListRealArchitectures ? "sm" : "compute", number);
+  }
+  return list;
+}
+
+}  // namespace
+
+ExitStatus ccCommand(const Words& words) {
+  const Result<compiler::Options> options = compiler::parseOptions(words);
+  HEDDLE_TRY(options);
+  if (const std::optional<std::string> answer = answerTo(options->goal)) {
+    fmt::print("{}", *answer);
+    return 0;
+  }
+  const Result<compiler::Compiled> compiled = compiler::compile(*options, compiler::Log::standardError());
+  HEDDLE_TRY(compiled);
+  if (options->goal != Goal::Run || options->dryRun) return 0;
+  Words run = {std::filesystem::path(".") / compiled->output, "--"};
+  compiler::append(run, options->runArguments);
+  return runCommand(run);
+}
+
+}  // namespace heddle::cli

@@ -1,0 +1,22 @@
+// The commands of `heddle`. Each has a file of its own, and a row in main.cpp.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/error.h"
+
+namespace heddle::cli {
+
+using Words = std::vector<std::string>;
+
+/// A command is given the words after its name, and gives the exit status. An Error is heddle's own failure: main
+/// prints it, and exits with 2.
+using ExitStatus = Result<int>;
+
+ExitStatus ccCommand(const Words& words);
+ExitStatus runCommand(const Words& words);
+ExitStatus infoCommand(const Words& words);
+ExitStatus dumpCommand(const Words& words);
+
+}  // namespace heddle::cli

@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "cli/command_line.h"
+#include "cli/devices.h"
+#include "compiler/math_attributes.h"
+#include "compiler/tools.h"
+#include "support/installation.h"
+
+namespace heddle::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void printRow(std::string_view label, const std::string& value) { fmt::print("  {:<34}{}\n", label, value); }
+
+const char* vectorUnit() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512f")) return "AVX-512, 512 bits";
+  return __builtin_cpu_supports("avx2") ? "AVX2, 256 bits" : "SSE, 128 bits";
+#elif defined(__aarch64__)
+  return "NEON, 128 bits";
+#else
+  return "unknown";
+#endif
+}
+
+void printLimits(const LoadedDriver& driver, CUdevice device) {
+  const auto value = [&](CUdevice_attribute which) { return driver.attribute(device, which); };
+  const auto number = [&](const char* label, CUdevice_attribute which, const char* unit) {
+    printRow(label, fmt::format("{}{}", value(which), unit));
+  };
+  const auto extent = [&](const char* label, CUdevice_attribute x, CUdevice_attribute y, CUdevice_attribute z) {
+    printRow(label, fmt::format("{} x {} x {}", value(x), value(y), value(z)));
+  };
+  printRow("Global memory", fmt::format("{} MiB", driver.memoryBytes(device) >> 20));
+  number("L2 cache", CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, " bytes");
+  number("Constant memory", CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY, " bytes");
+  number("Shared memory per block", CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, " bytes");
+  number("Shared memory per multiprocessor", CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, " bytes");
+  number("Registers per block", CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, "");
+  number("Warp size", CU_DEVICE_ATTRIBUTE_WARP_SIZE, "");
+  number("Threads per block", CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, "");
+  number("Threads per multiprocessor", CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, "");
+  extent("Largest block", CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
+         CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z);
+  extent("Largest grid", CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y,
+         CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z);
+}
+
+void printDevices(const LoadedDriver& driver) {
+  for (CUdevice device = 0; device < driver.deviceCount(); ++device) {
+    const auto value = [&](CUdevice_attribute which) { return driver.attribute(device, which); };
+    HeddleDeviceInfo info{};
+    const bool isVirtual =
+        driver.extension() != nullptr && driver.extension()->describeDevice(device, &info) == CUDA_SUCCESS;
+    fmt::print("{} {}: {}\n", isVirtual ? "CPU device" : "GPU", device, driver.name(device));
+    printRow("Compute capability", fmt::format("{}.{}", value(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+                                               value(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)));
+    const int multiprocessors = value(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    printRow("Multiprocessors",
+             isVirtual ? fmt::format("{} of {} cores each, {} in all", multiprocessors, info.coresPerMultiprocessor,
+                                     multiprocessors * info.coresPerMultiprocessor)
+                       : std::to_string(multiprocessors));
+    printLimits(driver, device);
+    if (isVirtual) printRow("Workers", std::to_string(info.workers));
+    if (isVirtual) printRow("The CPU's vectors", vectorUnit());
+    fmt::print("\n");
+  }
+}
+
+/// Says whether nothing is missing.
+bool printInstallation() {
+  const fs::path toolkit = toolkitFolder();
+  const std::vector<std::pair<const char*, fs::path>> parts = {
+      {"clang", compiler::llvmFile("bin/clang++")},       {"Compiler plugin", compiler::pluginFile()},
+      {"PTX generator", compiler::lowerProgram()},        {"Kernel compiler", toolkit / "bin/heddle-jit"},
+      {"Headers", toolkit / "include/cuda_runtime.h"},    {"Thrust, CUB and libcu++", toolkit / "cccl/thrust"},
+      {"Math library", toolkit / compiler::kMathLibrary}, {"Runtime", toolkit / "lib64/libcudart_static.a"},
+      {"Driver", toolkit / "lib64/cpu/libcuda.so.1"},
+  };
+  fmt::print("heddle {}, for CUDA {}.{}, in {}\n", version(), compiler::kCudaMajor, compiler::kCudaMinor,
+             homeFolder().string());
+  bool sound = true;
+  std::error_code ignored;
+  for (const auto& [label, file] : parts) {
+    const bool present = fs::exists(file, ignored);
+    printRow(label, present ? "ok" : "MISSING: " + file.string());
+    sound = sound && present;
+  }
+  fs::create_directories(cacheFolder(), ignored);
+  const bool writable = access(cacheFolder().c_str(), W_OK) == 0;
+  printRow("Cache", cacheFolder().string() + (writable ? "" : " (cannot be written, so every run compiles)"));
+  return sound;
+}
+
+}  // namespace
+
+ExitStatus infoCommand(const Words& words) {
+  CommandLine commandLine("info [options]", "Describe the devices and the state of the installation.",
+                          "Example:\n  heddle info --model k40");
+  commandLine.addDeviceOptions();
+  const Result<std::optional<Words>> rest = commandLine.parse(words);
+  HEDDLE_TRY(rest);
+  if (!*rest) return 0;
+  if (!(*rest)->empty()) return Error{"`heddle info` does not take " + (*rest)->front()};
+
+  // Once heddle's driver is loaded, it answers to the name of NVIDIA's.
+  const std::string asked = environmentValue("HEDDLE_DEVICE");
+  const Result<LoadedDriver> gpu = LoadedDriver::open("gpu");
+  if (!gpu && asked == "gpu") return gpu.error();
+  const Result<LoadedDriver> cpu = LoadedDriver::open("cpu");
+  fmt::print("Programs run on the {}.{}\n\n", gpu && asked != "cpu" ? "GPU" : "CPU device",
+             gpu ? "" : " No GPU was found.");
+  if (gpu) printDevices(*gpu);
+  if (cpu) printDevices(*cpu);
+  const bool sound = printInstallation();
+  HEDDLE_TRY(cpu);
+  if (!sound) return Error{"the installation is incomplete; run `make`, or install heddle again"};
+  fmt::print("The installation is sound.\n");
+  return 0;
+}
+
+}  // namespace heddle::cli

@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdio>
+
+#include "cli/commands.h"
+#include "support/installation.h"
+
+namespace heddle::cli {
+namespace {
+
+constexpr int kOwnFailure = 2;
+
+struct CommandRow {
+  std::string_view name;
+  ExitStatus (*run)(const Words& words);
+  std::string_view summary;
+};
+
+constexpr std::array kCommands = {
+    CommandRow{"run", runCommand, "Run a .cu file or an executable"},
+    CommandRow{"cc", ccCommand, "Compile and link, with nvcc's arguments"},
+    CommandRow{"info", infoCommand, "Describe the devices and the state of the installation"},
+    CommandRow{"dump", dumpCommand, "List the device code in a program, and print its PTX"},
+};
+
+std::string overview() {
+  std::string text = "heddle compiles CUDA programs, and runs them on a CPU or a GPU.\n\nUsage: heddle COMMAND ...\n\n";
+  for (const CommandRow& command : kCommands) text += fmt::format("  {:<9}{}\n", command.name, command.summary);
+  return text + "\nFor example: heddle run vector_add.cu\n`heddle COMMAND --help` lists a command's options.\n";
+}
+
+ExitStatus dispatch(const std::string& calledAs, const Words& words) {
+  // The toolkit's bin/nvcc and bin/heddle-nvcc are links to this program.
+  if (calledAs.ends_with("nvcc")) return ccCommand(words);
+  if (words.empty()) return Error{"no command was given\n\n" + overview()};
+  if (words[0] == "help" && words.size() > 1) return dispatch(calledAs, {words[1], "--help"});
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+    fmt::print("{}", overview());
+    return 0;
+  }
+  if (words[0] == "--version" || words[0] == "-V") {
+    fmt::print("heddle {}\n", version());
+    return 0;
+  }
+  for (const CommandRow& command : kCommands) {
+    if (command.name == words[0]) return command.run(Words(words.begin() + 1, words.end()));
+  }
+  if (words[0].ends_with(".cu")) return Error{"name a command before the file: heddle run " + words[0]};
+  return Error{"there is no command '" + words[0] + "'; `heddle --help` lists them"};
+}
+
+}  // namespace
+}  // namespace heddle::cli
+
+int main(int count, char** arguments) {
+  using namespace heddle::cli;
+  const ExitStatus status = dispatch(arguments[0], Words(arguments + 1, arguments + count));
+  if (status) return *status;
+  std::fflush(stdout);
+  fmt::print(stderr, "heddle: error: {}\n", status.error().message);
+  return kOwnFailure;
+}

@@ -1,0 +1,140 @@
+#include "cli/program.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+
+#include "cli/devices.h"
+#include "cli/executable.h"
+#include "cli/progress.h"
+#include "compiler/program_cache.h"
+#include "compiler/tools.h"
+#include "support/installation.h"
+
+namespace heddle::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isCompilerInput(const std::string& word) { return static_cast<bool>(compiler::languageOf(word, "")); }
+
+bool isSource(const std::string& word) {
+  const Result<compiler::Language> language = compiler::languageOf(word, "");
+  return language && *language != compiler::Language::Linkable;
+}
+
+Result<ProgramRequest> sortWords(const Words& words) {
+  ProgramRequest request;
+  for (size_t at = 0; at < words.size(); ++at) {
+    const std::string& word = words[at];
+    const bool compiles = request.program.empty() || isSource(request.program);
+    if (word.starts_with('-')) {
+      const size_t count = compiles ? compiler::wordsOfOption(word) : 0;
+      if (count == 0) return Error{"there is no option " + word + "; if it is for the program, put `--` before it"};
+      if (at + count > words.size()) return Error{"the option " + word + " needs a value"};
+      request.compilerArguments.push_back(word);
+      if (count == 2) request.compilerArguments.push_back(words[++at]);
+    } else if (request.program.empty()) {
+      request.program = word;
+    } else {
+      (compiles && request.arguments.empty() && isCompilerInput(word) ? request.compilerArguments : request.arguments)
+          .push_back(word);
+    }
+  }
+  if (request.program.empty()) return Error{"name a program: a .cu file or an executable"};
+  return request;
+}
+
+/// On a GPU, NVIDIA's libraries come first where the user has named their folder.
+void supplyLibraries(const DeviceTarget& target) {
+  const std::string ours = toolkitFolder() / "lib64";
+  const std::string theirs = environmentValue("LD_LIBRARY_PATH");
+  const std::string colon = theirs.empty() ? "" : ":";
+  const std::string path = target.isCpu ? ours + "/cpu:" + ours + colon + theirs : theirs + colon + ours;
+  setenv("LD_LIBRARY_PATH", path.c_str(), 1);
+  setenv("HEDDLE_HOME", homeFolder().c_str(), 1);
+  setenv("HEDDLE_DEVICE", target.isCpu ? "cpu" : "gpu", 1);
+}
+
+Result<Program> compileProgram(const ProgramRequest& request, const DeviceTarget& target) {
+  Words arguments = {request.program, "-O2", "--extended-lambda", "--expt-relaxed-constexpr"};
+  compiler::append(arguments, request.compilerArguments);
+  const auto namesArchitecture = [](const std::string& word) {
+    return word.find("sm_") != std::string::npos || word.find("compute_") != std::string::npos ||
+           word.starts_with("-arch");
+  };
+  if (std::ranges::none_of(request.compilerArguments, namesArchitecture)) {
+    arguments.push_back("-arch=compute_" + std::to_string(target.architecture));
+  }
+  Progress progress("compiling " + request.program);
+  Result<compiler::BuiltProgram> built = compiler::buildProgram(arguments, progress.log());
+  if (!built) return Error{"cannot compile " + request.program + ": " + built.error().message};
+  return Program{{built->executable}, fs::path(request.program).replace_extension(), std::move(built->scratch)};
+}
+
+Result<Program> findExecutable(const ProgramRequest& request, const DeviceTarget& target) {
+  std::error_code ignored;
+  const bool isHere = fs::exists(request.program, ignored);
+  const std::optional<fs::path> path = isHere ? fs::path(".") / request.program : compiler::findOnPath(request.program);
+  if (!path) return Error{request.program + ": No such file or directory"};
+  if (fs::is_directory(*path, ignored) || access(path->c_str(), X_OK) != 0) {
+    return Error{request.program + " is neither a .cu file nor an executable"};
+  }
+  if (!request.compilerArguments.empty()) {
+    return Error{request.compilerArguments[0] + " is an option of the compiler, but " + request.program +
+                 " is compiled already"};
+  }
+  if (target.isCpu) HEDDLE_TRY(checkRunsOnCpu(*path));
+  return Program{{*path}, request.program};
+}
+
+std::atomic<pid_t> foregroundProcess = 0;
+
+/// The terminal sends its own signals to the whole group, so only those from another process are passed on.
+void forwardSignal(int signal, siginfo_t* origin, void*) {
+  if (origin->si_code != SI_KERNEL && foregroundProcess != 0) kill(foregroundProcess, signal);
+}
+
+}  // namespace
+
+Result<std::optional<ProgramRequest>> parseProgramRequest(CommandLine& commandLine, const Words& words) {
+  commandLine.addDeviceOptions();
+  const auto separator = std::ranges::find(words, "--");
+  const Result<std::optional<Words>> rest = commandLine.parse(Words(words.begin(), separator));
+  HEDDLE_TRY(rest);
+  if (!*rest) return std::optional<ProgramRequest>();
+  Result<ProgramRequest> request = sortWords(**rest);
+  HEDDLE_TRY(request);
+  if (separator != words.end()) request->arguments.insert(request->arguments.end(), separator + 1, words.end());
+  return std::optional(std::move(*request));
+}
+
+Result<Program> prepareProgram(const ProgramRequest& request) {
+  const Result<DeviceTarget> target = chooseTarget();
+  HEDDLE_TRY(target);
+  Result<Program> program =
+      isSource(request.program) ? compileProgram(request, *target) : findExecutable(request, *target);
+  HEDDLE_TRY(program);
+  compiler::append(program->command, request.arguments);
+  supplyLibraries(*target);
+  return program;
+}
+
+Result<ProcessResult> runInForeground(const Command& command) {
+  Result<Process> process = Process::start(command, Output::Inherited);
+  HEDDLE_TRY(process);
+  foregroundProcess = process->id();
+  struct sigaction forwarding{};
+  forwarding.sa_sigaction = forwardSignal;
+  forwarding.sa_flags = SA_SIGINFO;
+  std::vector<std::pair<int, struct sigaction>> earlier = {{SIGINT, {}}, {SIGQUIT, {}}, {SIGTERM, {}}, {SIGHUP, {}}};
+  for (auto& [signal, action] : earlier) sigaction(signal, &forwarding, &action);
+  ProcessResult result = process->wait();
+  for (const auto& [signal, action] : earlier) sigaction(signal, &action, nullptr);
+  return result;
+}
+
+}  // namespace heddle::cli

@@ -1,0 +1,41 @@
+// The PROGRAM of `heddle run` and its kin: from the command line to a running process.
+#pragma once
+
+#include <optional>
+
+#include "cli/command_line.h"
+#include "support/files.h"
+#include "support/process.h"
+
+namespace heddle::cli {
+
+struct ProgramRequest {
+  /// A source file or an executable.
+  std::string program;
+  /// For a source file: options of `heddle cc`, and further files.
+  Words compilerArguments;
+  Words arguments;
+};
+
+/// Parses `[options] PROGRAM [-- arguments]` with the command's own options and the device's. Gives nothing after
+/// --help.
+Result<std::optional<ProgramRequest>> parseProgramRequest(CommandLine& commandLine, const Words& words);
+
+struct Program {
+  /// The executable, and its arguments.
+  Command command;
+  /// What it should see as argv[0].
+  std::string name;
+  /// Holds the executable when the cache could not.
+  std::optional<ScratchFolder> scratch;
+};
+
+/// Compiles a source file, or makes sure that an executable can run on the device. Sets in this process the variables
+/// by which the program finds heddle's libraries. To have the CPU device, set HEDDLE_DEVICE first.
+Result<Program> prepareProgram(const ProgramRequest& request);
+
+/// Runs a command on this process's streams. Ctrl-C and a request to end go to the command, and this process outlives
+/// it.
+Result<ProcessResult> runInForeground(const Command& command);
+
+}  // namespace heddle::cli

@@ -1,0 +1,65 @@
+#include "compiler/front_end.h"
+
+#include "compiler/cache.h"
+#include "compiler/tools.h"
+#include "support/hash.h"
+#include "support/installation.h"
+
+namespace heddle::compiler {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<fs::path> precompiledHeaders(const Command& language) {
+  const CacheShelf shelf("headers");
+  const std::string name = hashOf({headersStamp(), shellText(language)}) + ".pch";
+  if (shelf.use(name)) return shelf.file(name);
+  const std::optional<fs::path> draft = shelf.draft();
+  if (!draft) return std::nullopt;
+  Command command = language;
+  append(command, {"-w", "-S", "-Xclang", "-emit-pch", "-include", toolkitFolder() / "include/cuda_runtime.h",
+                   "/dev/null", "-o", *draft});
+  const Result<ProcessResult> made = runProcess(command);
+  if (made && made->succeeded() && shelf.publish(*draft, name)) return shelf.file(name);
+  std::error_code ignored;
+  fs::remove(*draft, ignored);
+  return std::nullopt;
+}
+
+/// The precompiled header is damaged, or a system header has changed since it was made.
+bool blamesPrecompiledHeader(const ProcessResult& result) {
+  const auto says = [&](const char* words) { return result.err.find(words) != std::string::npos; };
+  return says("precompiled header") || says("PCH file") || says("AST file") || says("PLEASE submit a bug report");
+}
+
+}  // namespace
+
+Command FrontEnd::command() const {
+  Command command = flags_.language;
+  if (precompiled_) append(command, {"-Xclang", "-include-pch", "-Xclang", *precompiled_});
+  append(command, flags_.particular);
+  append(command, action_);
+  return command;
+}
+
+Status FrontEnd::start() {
+  if (session_.options().dryRun) return {};
+  precompiled_ = precompiledHeaders(flags_.language);
+  Result<Process> process = Process::start(command());
+  HEDDLE_TRY(process);
+  process_.emplace(std::move(*process));
+  return {};
+}
+
+Status FrontEnd::finish() {
+  session_.announce(shellText(command()));
+  if (!process_) return {};
+  const ProcessResult result = process_->wait();
+  if (result.succeeded() || !precompiled_ || !blamesPrecompiledHeader(result))
+    return session_.conclude(command(), result);
+  std::error_code ignored;
+  fs::remove(*std::exchange(precompiled_, std::nullopt), ignored);
+  return session_.run(command());
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,100 @@
+#include "compiler/host_link.h"
+
+#include <algorithm>
+
+#include "compiler/device_link.h"
+#include "compiler/tools.h"
+#include "support/installation.h"
+
+namespace heddle::compiler {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A program that links the driver looks here first, so that the CPU device serves only where NVIDIA's driver is
+/// absent.
+constexpr const char* kNvidiaDriverFolders =
+    "/usr/lib/wsl/lib:/usr/local/nvidia/lib64:/usr/lib/x86_64-linux-gnu:/usr/lib/aarch64-linux-gnu:/usr/lib64:/usr/"
+    "lib:";
+
+/// Clang's code needs LLVM's OpenMP runtime. That serves GCC's code too, and a program must not have both.
+void useOneOpenMpRuntime(Command& command) {
+  const auto asksForOpenMp = [](const std::string& word) { return word == "-fopenmp" || word == "-lgomp"; };
+  if (std::erase_if(command, asksForOpenMp) != 0) command.push_back(llvmFile("lib/libomp.so"));
+}
+
+/// lld links several times faster. Objects from elsewhere may need the host compiler's own linker, as for GCC's -flto.
+bool mayUseLld(const Options& options) {
+  std::error_code ignored;
+  const auto isCuda = [](const Input& input) { return input.language == Language::Cuda; };
+  return options.hostCompiler.empty() && options.linkerFlags.empty() && staticLibraries(options).empty() &&
+         std::ranges::all_of(options.inputs, isCuda) && fs::exists(llvmFile("bin/ld.lld"), ignored);
+}
+
+Words libraryFlags(const Options& options) {
+  Words flags = {toolkitLibraryFlag(), toolkitLibraryFlag() + "/stubs"};
+  for (const std::string& folder : options.libraryFolders) flags.push_back("-L" + folder);
+  for (const std::string& library : options.libraries) flags.push_back("-l" + library);
+  const bool namesRuntime = std::ranges::count(options.libraries, "cudart") != 0;
+  if (options.runtime != "none" && !namesRuntime) {
+    flags.emplace_back(options.runtime == "shared" ? "-lcudart" : "-lcudart_static");
+  }
+  append(flags, {"-lrt", "-lpthread", "-ldl", "-lstdc++", "-lm"});
+  append(flags, {"-Xlinker", "-rpath", "-Xlinker", toolkitFolder() / "lib64"});
+  if (std::ranges::count(options.libraries, "cuda") != 0) {
+    append(flags, {"-Xlinker", "-rpath", "-Xlinker", kNvidiaDriverFolders + (toolkitFolder() / "lib64/cpu").string()});
+  }
+  return flags;
+}
+
+}  // namespace
+
+Words staticLibraries(const Options& options) {
+  Words found;
+  std::error_code ignored;
+  for (const std::string& library : options.libraries) {
+    if (fs::exists(toolkitFolder() / "lib64" / ("lib" + library + ".a"), ignored)) continue;
+    for (const fs::path folder : options.libraryFolders) {
+      if (fs::exists(folder / ("lib" + library + ".so"), ignored)) break;
+      if (const fs::path file = folder / ("lib" + library + ".a"); fs::exists(file, ignored)) {
+        found.push_back(file);
+        break;
+      }
+    }
+  }
+  return found;
+}
+
+std::string toolkitLibraryFlag() { return "-L" + (toolkitFolder() / "lib64").string(); }
+
+Status linkProgram(Session& session, Words files, const std::string& output) {
+  const Options& options = session.options();
+  if (!options.skipDeviceLink) {
+    Words searched = files;
+    std::erase_if(searched, [](const std::string& file) {
+      return !file.ends_with(".o") && !file.ends_with(".obj") && !file.ends_with(".a");
+    });
+    append(searched, staticLibraries(options));
+    const std::string object = session.newStem("a_dlink") + ".o";
+    const Result<bool> linked = linkDeviceCode(session, searched, object, /*always=*/false);
+    HEDDLE_TRY(linked);
+    if (*linked) files.insert(files.begin(), object);
+  }
+
+  Command command = {hostCompiler(options, Language::Cxx), "-o", output};
+  if (mayUseLld(options)) append(command, {"-fuse-ld=lld", "-B" + llvmFile("bin").string()});
+  if (options.shared) command.emplace_back("-shared");
+  append(command, options.hostFlags);
+  for (const std::string& flag : options.linkerFlags) {
+    append(command, flag.starts_with("-Wl,") ? Words{flag} : Words{"-Xlinker", flag});
+  }
+  // As with nvcc, the order of objects and libraries does not matter.
+  command.emplace_back("-Wl,--start-group");
+  append(command, files);
+  append(command, libraryFlags(options));
+  command.emplace_back("-Wl,--end-group");
+  useOneOpenMpRuntime(command);
+  return session.run(command);
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,92 @@
+// heddle-lower: the stages of the compiler that follow clang's device side.
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include <cstdio>
+
+#include "compiler/lower/steps.h"
+#include "support/files.h"
+
+namespace heddle::compiler {
+namespace {
+
+constexpr const char* kUsage =
+    "usage: heddle-lower fast OUT.ptx IN.bc         the optimised image\n"
+    "       heddle-lower relocatable OUT.ptx IN.bc  the same, with its functions visible and its externs open\n"
+    "       heddle-lower literal OUT.ptx IN.bc      the literal image; prints the table of local objects\n"
+    "       heddle-lower link OUT.bc [--member] IN.bc...";
+
+Result<std::unique_ptr<llvm::Module>> readBitcode(const std::string& path, llvm::LLVMContext& context) {
+  llvm::SMDiagnostic problem;
+  std::unique_ptr<llvm::Module> module = llvm::parseIRFile(path, problem, context);
+  if (!module) return Error{"cannot read " + path + ": " + problem.getMessage().str()};
+  return module;
+}
+
+Status writeBitcode(const llvm::Module& module, const std::string& path) {
+  std::string bytes;
+  llvm::raw_string_ostream stream(bytes);
+  llvm::WriteBitcodeToFile(module, stream);
+  return writeFile(path, bytes);
+}
+
+Status linkFiles(const std::string& output, llvm::ArrayRef<std::string> words, llvm::LLVMContext& context) {
+  std::vector<LinkInput> inputs;
+  for (size_t at = 0; at < words.size(); ++at) {
+    if (words[at] == "--member") continue;
+    Result<std::unique_ptr<llvm::Module>> module = readBitcode(words[at], context);
+    HEDDLE_TRY(module);
+    inputs.push_back({std::move(*module), at > 0 && words[at - 1] == "--member"});
+  }
+  if (inputs.empty()) return Error{kUsage};
+  const Result<std::unique_ptr<llvm::Module>> linked = linkModules(std::move(inputs));
+  HEDDLE_TRY(linked);
+  return writeBitcode(**linked, output);
+}
+
+Status makeLiteral(llvm::Module& module, const Backend& backend, const std::string& output) {
+  const bool forDebugger = hasFullDebugInfo(module);
+  HEDDLE_TRY(backend.runPasses(module, forDebugger ? "nvvm-reflect" : "nvvm-reflect,mem2reg"));
+  HEDDLE_TRY(
+      backend.runPasses(module, forDebugger ? "always-inline,globaldce" : "always-inline,function(mem2reg),globaldce"));
+  llvm::outs() << nameLocalObjects(module);
+  if (forDebugger) HEDDLE_TRY(writeBitcode(module, output + ".bc"));
+  keepOnlyLines(module);
+  return backend.writePtx(module, output);
+}
+
+Status makeImage(const std::string& kind, llvm::Module& module, const std::string& output) {
+  const Result<Backend> backend = Backend::create(module, /*optimise=*/kind != "literal");
+  HEDDLE_TRY(backend);
+  HEDDLE_TRY(lowerDeviceLaunches(module));
+  HEDDLE_TRY(linkMathLibrary(module));
+  markManagedVariables(module);
+  keepVectorCopies(module);
+  if (kind != "relocatable") hideDeviceFunctions(module);
+  if (kind == "literal") return makeLiteral(module, *backend, output);
+  keepOnlyLines(module);
+  HEDDLE_TRY(backend->runPasses(module, "default<O3>"));
+  if (kind != "relocatable") HEDDLE_TRY(checkReferences(module));
+  return backend->writePtx(module, output);
+}
+
+Status runStage(llvm::ArrayRef<std::string> words) {
+  if (words.size() < 3) return Error{kUsage};
+  llvm::LLVMContext context;
+  if (words[0] == "link") return linkFiles(words[1], words.drop_front(2), context);
+  if (words[0] != "fast" && words[0] != "relocatable" && words[0] != "literal") return Error{kUsage};
+  const Result<std::unique_ptr<llvm::Module>> module = readBitcode(words[2], context);
+  HEDDLE_TRY(module);
+  return makeImage(words[0], **module, words[1]);
+}
+
+}  // namespace
+}  // namespace heddle::compiler
+
+int main(int count, char** arguments) {
+  const heddle::Status status = heddle::compiler::runStage(std::vector<std::string>(arguments + 1, arguments + count));
+  if (!status) std::fprintf(stderr, "error: %s\n", status.error().message.c_str());
+  return status ? 0 : 1;
+}

@@ -1,0 +1,27 @@
+// The steps on the bitcode of a .cu file's host side.
+#pragma once
+
+#include <string>
+
+namespace llvm {
+class Module;
+}
+
+namespace heddle::compiler {
+
+/// Sends each use of a __managed__ variable through a pointer, which the runtime sets when the first use asks for it.
+///   load @count  =>  load (call @count.managed())
+void redirectManagedVariables(llvm::Module& module);
+
+/// Lists in the section .heddle.discarded the calls of the runtime whose result nothing reads, a line for each:
+/// FILE:LINE:COLUMN, as the line table has it.
+void listDiscardedResults(llvm::Module& module);
+
+/// Has the kernels registered before the file's own constructors run, and names the installation for the runtime.
+/// Relocatable code registers through the device link's function for `unit`; see compiler/device_link.h.
+void arrangeRegistration(llvm::Module& module, const std::string& unit, const std::string& home);
+
+/// Puts the file in the place of the empty fat binary, once the compiler has unlocked it.
+void embedFatBinary(llvm::Module& module, const std::string& path);
+
+}  // namespace heddle::compiler
