@@ -2,11 +2,13 @@
 //
 //   heddle-jit FILE.ptx KERNEL [--tier auto|warp|thread] [--block X,Y,Z] [--cpu NAME] -o FILE.so
 //
-// Without --block the code serves any block size. The shared object exports abi::kKernelSymbol. Thread-tier code always
-// serves any block size, and says so with Kernel::lanes == 0. On failure, stderr has a sentence that names the cause.
+// With --block the code serves grids of at most kMostThreadsAlongX threads along x. Without it the code serves any
+// block size. The shared object exports abi::kKernelSymbol. Thread-tier code always serves any block size, and says so
+// with Kernel::lanes == 0. On failure, stderr has a sentence that names the cause.
 #pragma once
 
 #include <array>
+#include <cstdint>
 
 namespace heddle::abi {
 
@@ -20,5 +22,8 @@ enum class JitStatus : int {
 
 /// The environment variables that change the code that heddle-jit makes, and so belong in a cache key.
 inline constexpr std::array<const char*, 2> kJitVariables = {"HEDDLE_CPU", "HEDDLE_JIT_DISABLE"};
+
+/// How much of the CPU's stack the calls of a thread-tier thread may take before it ends with Fault::StackOverflow.
+inline constexpr uint64_t kThreadStackBytes = 6 << 20;
 
 }  // namespace heddle::abi

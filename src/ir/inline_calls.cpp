@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "ir/stages.h"
 
@@ -31,7 +32,10 @@ void markForInlining(llvm::Function& kernel) {
 
 void inlineCalls(llvm::Function& kernel) {
   markForInlining(kernel);
-  runLlvmPasses(*kernel.getParent(), "always-inline,globaldce,function(unreachableblockelim,sroa<preserve-cfg>)");
+  runLlvmPasses(*kernel.getParent(), "always-inline,globaldce,function(sroa<preserve-cfg>)");
+  for (llvm::Function& function : *kernel.getParent()) {
+    if (!function.isDeclaration()) llvm::EliminateUnreachableBlocks(function);
+  }
 }
 
 }  // namespace heddle::ir
