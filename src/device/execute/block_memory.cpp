@@ -1,0 +1,86 @@
+#include "device/execute/block_memory.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "device/codes.h"
+
+namespace heddle::device {
+namespace {
+
+constexpr size_t kBufferAlignment = 64;
+constexpr size_t kReadableTailBytes = 4096;
+
+constexpr size_t paddedTo(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
+
+}  // namespace
+
+Status BlockMemory::bind(const abi::Kernel& kernel, const abi::Launch& launch, Environment& environment,
+                         abi::Block& block) {
+  kernel_ = &kernel;
+  block_ = &block;
+  environment_ = &environment;
+
+  // The buffers lie one after another, so only the last needs a tail.
+  const size_t lanes = paddedTo(std::max(kernel.lanes, threadsOf(launch.block)), abi::kWarpSize);
+  const size_t saved = paddedTo(launch.sharedWindowBytes, kBufferAlignment);
+  const size_t exchange = saved + paddedTo(kernel.savedBytes, kBufferAlignment);
+  const size_t local = exchange + lanes * kernel.exchangeWords * sizeof(uint64_t);
+  const size_t bytes = paddedTo(local + lanes * launch.localBytes, kBufferAlignment) + kReadableTailBytes;
+  if (bytes > capacity_) {
+    storage_.reset(static_cast<std::byte*>(std::aligned_alloc(kBufferAlignment, bytes)));
+    capacity_ = storage_ ? bytes : 0;
+    if (!storage_)
+      return failure(Code::OutOfMemory, fmt::format("there is no room for the {} bytes that a block needs", bytes));
+  }
+  block = {.launch = &launch,
+           .shared = storage_.get(),
+           .local = storage_.get() + local,
+           .saved = storage_.get() + saved,
+           .exchange = reinterpret_cast<uint64_t*>(storage_.get() + exchange)};
+  return {};
+}
+
+std::byte* BlockMemory::global(uint64_t address, uint32_t bytes) const {
+  const abi::Launch& launch = *block_->launch;
+  const uint64_t host = address & ~launch.deviceBit;
+  const uint64_t offset = host - launch.arenaBase;
+  if (offset < launch.arenaBytes && bytes <= launch.arenaBytes - offset) return reinterpret_cast<std::byte*>(host);
+  return environment_->translate(address, bytes);
+}
+
+const std::byte* BlockMemory::windowByte(uint32_t thread, uint64_t address) const {
+  const abi::Launch& launch = *block_->launch;
+  const uint32_t offset = address;
+  const auto isIn = [&](abi::Space space, uint32_t bytes) { return address - abi::windowBase(space) < bytes; };
+  if (isIn(abi::Space::Shared, launch.sharedWindowBytes)) return block_->shared + offset;
+  if (isIn(abi::Space::Parameter, kernel_->parameterBytes)) return launch.parameters + offset;
+  if (!isIn(abi::Space::Local, launch.localBytes)) return nullptr;
+  if (kernel_->form == abi::Form::Threads) return block_->local + size_t{thread} * launch.localBytes + offset;
+  const uint32_t lane = thread % abi::kWarpSize;
+  return block_->local + size_t{thread - lane} * launch.localBytes + abi::interleavedOffset(offset, lane);
+}
+
+bool BlockMemory::read(uint32_t thread, uint64_t address, std::span<std::byte> bytes) const {
+  if (windowByte(thread, address) == nullptr) {
+    const std::byte* source = global(address, bytes.size());
+    if (source != nullptr) std::memcpy(bytes.data(), source, bytes.size());
+    return source != nullptr;
+  }
+  for (std::byte& byte : bytes) {
+    const std::byte* source = windowByte(thread, address++);
+    if (source == nullptr) return false;
+    byte = *source;
+  }
+  return true;
+}
+
+uint64_t BlockMemory::windowBase(const std::byte* window) const {
+  if (window == nullptr) return 0;
+  if (window == block_->shared) return abi::windowBase(abi::Space::Shared);
+  return abi::windowBase(window == block_->launch->parameters ? abi::Space::Parameter : abi::Space::Local);
+}
+
+}  // namespace heddle::device

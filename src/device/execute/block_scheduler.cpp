@@ -1,0 +1,195 @@
+#include "device/execute/block_scheduler.h"
+
+#include <fmt/format.h>
+
+#include <span>
+#include <utility>
+
+#include "device/execute/collectives.h"
+
+namespace heddle::device {
+namespace {
+
+using abi::Sync;
+
+/// Digests of disjoint sets of lanes add up to that of their union, so it does not matter how they were batched.
+uint64_t digestOf(uint32_t warp, uint32_t lanes, uint32_t point) {
+  return (((uint64_t{point} << 5 | warp) * 0x9e37'79b9'7f4a'7c15) >> 7 | 1) * lanes;
+}
+
+}  // namespace
+
+uint32_t BlockScheduler::Warp::lanesAt(Sync sync) const {
+  uint32_t lanes = 0;
+  for (const Group& group : std::span(groups.data(), groupCount)) lanes |= group.sync == sync ? group.lanes : 0;
+  return lanes;
+}
+
+void BlockScheduler::start(uint32_t threads, uint64_t* exchange, uint32_t exchangeWords) {
+  exchange_ = exchange;
+  exchangeWords_ = exchangeWords;
+  liveWarps_ = readyWarps_ = lowBits((threads + abi::kWarpSize - 1) / abi::kWarpSize);
+  current_ = pollingWarps_ = 0;
+  round_ = lastRound_ = 0;
+  for (const uint32_t barrier : Bits(std::exchange(usedBarriers_, 0))) barriers_[barrier] = {};
+  for (const uint32_t index : Bits(liveWarps_)) {
+    Warp& warp = warps_[index];
+    warp.live = warp.ready = lowBits(threads - index * abi::kWarpSize);
+    warp.polling = warp.atBarrier = warp.atCollective = 0;
+    warp.groups[0] = {warp.live, 0, Sync::Step};
+    warp.groupCount = 1;
+  }
+}
+
+Batch BlockScheduler::next() {
+  if (readyWarps_ == 0) return {};
+  current_ = (current_ + std::countr_zero(std::rotr(readyWarps_, current_))) % kMaxWarps;
+  Warp& warp = warps_[current_];
+  Group* earliest = nullptr;
+  for (Group& group : std::span(warp.groups.data(), warp.groupCount)) {
+    if ((group.lanes & warp.ready) != 0 && (earliest == nullptr || group.point < earliest->point)) earliest = &group;
+  }
+  const Batch batch = {current_, earliest->lanes & warp.ready, warp.live, earliest->point, earliest->sync};
+  warp.ready &= ~batch.lanes;
+  earliest->lanes &= ~batch.lanes;
+  if (earliest->lanes == 0) *earliest = warp.groups[--warp.groupCount];
+  if (batch.sync == Sync::ActiveMask) wordsOf(current_).fill(0, batch.lanes, batch.lanes);
+  return batch;
+}
+
+void BlockScheduler::park(uint32_t index, uint32_t lanes, uint32_t point, Sync sync) {
+  if (lanes == 0) return;
+  Warp& warp = warps_[index];
+  uint32_t slot = 0;
+  while (slot < warp.groupCount && (warp.groups[slot].point != point || warp.groups[slot].sync != sync)) ++slot;
+  if (slot == warp.groupCount) warp.groups[warp.groupCount++] = {0, point, sync};
+  warp.groups[slot].lanes |= lanes;
+
+  if (abi::isBarrier(sync)) {
+    warp.atBarrier |= lanes;
+  } else if (abi::isCollective(sync)) {
+    warp.atCollective |= lanes;
+  } else if (sync == Sync::Yield) {
+    warp.polling |= lanes;
+    pollingWarps_ |= bitAt(index);
+    round_ += digestOf(index, lanes, point);
+  } else {
+    warp.ready |= lanes;
+  }
+}
+
+void BlockScheduler::finish(const Batch& batch, uint32_t taken) {
+  Warp& warp = warps_[batch.warp];
+  park(batch.warp, batch.lanes & ~taken, batch.point, batch.sync == Sync::ActiveMask ? batch.sync : Sync::Step);
+  const uint32_t exited = warp.live & ~(warp.ready | warp.polling | warp.atBarrier | warp.atCollective);
+  warp.live &= ~exited;
+  round_ += digestOf(batch.warp, exited, 0);
+
+  if (warp.atCollective != 0) completeCollectives(batch.warp);
+  if (warp.ready != 0) return;
+  readyWarps_ &= ~bitAt(batch.warp);
+  if (warp.live == 0) {
+    liveWarps_ &= ~bitAt(batch.warp);
+    for (const uint32_t barrier : Bits(usedBarriers_)) releaseIfComplete(barrier);
+  } else if (warp.atBarrier == warp.live) {
+    arriveAtBarrier(batch.warp);
+  }
+  current_ = (current_ + 1) % kMaxWarps;  // So that the first warp, not the last to arrive, goes on after a barrier.
+}
+
+void BlockScheduler::completeCollectives(uint32_t index) {
+  Warp& warp = warps_[index];
+  const WarpWords words = wordsOf(index);
+  for (const Group& group : std::span(warp.groups.data(), warp.groupCount)) {
+    uint32_t undecided = group.lanes & warp.atCollective;
+    while (undecided != 0) {
+      const uint64_t mask = words(0, std::countr_zero(undecided));
+      const uint32_t arrived = words.matching(0, warp.lanesAt(group.sync) & warp.atCollective, mask);
+      undecided &= ~arrived;
+      if ((mask & warp.live & ~arrived) != 0) continue;
+      computeCollective(group.sync, words, arrived);
+      warp.atCollective &= ~arrived;
+      warp.ready |= arrived;
+    }
+  }
+}
+
+void BlockScheduler::arriveAtBarrier(uint32_t index) {
+  Warp& warp = warps_[index];
+  uint32_t id = 0;
+  uint32_t threads = 0;
+  uint32_t truths = 0;
+  uint32_t passing = 0;
+  if (warp.lanesAt(Sync::Barrier) != warp.live) {
+    const WarpWords words = wordsOf(index);
+    const uint32_t counting = warp.lanesAt(Sync::BarrierCount);
+    const uint32_t waiting = warp.lanesAt(Sync::NamedBarrier);
+    passing = warp.lanesAt(Sync::NamedArrive);
+    if (const uint32_t named = waiting | passing; named != 0) {
+      const uint32_t first = std::countr_zero(named);
+      id = words(0, first) % kBarriers;
+      threads = words(1, first);
+      // Lanes at different barriers wait for each other for ever.
+      if (words.matching(0, named, words(0, first)) != (id == 0 ? named : warp.live)) return;
+    }
+    truths = std::popcount((counting ^ words.matching(0, counting, 0)) | (waiting ^ words.matching(2, waiting, 0)));
+  }
+
+  Barrier& barrier = barriers_[id];
+  usedBarriers_ |= bitAt(id);
+  barrier.expected = (threads + abi::kWarpSize - 1) / abi::kWarpSize;
+  barrier.truths += truths;
+  ++barrier.arrivals;
+  if (passing == warp.live) {
+    warp.ready = std::exchange(warp.atBarrier, 0);
+    readyWarps_ |= bitAt(index);
+  } else {
+    barrier.waitingWarps |= bitAt(index);
+  }
+  releaseIfComplete(id);
+}
+
+void BlockScheduler::releaseIfComplete(uint32_t id) {
+  Barrier& barrier = barriers_[id];
+  if (barrier.expected == 0 ? barrier.waitingWarps != liveWarps_ : barrier.arrivals < barrier.expected) return;
+  for (const uint32_t index : Bits(barrier.waitingWarps)) {
+    Warp& warp = warps_[index];
+    warp.ready = std::exchange(warp.atBarrier, 0);
+    wordsOf(index).fill(0, warp.live & ~warp.lanesAt(Sync::Barrier), barrier.truths);
+  }
+  readyWarps_ |= barrier.waitingWarps;
+  barrier = {};
+  usedBarriers_ &= ~bitAt(id);
+}
+
+bool BlockScheduler::wakePollers() {
+  for (const uint32_t index : Bits(pollingWarps_)) warps_[index].ready |= std::exchange(warps_[index].polling, 0);
+  readyWarps_ |= std::exchange(pollingWarps_, 0);
+  const bool changed = round_ != lastRound_;
+  lastRound_ = std::exchange(round_, 0);
+  return changed;
+}
+
+std::string BlockScheduler::describeWaits() const {
+  constexpr uint32_t kMaxClauses = 4;
+  std::string text;
+  uint32_t clauses = 0;
+  for (const uint32_t index : Bits(liveWarps_)) {
+    const Warp& warp = warps_[index];
+    for (const Group& group : std::span(warp.groups.data(), warp.groupCount)) {
+      if (++clauses > kMaxClauses) return text + "; and more";
+      const auto word = [&](uint32_t which) { return wordsOf(index)(which, std::countr_zero(group.lanes)); };
+      text += fmt::format("{}lanes {:#010x} of warp {} wait at ", text.empty() ? "" : "; ", group.lanes, index);
+      if (abi::isCollective(group.sync)) {
+        text += fmt::format("a warp operation with the mask {:#010x}", word(0));
+      } else if (group.sync < Sync::NamedBarrier) {
+        text += "__syncthreads()";
+      } else {
+        text += fmt::format("barrier {} for {} threads", word(0), word(1) == 0 ? "all" : fmt::to_string(word(1)));
+      }
+    }
+  }
+  return text;
+}
+
+}  // namespace heddle::device

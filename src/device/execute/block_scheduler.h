@@ -1,0 +1,87 @@
+// Decides which lanes of a block go next, for both tiers. It runs nothing itself.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "abi/sync.h"
+#include "device/execute/lanes.h"
+
+namespace heddle::device {
+
+/// Lanes of one warp that go on together from one place.
+struct Batch {
+  uint32_t warp = 0;
+  uint32_t lanes = 0;  ///< 0 if nothing can run.
+  uint32_t live = 0;   ///< The warp's lanes that have not exited.
+  uint32_t point = 0;
+  abi::Sync sync = abi::Sync::Step;
+};
+
+/// A warp runs until none of its lanes can, and then the next one does. Within a warp, the lanes that stand earliest in
+/// the program go first. A thread that has exited counts as having arrived everywhere.
+class BlockScheduler {
+ public:
+  /// All threads stand at point 0.
+  void start(uint32_t threads, uint64_t* exchange, uint32_t exchangeWords);
+
+  /// Every batch must be followed by `finish`, with calls of `park` in between.
+  Batch next();
+  void park(uint32_t warp, uint32_t lanes, uint32_t point, abi::Sync sync);
+  /// The lanes in `taken` ran, and have exited unless they parked. The others stand where they stood.
+  void finish(const Batch& batch, uint32_t taken);
+
+  bool isDone() const { return liveWarps_ == 0; }
+  bool isPolling() const { return pollingWarps_ != 0; }
+  /// Lets the polling lanes run again. Says whether they poll at other places than last time, or a thread has exited.
+  bool wakePollers();
+
+  std::string describeWaits() const;
+
+ private:
+  static constexpr uint32_t kMaxWarps = 32;
+  static constexpr uint32_t kBarriers = 16;
+
+  struct Group {
+    uint32_t lanes;
+    uint32_t point;
+    abi::Sync sync;
+  };
+
+  /// Each live lane that is not running is in one group, and in one of the four sets after `live`.
+  struct Warp {
+    uint32_t live, ready, polling, atBarrier, atCollective;
+    uint32_t groupCount;
+    std::array<Group, abi::kWarpSize> groups;
+
+    uint32_t lanesAt(abi::Sync sync) const;
+  };
+
+  /// As on the GPU, a barrier counts whole warps: one arrives when all its live lanes have.
+  struct Barrier {
+    uint32_t arrivals;
+    uint32_t expected;  ///< 0 for all live warps.
+    uint32_t waitingWarps;
+    uint32_t truths;
+  };
+
+  WarpWords wordsOf(uint32_t warp) const { return {exchange_, exchangeWords_, warp}; }
+  void completeCollectives(uint32_t index);
+  void arriveAtBarrier(uint32_t index);
+  void releaseIfComplete(uint32_t barrier);
+
+  uint64_t* exchange_ = nullptr;
+  uint32_t exchangeWords_ = 0;
+  uint32_t current_ = 0;
+  uint32_t liveWarps_ = 0;
+  uint32_t readyWarps_ = 0;
+  uint32_t pollingWarps_ = 0;
+  uint32_t usedBarriers_ = 0;
+  /// A digest of who has yielded where, and who has exited, since the last `wakePollers`.
+  uint64_t round_ = 0;
+  uint64_t lastRound_ = 0;
+  std::array<Barrier, kBarriers> barriers_ = {};
+  std::array<Warp, kMaxWarps> warps_;
+};
+
+}  // namespace heddle::device

@@ -1,0 +1,110 @@
+#include "device/execute/thread_stacks.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "abi/jit.h"
+#include "device/codes.h"
+#include "device/execute/lanes.h"
+
+namespace heddle::device {
+namespace {
+
+using boost::context::detail::jump_fcontext;
+using boost::context::detail::transfer_t;
+
+/// Below what kernels may use: room for their last frame, and for the device's services.
+constexpr size_t kStackMappingBytes = abi::kThreadStackBytes + (size_t{2} << 20);
+
+class WorkerStack {
+ public:
+  WorkerStack() = default;
+  WorkerStack(const WorkerStack&) = delete;
+  ~WorkerStack() {
+    if (bottom_ != MAP_FAILED) munmap(bottom_, kStackMappingBytes);
+  }
+
+  /// Null if it cannot be mapped.
+  std::byte* top() {
+    if (bottom_ == MAP_FAILED) {
+      bottom_ =
+          mmap(nullptr, kStackMappingBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+      if (bottom_ == MAP_FAILED) return nullptr;
+      mprotect(bottom_, getpagesize(), PROT_NONE);
+    }
+    return static_cast<std::byte*>(bottom_) + kStackMappingBytes;
+  }
+
+ private:
+  void* bottom_ = MAP_FAILED;
+};
+
+}  // namespace
+
+Status ThreadStacks::bind(abi::RunThread* entry, abi::Block* block, uint32_t threads) {
+  thread_local WorkerStack stack;
+  top_ = stack.top();
+  if (top_ == nullptr) return failure(Code::OutOfMemory, "there is no memory left for the stack of a kernel's threads");
+  entry_ = entry;
+  block_ = block;
+  if (saved_.size() < threads) saved_.resize(threads);
+  return {};
+}
+
+void ThreadStacks::start(uint32_t warp, uint32_t lanes) {
+  warp_ = warp;
+  pending_ = lanes;
+  isStarting_ = true;
+  while (pending_ != 0) enter(boost::context::detail::make_fcontext(top_, kStackMappingBytes, runPending));
+}
+
+void ThreadStacks::resume(uint32_t warp, uint32_t lanes) {
+  warp_ = warp;
+  pending_ = lanes;
+  isStarting_ = false;
+  while (pending_ != 0) {
+    takeNext();
+    const std::vector<std::byte>& saved = saved_[current_];
+    enter(std::memcpy(top_ - saved.size(), saved.data(), saved.size()));
+  }
+}
+
+std::string ThreadStacks::contents() const {
+  std::string all;
+  for (const std::vector<std::byte>& saved : saved_)
+    all.append(reinterpret_cast<const char*>(saved.data()), saved.size());
+  return all;
+}
+
+void ThreadStacks::takeNext() {
+  current_ = warp_ * abi::kWarpSize + std::countr_zero(pending_);
+  pending_ &= pending_ - 1;
+}
+
+/// A thread comes back with data if it wants to go on later.
+void ThreadStacks::enter(Context context) {
+  const transfer_t from = jump_fcontext(context, this);
+  if (from.data != nullptr) saved_[current_].assign(static_cast<std::byte*>(from.fctx), top_);
+}
+
+void ThreadStacks::runPending(transfer_t from) {
+  auto& self = *static_cast<ThreadStacks*>(from.data);
+  self.scheduler_ = from.fctx;
+  while (self.isStarting_ && self.pending_ != 0) {
+    self.takeNext();
+    self.entry_(self.block_, self.current_);
+  }
+  self.abandon();
+}
+
+void ThreadStacks::suspend() { scheduler_ = jump_fcontext(scheduler_, this).fctx; }
+
+void ThreadStacks::abandon() {
+  jump_fcontext(scheduler_, nullptr);
+  std::abort();
+}
+
+}  // namespace heddle::device
