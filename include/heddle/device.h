@@ -23,9 +23,13 @@
 #include <heddle/atomics.h>
 #include <heddle/builtin_variables.h>
 #include <heddle/cache_hints.h>
+#include <heddle/device_runtime.h>
 #include <heddle/float_intrinsics.h>
 #include <heddle/integer_intrinsics.h>
 #include <heddle/math_host.h>
 #include <heddle/math_overloads.h>
+#include <heddle/simd_intrinsics.h>
+#include <heddle/surface_functions.h>
 #include <heddle/synchronization.h>
+#include <heddle/texture_functions.h>
 #include <heddle/warp.h>

@@ -1,0 +1,2 @@
+/* Another name for mma.h. */
+#include "../mma.h"
