@@ -1,0 +1,107 @@
+"""Runs kernels through a driver library, in a process of its own: the settings are per process, and faults stick."""
+
+import ctypes
+import os
+import pickle
+import select
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from ctypes import byref, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
+from random import Random
+
+from kernel import Kernel
+from values import INPUT_BYTES
+
+TIMEOUT_SECONDS = 60
+Outcome = bytes | str  # The output buffer, or what went wrong.
+
+
+class Worker:
+    def __init__(self, library: str, settings: Mapping[str, str]) -> None:
+        self.library = library
+        self.settings = settings
+        self.process: subprocess.Popen[bytes] | None = None
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115
+
+    def submit(self, kernel: Kernel) -> None:
+        if self.process is None:
+            self.log.seek(0)
+            self.log.truncate()
+            self.process = subprocess.Popen(
+                [sys.executable, __file__, self.library],
+                env={**os.environ, **self.settings},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self.log,
+                start_new_session=True,
+            )
+        assert self.process.stdin
+        with suppress(BrokenPipeError):
+            pickle.dump(kernel, self.process.stdin)
+            self.process.stdin.flush()
+
+    def outcome(self) -> Outcome:
+        assert self.process and self.process.stdout
+        answered = select.select([self.process.stdout], [], [], TIMEOUT_SECONDS)[0]
+        if answered:
+            with suppress(EOFError):
+                return bytes(pickle.load(self.process.stdout))
+        self.stop()
+        self.log.seek(0)
+        return self.log.read().decode(errors="replace").strip()[:1500] or "a crash" if answered else "a hang"
+
+    def stop(self) -> None:
+        if self.process is not None:
+            os.killpg(self.process.pid, 9)  # With the compiler, if that is what hangs.
+            self.process.wait()
+            self.process = None
+
+
+class Driver:
+    def __init__(self, library: str) -> None:
+        self.library = ctypes.CDLL(library)
+        context = c_void_p()
+        self.call("cuInit", 0)
+        self.call("cuDevicePrimaryCtxRetain", byref(context), 0)
+        self.call("cuCtxSetCurrent", context)
+        self.input = self.allocate(INPUT_BYTES)
+        self.call("cuMemcpyHtoD_v2", self.input, Random(0).randbytes(INPUT_BYTES), c_size_t(INPUT_BYTES))
+
+    def call(self, name: str, *arguments: object) -> None:
+        if code := getattr(self.library, name)(*arguments):
+            sys.exit(f"{name} gave error {code}")
+
+    def allocate(self, size: int) -> c_uint64:
+        address = c_uint64()
+        self.call("cuMemAlloc_v2", byref(address), c_size_t(size))
+        return address
+
+    def run(self, kernel: Kernel) -> bytes:
+        module, function, size = c_void_p(), c_void_p(), c_size_t(kernel.output_bytes)
+        self.call("cuModuleLoadData", byref(module), c_char_p(kernel.ptx.encode()))
+        self.call("cuModuleGetFunction", byref(function), module, b"random")
+        output = self.allocate(kernel.output_bytes)
+        self.call("cuMemsetD8_v2", output, 0, size)
+        small, large = (c_uint32(number) for number in kernel.arguments)
+        pointers = (c_void_p * 4)(*(ctypes.addressof(each) for each in (self.input, output, small, large)))
+        self.call("cuLaunchKernel", function, *kernel.grid, *kernel.block, 0, None, pointers, None)
+        result = ctypes.create_string_buffer(kernel.output_bytes)
+        self.call("cuMemcpyDtoH_v2", result, output, size)
+        self.call("cuMemFree_v2", output)
+        self.call("cuModuleUnload", module)
+        return result.raw
+
+
+def serve(library: str) -> None:
+    driver = Driver(library)
+    with suppress(EOFError):
+        while True:
+            pickle.dump(driver.run(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])
