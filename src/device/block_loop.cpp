@@ -8,6 +8,7 @@
 #include "device/codes.h"
 #include "device/device.h"
 #include "device/module.h"
+#include "device/stall.h"
 
 namespace heddle::device {
 namespace {
@@ -16,8 +17,6 @@ using namespace std::chrono_literals;
 
 /// About what it takes to wake a worker.
 constexpr auto kBrief = 8us;
-constexpr auto kVacateAfter = 200us;
-constexpr auto kStuckAfter = 3s;
 
 Error errorOf(const BlockFault& fault) {
   const auto error = [&](Code code, std::string_view what) {
@@ -57,7 +56,6 @@ bool BlockLoop::startBlocks(size_t mostParked) {
     BlockRunner* runner = idleRunner();
     if (runner == nullptr) break;
     seat_.setVacant(false);
-    seat_.setStuck(false);
     runRow(*runner);
     anyStarted = true;
   }
@@ -121,46 +119,41 @@ void BlockLoop::noteParked() {
 /// Each round in which no block ends doubles the blocks that are resident, so a grid barrier fills in linear time,
 /// while blocks that only wait for a neighbour stay few.
 void BlockLoop::pollParked() {
-  auto lastEnd = Clock::now(), lastProgress = lastEnd;
+  Stall stall(task_.device_.memory(), seat_);
   while (parked_ > 0 && !task_.device_.hasFailed()) {
-    bool progressed = false;
-    size_t kept = 0;
-    for (size_t index = 0; index < parked_; ++index) {
-      BlockRunner& runner = *runners_[index];
-      const Outcome outcome = runner.resume();
-      if (outcome == Outcome::Parked) {
-        progressed |= runner.progressed();
-        std::swap(runners_[kept++], runners_[index]);
-      } else if (outcome != Outcome::Done) {
-        return reportFailure(runner, outcome);
-      }
+    const size_t before = parked_;
+    const bool progressed = resumeAll();
+    if (parked_ < before || startBlocks(2 * parked_)) {
+      stall.end();
+    } else if (const auto verdict = stall.goOn({runners_.data(), parked_}, progressed);
+               verdict != Seat::Rescuer::Device) {
+      reportDeadlock(verdict == Seat::Rescuer::Nobody);
     }
-    const size_t ended = std::exchange(parked_, kept) - kept;
-    if (ended > 0) task_.parkedBlocks_ -= ended;
-
-    if (ended > 0 || startBlocks(2 * parked_)) {
-      lastEnd = lastProgress = Clock::now();
-      continue;
-    }
-    if (progressed) lastProgress = Clock::now();
-    waitForOthers(lastEnd, lastProgress);
   }
 }
 
-void BlockLoop::waitForOthers(Clock::time_point lastEnd, Clock::time_point lastProgress) {
-  const auto now = Clock::now();
-  seat_.setVacant(now - lastEnd > kVacateAfter);
-  const bool isStuck = now - lastProgress > kStuckAfter;
-  seat_.setStuck(isStuck);
-  backOff(now - lastProgress);
-  if (!isStuck) return;
+bool BlockLoop::resumeAll() {
+  bool progressed = false;
+  size_t kept = 0;
+  for (size_t index = 0; index < parked_ && !task_.device_.hasFailed(); ++index) {
+    BlockRunner& runner = *runners_[index];
+    const Outcome outcome = runner.resume();
+    if (outcome == Outcome::Parked) {
+      progressed |= runner.progressed();
+      std::swap(runners_[kept++], runners_[index]);
+    } else if (outcome != Outcome::Done) {
+      reportFailure(runner, outcome);
+    }
+  }
+  if (kept < parked_) task_.parkedBlocks_ -= std::exchange(parked_, kept) - kept;
+  return progressed;
+}
 
-  const Seat::Rescuer rescuer = seat_.rescuer();
-  if (rescuer == Seat::Rescuer::Device) return;
+void BlockLoop::reportDeadlock(bool isCertain) {
   const std::string what =
-      fmt::format("{} blocks poll memory that nothing on the device changes, and the GPU holds {} at once",
-                  task_.parkedBlocks_.load(), task_.residency_.load());
-  if (rescuer == Seat::Rescuer::Nobody && !task_.device_.memory().isShared()) {
+      fmt::format("{} of its {} blocks poll memory that nothing on the device changes, and the GPU holds {} at once",
+                  task_.parkedBlocks_.load(), task_.blocks_, task_.residency_.load());
+  if (isCertain) {
     task_.failWith(failure(Code::LaunchTimeout, "deadlock: " + what));
   } else if (!task_.hasWarned_.exchange(true)) {
     std::fputs(fmt::format("heddle: kernel {} may be in a deadlock: {}\n", task_.function_.displayName(), what).c_str(),

@@ -23,7 +23,9 @@ class BlockLoop {
   void runRow(BlockRunner& runner);
   void noteParked();
   void pollParked();
-  void waitForOthers(Clock::time_point lastEnd, Clock::time_point lastProgress);
+  /// Gives each parked block a turn, and says whether any did more than repeat its polling.
+  bool resumeAll();
+  void reportDeadlock(bool isCertain);
   void reportFailure(const BlockRunner& runner, Outcome outcome);
 
   LaunchTask& task_;

@@ -1,6 +1,6 @@
 #include "device/host_fault.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <csignal>

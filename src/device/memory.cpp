@@ -8,6 +8,7 @@
 #include "device/codes.h"
 #include "device/device.h"
 #include "device/memory_state.h"
+#include "support/hash.h"
 
 namespace heddle::device {
 namespace {
@@ -138,6 +139,7 @@ Status Memory::registerHost(const Device& owner, void* start, uint64_t bytes, ui
   if (state_->overlapsAny(address.value(), bytes)) {
     return failure(Code::AlreadyRegistered, "part of the range is registered already");
   }
+  state_->isShared = true;
   state_->add({address, bytes, MemoryKind::Registered, &owner, owner.ordinal(), flags});
   return {};
 }
@@ -217,6 +219,17 @@ bool Memory::pointsAtMoreThan(std::span<const std::byte> parameters, uint64_t by
     total += allocation->bytes;
   }
   return total > bytes;
+}
+
+std::string Memory::digest() const {
+  const std::lock_guard lock(state_->mutex);
+  std::string digest = hashOf({});
+  for (const auto& [start, allocation] : state_->allocations) {
+    // Reading a file's holes would give them pages.
+    if (allocation.kind == MemoryKind::Registered || state_->files.contains(start)) continue;
+    digest = hashOf({digest, {static_cast<const char*>(DeviceAddress(start).pointer()), allocation.bytes}});
+  }
+  return digest;
 }
 
 bool Memory::isShared() const { return state_->isShared; }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "device/address.h"
 #include "device/arena.h"
@@ -81,7 +82,9 @@ class Memory {
   bool isRegistered(DeviceAddress address, uint64_t bytes) const;
   /// Whether the allocations that the aligned words of `parameters` point into have more than `bytes` bytes together.
   bool pointsAtMoreThan(std::span<const std::byte> parameters, uint64_t bytes) const;
-  /// Whether another process may have been given some of the memory.
+  /// A hash of the contents of all allocations in the arena.
+  std::string digest() const;
+  /// Whether kernels may reach memory that is outside the arena, or that another process can change.
   bool isShared() const;
 
   // Virtual memory management. Sizes and addresses are multiples of kSlabBytes.
