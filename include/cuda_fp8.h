@@ -15,6 +15,8 @@ typedef enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 } __nv_fp8_interpr
 
 #ifdef __cplusplus
 
+#include "heddle/tiny_formats.h"
+
 namespace __heddle {
 
 /// It has no infinity, and one NaN of each sign.
@@ -51,24 +53,6 @@ struct E8M0 {
     return bitCast<float>(bits == 0xFF ? 0x7FFFFFFF : (bits == 0 ? 1U << 22 : bits << 23));
   }
 };
-
-// What converts to 8 bits, as doubles.
-__HEDDLE_HOST_DEVICE double exactly(double value) { return value; }
-__HEDDLE_HOST_DEVICE double exactly(__half_raw value) { return Half::toFloat(value.x); }
-__HEDDLE_HOST_DEVICE double exactly(__nv_bfloat16_raw value) { return Brain::toFloat(value.x); }
-__HEDDLE_HOST_DEVICE double exactly(__half value) { return widen(value); }
-__HEDDLE_HOST_DEVICE double exactly(__nv_bfloat16 value) { return widen(value); }
-__HEDDLE_HOST_DEVICE double2 exactly(double2 pair) { return pair; }
-__HEDDLE_HOST_DEVICE double2 exactly(float2 pair) { return {pair.x, pair.y}; }
-__HEDDLE_HOST_DEVICE double2 exactly(__half2_raw pair) { return {Half::toFloat(pair.x), Half::toFloat(pair.y)}; }
-__HEDDLE_HOST_DEVICE double2 exactly(__nv_bfloat162_raw pair) {
-  return {Brain::toFloat(pair.x), Brain::toFloat(pair.y)};
-}
-
-template <class Format>
-__HEDDLE_HOST_DEVICE unsigned packBytes(double2 pair) {
-  return Format::fromDouble(pair.x) | Format::fromDouble(pair.y) << 8;
-}
 
 }  // namespace __heddle
 
@@ -113,54 +97,9 @@ __HEDDLE_HOST_DEVICE __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage
   return {__heddle::Brain::fromFloat(__heddle::E8M0::toFloat(bits))};
 }
 
-#define __HEDDLE_FP8_TYPES(suffix, Format)                                                                             \
-  struct __nv_fp8_##suffix {                                                                                           \
-    __nv_fp8_storage_t __x;                                                                                            \
-    __nv_fp8_##suffix() = default;                                                                                     \
-    template <class Number, class = decltype(double{__heddle::exactly(Number())})>                                     \
-    __HEDDLE_HOST_DEVICE explicit __nv_fp8_##suffix(Number value)                                                      \
-        : __x(Format::fromDouble(__heddle::exactly(value))) {}                                                         \
-    __HEDDLE_HOST_DEVICE explicit operator float() const { return Format::toFloat(__x); }                              \
-    __HEDDLE_HOST_DEVICE explicit operator double() const { return Format::toFloat(__x); }                             \
-    __HEDDLE_HOST_DEVICE explicit operator bool() const { return Format::toFloat(__x) != 0; }                          \
-    __HEDDLE_HOST_DEVICE explicit operator __half() const { return __float2half(Format::toFloat(__x)); }               \
-    __HEDDLE_HOST_DEVICE explicit operator __nv_bfloat16() const { return __float2bfloat16(Format::toFloat(__x)); }    \
-    template <class Integer, class = typename __heddle::EnableIf<!__is_class(Integer)>::type,                          \
-              class = decltype(Integer() % 1)>                                                                         \
-    __HEDDLE_HOST_DEVICE explicit operator Integer() const {                                                           \
-      return __heddle::floatAsInteger<Integer>(Format::toFloat(__x), __heddle::Rounding::rz);                          \
-    }                                                                                                                  \
-  };                                                                                                                   \
-  struct __nv_fp8x2_##suffix {                                                                                         \
-    __nv_fp8x2_storage_t __x;                                                                                          \
-    __nv_fp8x2_##suffix() = default;                                                                                   \
-    template <class Pair, class = decltype(__heddle::exactly(Pair()).y)>                                               \
-    __HEDDLE_HOST_DEVICE explicit __nv_fp8x2_##suffix(Pair pair)                                                       \
-        : __x(__heddle::packBytes<Format>(__heddle::exactly(pair))) {}                                                 \
-    __HEDDLE_HOST_DEVICE explicit operator float2() const {                                                            \
-      return {Format::toFloat(__x), Format::toFloat(__x >> 8)};                                                        \
-    }                                                                                                                  \
-    __HEDDLE_HOST_DEVICE explicit operator __half2() const { return __float22half2_rn(operator float2()); }            \
-    __HEDDLE_HOST_DEVICE explicit operator __nv_bfloat162() const { return __float22bfloat162_rn(operator float2()); } \
-  };                                                                                                                   \
-  struct __nv_fp8x4_##suffix {                                                                                         \
-    __nv_fp8x4_storage_t __x;                                                                                          \
-    __nv_fp8x4_##suffix() = default;                                                                                   \
-    template <class Pair>                                                                                              \
-    __HEDDLE_HOST_DEVICE explicit __nv_fp8x4_##suffix(Pair low, Pair high)                                             \
-        : __x(__nv_fp8x2_##suffix(low).__x | unsigned{__nv_fp8x2_##suffix(high).__x} << 16) {}                         \
-    template <class Four, class = decltype(Four().w)>                                                                  \
-    __HEDDLE_HOST_DEVICE explicit __nv_fp8x4_##suffix(Four four)                                                       \
-        : __nv_fp8x4_##suffix(double2{four.x, four.y}, double2{four.z, four.w}) {}                                     \
-    __HEDDLE_HOST_DEVICE explicit operator float4() const {                                                            \
-      return {Format::toFloat(__x), Format::toFloat(__x >> 8), Format::toFloat(__x >> 16),                             \
-              Format::toFloat(__x >> 24)};                                                                             \
-    }                                                                                                                  \
-  };
-__HEDDLE_FP8_TYPES(e4m3, __heddle::E4M3)
-__HEDDLE_FP8_TYPES(e5m2, __heddle::E5M2)
-__HEDDLE_FP8_TYPES(e8m0, __heddle::E8M0)
-#undef __HEDDLE_FP8_TYPES
+__HEDDLE_TINY_TYPES(fp8, 8, e4m3, __heddle::E4M3)
+__HEDDLE_TINY_TYPES(fp8, 8, e5m2, __heddle::E5M2)
+__HEDDLE_TINY_TYPES(fp8, 8, e8m0, __heddle::E8M0)
 
 #endif
 #endif
