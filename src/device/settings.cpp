@@ -1,6 +1,7 @@
 #include "device/settings.h"
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <charconv>
 #include <cstdlib>
@@ -35,8 +36,8 @@ Status readSize(const char* name, uint64_t& bytes) {
   if (text.empty()) return {};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), bytes);
   int shift = 0;
-  for (const std::string_view unit : {"", "K", "M", "G"}) {
-    if (error == std::errc() && unit == end && bytes <= UINT64_MAX >> shift) {
+  for (const char* unit : {"", "K", "M", "G"}) {
+    if (error == std::errc() && strcasecmp(unit, end) == 0 && bytes <= UINT64_MAX >> shift) {
       bytes <<= shift;
       return {};
     }
@@ -58,8 +59,9 @@ Result<Settings> Settings::fromEnvironment() {
                        .tier = variable("HEDDLE_TIER", "auto"),
                        .cpu = variable("HEDDLE_CPU"),
                        .threads = machine::cores(),
-                       .cacheBytes = uint64_t{1} << 30,
-                       .verbose = variable("HEDDLE_VERBOSE", "0") != "0"};
+                       .cacheBytes = uint64_t{512} << 20,
+                       .verbose = variable("HEDDLE_VERBOSE", "0") != "0",
+                       .launchesBlock = variable("CUDA_LAUNCH_BLOCKING") == "1"};
   if (settings.model == nullptr) return badValue("HEDDLE_MODEL", modelKeys());
   if (settings.tier != "auto" && settings.tier != "warp" && settings.tier != "thread") {
     return badValue("HEDDLE_TIER", "one of auto, warp, thread");

@@ -19,6 +19,7 @@ struct Settings {
   uint32_t devices = 1;          ///< HEDDLE_DEVICES
   uint64_t cacheBytes = 0;       ///< HEDDLE_CACHE_SIZE
   bool verbose = false;          ///< HEDDLE_VERBOSE
+  bool launchesBlock = false;    ///< CUDA_LAUNCH_BLOCKING
 
   /// Fails on a value that makes no sense, and says which ones do.
   static Result<Settings> fromEnvironment();

@@ -72,7 +72,7 @@ Status Queue::launch(Function& function, const LaunchShape& shape, const Argumen
   auto task = std::make_unique<LaunchTask>(device_, function, **compiled, shape);
   HEDDLE_TRY(task->prepare(arguments));
   submit(task.release());
-  return {};
+  return finishLaunch();
 }
 
 void Queue::copy(Copy copy) { submit(makeTask(device_, std::move(copy))); }
@@ -109,6 +109,8 @@ struct Event::Record {
 };
 
 void Stream::submit(Task* task) { schedulerOf(*this).submit(*this, task); }
+
+Status Stream::finishLaunch() { return device().platform().settings().launchesBlock ? synchronize() : Status(); }
 
 void Stream::record(Event& event) {
   auto record = std::make_shared<Event::Record>();

@@ -57,6 +57,7 @@ class Queue {
   ~Queue() = default;
   /// Takes ownership.
   virtual void submit(Task* task) = 0;
+  virtual Status finishLaunch() { return {}; }
 
  private:
   Device& device_;
@@ -95,6 +96,7 @@ class Stream final : public Queue, public std::enable_shared_from_this<Stream> {
   friend struct Point;
 
   void submit(Task* task) override;
+  Status finishLaunch() override;
 
   StreamKind kind_;
   int priority_;
