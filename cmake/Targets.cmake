@@ -24,7 +24,8 @@ find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19/lib/cmake/llvm)
 add_library(heddle_llvm INTERFACE)
 target_include_directories(heddle_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(heddle_llvm INTERFACE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(heddle_llvm INTERFACE LLVM)
+# A program with the property HEDDLE_STATIC_LLVM names LLVM's archives itself.
+target_link_libraries(heddle_llvm INTERFACE $<$<NOT:$<BOOL:$<TARGET_PROPERTY:HEDDLE_STATIC_LLVM>>>:LLVM>)
 
 # heddle_sources(VARIABLE): every .cpp file in and below the current folder.
 function(heddle_sources variable)
