@@ -4,6 +4,20 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 namespace heddle::lift {
+namespace {
+
+/// Whether one store comes before all loads. Most registers are such, and without a second store for their initial
+/// value LLVM promotes them in time that does not grow with the function.
+bool isAssignedOnce(const llvm::AllocaInst& slot, const llvm::DominatorTree& dominators) {
+  const auto isStore = [](const llvm::User* user) { return llvm::isa<llvm::StoreInst>(user); };
+  if (llvm::count_if(slot.users(), isStore) != 1) return false;
+  const auto* store = llvm::cast<llvm::Instruction>(*llvm::find_if(slot.users(), isStore));
+  return llvm::all_of(slot.users(), [&](const llvm::User* user) {
+    return user == store || dominators.dominates(store, llvm::cast<llvm::Instruction>(user));
+  });
+}
+
+}  // namespace
 
 void Registers::followBuilder() {
   if (std::exchange(block_, builder_.GetInsertBlock()) != builder_.GetInsertBlock()) known_.clear();
@@ -16,9 +30,7 @@ Value Registers::read(Id id, llvm::Type* type) {
   llvm::AllocaInst*& slot = slots_[id];
   if (slot == nullptr) {
     llvm::BasicBlock& entry = block_->getParent()->getEntryBlock();
-    llvm::IRBuilder<> top(&entry, entry.begin());
-    slot = top.CreateAlloca(type);
-    top.CreateStore(llvm::Constant::getNullValue(type), slot);
+    slot = llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
   }
   known = builder_.CreateLoad(type, slot);
   return {builder_, known};
@@ -35,6 +47,10 @@ void Registers::promote(llvm::Function& function) {
     if (llvm::AllocaInst* slot = slots_.lookup(id)) llvm::IRBuilder<>(block->getTerminator()).CreateStore(value, slot);
   }
   llvm::DominatorTree dominators(function);
+  for (const auto& [id, slot] : slots_) {
+    if (isAssignedOnce(*slot, dominators)) continue;
+    llvm::IRBuilder<>(slot->getNextNode()).CreateStore(llvm::Constant::getNullValue(slot->getAllocatedType()), slot);
+  }
   llvm::PromoteMemToReg(llvm::to_vector(llvm::make_second_range(slots_)), dominators);
 }
 
