@@ -18,6 +18,12 @@
 #ifndef __global__
 #define __global__ __location__(global)
 #endif
+/* The second attribute is that of heddle's plugin, and lets a __shared__ object have a constructor. */
+#if defined(__CUDA__) && !defined(__shared__)
+#if __has_attribute(heddle_shared)
+#define __shared__ __location__(shared, heddle_shared)
+#endif
+#endif
 #ifndef __shared__
 #define __shared__ __location__(shared)
 #endif

@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 
 std::optional<fs::path> precompiledHeaders(const Command& language) {
   const CacheShelf shelf("headers");
-  const std::string name = hashOf({headersStamp(), shellText(language)}) + ".pch";
+  const std::string name = hashOf({headersStamp(), fileStamp(pluginFile()), shellText(language)}) + ".pch";
   if (shelf.use(name)) return shelf.file(name);
   const std::optional<fs::path> draft = shelf.draft();
   if (!draft) return std::nullopt;

@@ -1,7 +1,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/Instruction.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
@@ -99,6 +99,17 @@ Status linkMathLibrary(llvm::Module& module) {
     return Error{"cannot link " + path};
   }
   return {};
+}
+
+void defineVirtualStandIns(llvm::Module& module) {
+  for (const char* name : {"__cxa_pure_virtual", "__cxa_deleted_virtual"}) {
+    llvm::Function* function = module.getFunction(name);
+    if (function == nullptr || !function->isDeclaration()) continue;
+    function->setLinkage(llvm::GlobalValue::InternalLinkage);
+    llvm::IRBuilder<> ir(llvm::BasicBlock::Create(module.getContext(), "", function));
+    ir.CreateIntrinsic(llvm::Intrinsic::trap, {}, {});
+    ir.CreateUnreachable();
+  }
 }
 
 std::vector<llvm::Function*> kernelsOf(const llvm::Module& module) {

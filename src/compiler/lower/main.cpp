@@ -58,10 +58,16 @@ Status makeLiteral(llvm::Module& module, const Backend& backend, const std::stri
 }
 
 Status makeImage(const std::string& kind, llvm::Module& module, const std::string& output) {
+  if (module.getNamedGlobal("llvm.global_ctors") != nullptr) {
+    return Error{
+        "a __device__ or __constant__ variable needs its constructor run, which no device does; give it a constant "
+        "value"};
+  }
   const Result<Backend> backend = Backend::create(module, /*optimise=*/kind != "literal");
   HEDDLE_TRY(backend);
   HEDDLE_TRY(lowerDeviceLaunches(module));
   HEDDLE_TRY(linkMathLibrary(module));
+  defineVirtualStandIns(module);
   markManagedVariables(module);
   keepVectorCopies(module);
   if (kind != "relocatable") hideDeviceFunctions(module);

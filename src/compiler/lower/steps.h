@@ -30,6 +30,9 @@ bool hasMathAttribute(const llvm::Module& module, const char* attribute);
 /// Defines the math functions that the module calls, privately.
 Status linkMathLibrary(llvm::Module& module);
 
+/// Defines as traps the functions that a virtual table has in the place of pure and deleted ones.
+void defineVirtualStandIns(llvm::Module& module);
+
 std::vector<llvm::Function*> kernelsOf(const llvm::Module& module);
 
 /// Makes private all functions but the kernels, so that those with no use go.

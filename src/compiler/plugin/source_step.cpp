@@ -1,0 +1,198 @@
+#include "compiler/plugin/source_step.h"
+
+#include <clang/Basic/LangOptions.h>
+#include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+namespace heddle::compiler {
+namespace {
+
+struct Lexeme {
+  std::string_view text;
+  bool isName = false;
+  bool opensLine = false;
+  /// In a function that is declared __global__ or __device__, as far as can be told without preprocessing.
+  bool inDeviceCode = false;
+};
+
+std::vector<Lexeme> lexemesOf(std::string_view text) {
+  clang::LangOptions language;
+  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = language.LineComment = 1;
+  language.RawStringLiterals = language.CUDA = 1;
+  clang::Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
+  std::vector<Lexeme> lexemes;
+  clang::Token token;
+  for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token)) {
+    lexemes.push_back({{lexer.getBufferLocation() - token.getLength(), token.getLength()},
+                       token.is(clang::tok::raw_identifier),
+                       token.isAtStartOfLine()});
+  }
+  return lexemes;
+}
+
+void markDeviceCode(std::vector<Lexeme>& lexemes) {
+  std::vector<bool> scopes = {false};
+  bool declaredForDevice = false;
+  for (Lexeme& lexeme : lexemes) {
+    if (lexeme.text == "__global__" || lexeme.text == "__device__") declaredForDevice = true;
+    if (lexeme.text == "{") scopes.push_back(scopes.back() || declaredForDevice);
+    if (lexeme.text == "}" && scopes.size() > 1) scopes.pop_back();
+    if (lexeme.text == "{" || lexeme.text == "}" || lexeme.text == ";") declaredForDevice = false;
+    lexeme.inDeviceCode = scopes.back();
+  }
+}
+
+class Respeller {
+ public:
+  explicit Respeller(std::string_view text) : text_(text), lexemes_(lexemesOf(text)) { markDeviceCode(lexemes_); }
+
+  std::optional<std::string> run() {
+    for (size_t at = 0; at < lexemes_.size(); ++at) {
+      if (word(at).starts_with("<<")) respellChevrons(at);
+      if (word(at) == "alignas") moveAlignasFirst(at);
+      if (isOneOf(at, {"asm", "__asm", "__asm__"})) escapeRegisters(at);
+      if (word(at) == "#" && word(at + 1) == "pragma" && word(at + 2) == "unroll") dropStrayUnroll(at);
+    }
+    if (spellings_.empty()) return std::nullopt;
+    std::string result;
+    const char* copied = text_.data();
+    for (const auto& [at, spelling] : spellings_) {
+      result.append(copied, word(at).data()).append(spelling);
+      copied = word(at).data() + word(at).size();
+    }
+    return result.append(copied, text_.data() + text_.size());
+  }
+
+ private:
+  /// Empty outside the text, also for an index that has wrapped round.
+  std::string_view word(size_t at) const { return at < lexemes_.size() ? lexemes_[at].text : ""; }
+  bool isName(size_t at) const { return at < lexemes_.size() && lexemes_[at].isName; }
+  bool isOneOf(size_t at, std::initializer_list<std::string_view> words) const {
+    return std::ranges::count(words, word(at)) != 0;
+  }
+  std::string& spelling(size_t at) { return spellings_.try_emplace(at, word(at)).first->second; }
+
+  /// How many of `bracket` the lexeme is, when it is nothing else.
+  int count(size_t at, char bracket) const {
+    return word(at).find_first_not_of(bracket) == std::string_view::npos ? static_cast<int>(word(at).size()) : 0;
+  }
+
+  /// The partner of the bracket at `at`, looking forwards or backwards. Outside the text if there is none.
+  size_t partner(size_t at, char opening, char closing, int step) const {
+    for (int depth = 0; at < lexemes_.size(); at += step) {
+      depth += count(at, opening) - count(at, closing);
+      if (depth <= 0) break;
+    }
+    return at;
+  }
+
+  /// The index after three of `bracket` that start at `at`, or 0.
+  size_t afterThree(size_t at, char bracket) const {
+    int total = 0;
+    while (total < 3 && count(at, bracket) != 0) total += count(at++, bracket);
+    return total == 3 ? at : 0;
+  }
+
+  void join(size_t first, size_t end, const char* chevrons) {
+    if (end == first + 1) return;
+    for (size_t at = first; at < end; ++at) spelling(at) = at == first ? chevrons : "";
+  }
+
+  /// Where the expression that names the kernel starts.
+  size_t kernelStart(size_t chevrons) const {
+    size_t at = chevrons - 1;
+    if (word(at) == ")") return partner(at, ')', '(', -1);
+    for (;; at -= 2) {
+      if (count(at, '>') != 0) at = partner(at, '>', '<', -1) - 1;
+      if (word(at - 1) != "::") return at;
+      if (!isName(at - 2) || isOneOf(at - 2, {"else", "return", "do"})) return at - 1;
+    }
+  }
+
+  void respellChevrons(size_t at) {
+    if (word(at - 1) == "operator") {
+      if (word(at) == "<<<") spelling(at) = "<< <";
+      return;
+    }
+    const size_t configuration = afterThree(at, '<');
+    if (configuration == 0) return;
+    size_t closing = configuration;
+    while (afterThree(closing, '>') == 0 || word(afterThree(closing, '>')) != "(") {
+      if (isOneOf(++closing, {";", ""})) return;
+    }
+    const size_t arguments = afterThree(closing, '>');
+    join(at, configuration, "<<<");
+    join(closing, arguments, ">>>");
+    const size_t start = lexemes_[at].inDeviceCode ? kernelStart(at) : lexemes_.size();
+    const size_t end = partner(arguments, '(', ')', 1);
+    if (start >= lexemes_.size() || end >= lexemes_.size()) return;
+    spelling(start).insert(
+        0, std::string("[&]() __attribute__((host, device, annotate(\"") + kLauncherAnnotation + "\"))) { ");
+    spelling(end) += "; }()";
+  }
+
+  void moveAlignasFirst(size_t at) {
+    size_t first = at;
+    while (isOneOf(first - 1, {"__shared__", "__device__", "__constant__", "__managed__", "extern", "static",
+                               "volatile", "const"}))
+      --first;
+    const size_t end = partner(at + 1, '(', ')', 1);
+    if (first == at || word(at + 1) != "(" || end >= lexemes_.size()) return;
+    std::string specifier;
+    for (size_t part = at; part <= end; ++part) specifier += std::exchange(spelling(part), "") + " ";
+    spelling(first).insert(0, specifier);
+  }
+
+  void escapeRegisters(size_t at) {
+    while (isName(at)) ++at;
+    if (word(at) != "(") return;
+    size_t end = ++at;
+    while (word(end).starts_with('"') || isName(end)) ++end;
+    // Without operands, the text is passed on as it stands.
+    if (!isOneOf(end, {":", "::"})) return;
+    for (; at < end; ++at) {
+      const std::string escaped = escapePercents(word(at), lexemes_[at].inDeviceCode);
+      if (escaped != word(at)) spelling(at) = escaped;
+    }
+  }
+
+  /// On the host, a letter between % and an operand is a modifier, as in %k0.
+  static std::string escapePercents(std::string_view text, bool inDeviceCode) {
+    std::string escaped;
+    for (size_t at = 0; at < text.size(); ++at) {
+      escaped += text[at];
+      if (text[at] != '%' || at + 2 >= text.size()) continue;
+      const bool isModifier = !inDeviceCode && (llvm::isDigit(text[at + 2]) || text[at + 2] == '[');
+      if (text[at + 1] == '%') {
+        escaped += text[++at];
+      } else if (llvm::isAlpha(text[at + 1]) && !isModifier) {
+        escaped += '%';
+      }
+    }
+    return escaped;
+  }
+
+  void dropStrayUnroll(size_t at) {
+    size_t next = at + 1;
+    while (next < lexemes_.size() && !lexemes_[next].opensLine) ++next;
+    const bool isRepeated = word(next) == "#" && word(next + 1) == "pragma" && word(next + 2) == "unroll";
+    const bool mayBeMacro =
+        isName(next) && !isOneOf(next, {"if", "switch"}) && (word(next + 1) == "(" || llvm::isUpper(word(next)[0]));
+    if (!isRepeated && (mayBeMacro || isOneOf(next, {"for", "while", "do", "#"}))) return;
+    for (; at < next; ++at) spelling(at).clear();
+  }
+
+  std::string_view text_;
+  std::vector<Lexeme> lexemes_;
+  std::map<size_t, std::string> spellings_;
+};
+
+}  // namespace
+
+std::optional<std::string> respellForClang(std::string_view text) { return Respeller(text).run(); }
+
+}  // namespace heddle::compiler
