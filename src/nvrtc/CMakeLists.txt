@@ -1,0 +1,8 @@
+heddle_sources(sources)
+add_library(nvrtc SHARED ${sources})
+target_include_directories(nvrtc PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(nvrtc PRIVATE heddle_compiler)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(nvrtc PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs)
+set_target_properties(nvrtc PROPERTIES SOVERSION 13 LINK_DEPENDS ${exports} LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64)
+add_dependencies(nvrtc heddle-lower heddle-plugin)

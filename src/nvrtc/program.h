@@ -1,0 +1,28 @@
+// A program of NVRTC: source text in memory, and what compiling it gave.
+#pragma once
+
+#include <nvrtc.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace heddle::nvrtc {
+
+struct Program {
+  std::string name;
+  std::string source;
+  /// The text of each header, by the name that includes it.
+  std::map<std::string, std::string> headers;
+  /// The symbol of each name expression, once it is compiled.
+  std::map<std::string, std::string> loweredNames;
+
+  bool compiled = false;
+  std::string log;
+  std::string ptx;
+};
+
+/// Fills in the log, the PTX and the lowered names.
+nvrtcResult compileProgram(Program& program, const std::vector<std::string>& options);
+
+}  // namespace heddle::nvrtc
