@@ -3,7 +3,6 @@
 #include <cstdio>
 
 #include "runtime/api.h"
-#include "runtime/contexts.h"
 
 namespace heddle::runtime {
 

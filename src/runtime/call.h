@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <new>
 
-#include "runtime/driver.h"
+#include "runtime/contexts.h"
 
 namespace heddle::runtime {
 
@@ -34,7 +34,11 @@ cudaError_t enter(const Call& call, const void* caller, Work work) {
   cudaError_t result = cudaSuccess;
   try {
     result = beginCall(call, caller, observer);
-    if (result == cudaSuccess) result = work();
+    if (result == cudaSuccess) {
+      do {
+        result = work();
+      } while (result == cudaErrorContextIsDestroyed && reviveContext());
+    }
   } catch (const std::bad_alloc&) {
     result = cudaErrorMemoryAllocation;
   }

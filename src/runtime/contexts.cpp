@@ -26,6 +26,13 @@ int deviceOfPrimary(CUcontext context) {
   return kNotPrimary;
 }
 
+/// A reset leaves the context retained. Call this with the mutex held.
+void releaseDeadPrimary(int device) {
+  // Drivers differ in what releasing a dead context returns, so that is ignored.
+  if (primaries[device].retained.exchange(false)) DRIVER(cuDevicePrimaryCtxRelease_v2)(device);
+  ++resetCount;
+}
+
 }  // namespace
 
 cudaError_t ensureContext() {
@@ -38,6 +45,21 @@ cudaError_t ensureContext() {
   if (device != kNotPrimary) HEDDLE_TRY(selectDevice(device));
   thisThread.resetsSeen = resets;
   return cudaSuccess;
+}
+
+bool reviveContext() {
+  CUcontext current = nullptr;
+  if (DRIVER(cuCtxGetCurrent)(&current) != cudaSuccess || current == nullptr) return false;
+  const int device = deviceOfPrimary(current);
+  if (device == kNotPrimary) return false;
+  {
+    const std::lock_guard lock(primariesMutex);
+    unsigned flags = 0;
+    int active = 0;
+    if (DRIVER(cuDevicePrimaryCtxGetState)(device, &flags, &active) != cudaSuccess || active != 0) return false;
+    releaseDeadPrimary(device);
+  }
+  return selectDevice(device) == cudaSuccess;
 }
 
 cudaError_t checkDevice(int device) {
@@ -81,9 +103,7 @@ cudaError_t resetDevice(int device) {
   HEDDLE_TRY(checkDevice(device));
   const std::lock_guard lock(primariesMutex);
   HEDDLE_TRY(DRIVER(cuDevicePrimaryCtxReset_v2)(device));
-  // A reset leaves the context retained. Drivers differ in what releasing a dead one returns, so that is ignored.
-  if (primaries[device].retained.exchange(false)) DRIVER(cuDevicePrimaryCtxRelease_v2)(device);
-  ++resetCount;
+  releaseDeadPrimary(device);
   return cudaSuccess;
 }
 

@@ -8,6 +8,10 @@ namespace heddle::runtime {
 /// Gives this thread a live current context.
 cudaError_t ensureContext();
 
+/// Starts this thread's primary context again if it was reset unseen: through the driver API, or by another copy of the
+/// runtime in the process. Says whether it did.
+bool reviveContext();
+
 cudaError_t checkDevice(int device);
 
 /// The device's primary context, started if need be. It does not become current.

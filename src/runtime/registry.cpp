@@ -107,7 +107,8 @@ const link_map* fileHolding(const void* address) {
 
 /// Few programs check a launch, so a binary that cannot run must be reported. heddle's driver does that itself.
 void explainLoadFailure(cudaError_t error) {
-  if (driverExtension() != nullptr) return;
+  const bool isAboutTheCode = error >= cudaErrorInvalidKernelImage && error < cudaErrorInvalidResourceHandle;
+  if (!isAboutTheCode || driverExtension() != nullptr) return;
   std::fprintf(stderr, "heddle: the GPU's driver cannot load the program's device code: %s\n",
                api::cudaGetErrorString(error));
 }

@@ -129,4 +129,14 @@ TEST(RuntimeThreads, GoOnAfterOneOfThemResetsTheDevice) {
   });
 }
 
+TEST(RuntimeThreads, GoOnAfterAResetThroughTheDriver) {
+  const void* kernel = registerCountKernel();
+  countOnDevice(kernel);
+  void* reset = nullptr;
+  ASSERT_EQ(cudaGetDriverEntryPoint("cuDevicePrimaryCtxReset", &reset, cudaEnableDefault), cudaSuccess);
+  ASSERT_EQ(reinterpret_cast<int (*)(int device)>(reset)(0), 0);
+  countOnDevice(kernel);
+  inThreads([&](int) { countOnDevice(kernel); });
+}
+
 }  // namespace
