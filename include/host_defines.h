@@ -54,6 +54,11 @@
 #define __inline_hint__
 #define __nv_pure__
 
+/* nvcc wraps such lambdas in types of its own. To clang they are ordinary closures. */
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+
 #define __builtin_align__(bytes) __align__(bytes)
 #define __no_return__ __attribute__((noreturn))
 #define __thread__ __thread

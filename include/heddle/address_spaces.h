@@ -24,6 +24,10 @@ __HEDDLE_DEVICE unsigned __isGridConstant(const void* pointer) {
   return result;
 }
 
+// A cluster is always one block, so its shared memory is the block's.
+__HEDDLE_DEVICE unsigned __isCtaShared(const void* pointer) { return __isShared(pointer); }
+__HEDDLE_DEVICE unsigned __isClusterShared(const void* pointer) { return __isShared(pointer); }
+
 /// An undocumented name that CUTLASS and kernels derived from it use.
 extern "C" __HEDDLE_DEVICE unsigned __nvvm_get_smem_pointer(void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));

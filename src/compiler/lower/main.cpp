@@ -1,5 +1,7 @@
 // heddle-lower: the stages of the compiler that follow clang's device side.
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
@@ -17,6 +19,13 @@ constexpr const char* kUsage =
     "       heddle-lower relocatable OUT.ptx IN.bc  the same, with its functions visible and its externs open\n"
     "       heddle-lower literal OUT.ptx IN.bc      the literal image; prints the table of local objects\n"
     "       heddle-lower link OUT.bc [--member] IN.bc...";
+
+/// nvcc says nothing of a `#pragma unroll` that it cannot honour.
+struct IgnoreMissedOptimisations : llvm::DiagnosticHandler {
+  bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
+    return diagnostic.getKind() == llvm::DK_OptimizationFailure;
+  }
+};
 
 Result<std::unique_ptr<llvm::Module>> readBitcode(const std::string& path, llvm::LLVMContext& context) {
   llvm::SMDiagnostic problem;
@@ -81,6 +90,7 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
 Status runStage(llvm::ArrayRef<std::string> words) {
   if (words.size() < 3) return Error{kUsage};
   llvm::LLVMContext context;
+  context.setDiagnosticHandler(std::make_unique<IgnoreMissedOptimisations>());
   if (words[0] == "link") return linkFiles(words[1], words.drop_front(2), context);
   if (words[0] != "fast" && words[0] != "relocatable" && words[0] != "literal") return Error{kUsage};
   const Result<std::unique_ptr<llvm::Module>> module = readBitcode(words[2], context);

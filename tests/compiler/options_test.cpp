@@ -1,0 +1,87 @@
+#include "compiler/options.h"
+
+#include <gtest/gtest.h>
+
+#include "compiler/make_rule.h"
+#include "compiler/option_table.h"
+#include "ptx/fatbin.h"
+
+namespace heddle::compiler {
+namespace {
+
+Options parsed(std::string_view line) {
+  const Result<Options> options = parseOptions(splitWords(line));
+  EXPECT_TRUE(options) << options.error().message;
+  return options ? *options : Options{};
+}
+
+std::string refusal(std::string_view line) {
+  const Result<Options> options = parseOptions(splitWords(line));
+  return options ? "" : options.error().message;
+}
+
+TEST(Options, NoNameIsInTheTableTwice) {
+  std::set<std::string_view> names;
+  for (const OptionRow& row : optionTable()) {
+    EXPECT_TRUE(names.insert(row.longName).second) << row.longName;
+    EXPECT_TRUE(row.shortName == row.longName || names.insert(row.shortName).second) << row.shortName;
+  }
+}
+
+TEST(Options, ValuesAttachInEveryWay) {
+  const Options options =
+      parsed("-DA=1 -D B,C --define-macro=D '-DF(x,y)=x' -Ia -I=b -isystem=c -lm -lineinfo -l z -O 3 -ofile");
+  EXPECT_EQ(options.macros, (Words{"-DA=1", "-DB", "-DC", "-DD", "-DF(x,y)=x"}));
+  EXPECT_EQ(options.includes, (Words{"-I", "a", "-I", "b", "-isystem", "c"}));
+  EXPECT_EQ(options.libraries, (Words{"m", "z"}));
+  EXPECT_EQ(options.hostFlags, Words{"-O3"});
+  EXPECT_EQ(options.output, "file");
+}
+
+TEST(Options, HostOptionsSplitAtCommasAndSpaces) {
+  EXPECT_EQ(parsed("-Xcompiler -fPIC,-Wall -Xcompiler='-O2 -g' -Xcompiler -Wl,-z,now -Werror all-warnings").hostFlags,
+            (Words{"-fPIC", "-Wall", "-O2", "-g", "-Wl,-z,now"}));
+  EXPECT_EQ(parsed("-march=native -forward-unknown-to-host-compiler").hostFlags, Words{"-march=native"});
+  EXPECT_NE(refusal("-march=native").find("Unknown option"), std::string::npos);
+}
+
+TEST(Options, ArchitecturesAreClamped) {
+  const Options options =
+      parsed("-arch sm_13 --generate-code=arch=compute_120a,code=[compute_120a] -gencode arch=compute_90a,code=sm_90a");
+  EXPECT_EQ(options.architectures, (std::set<Architecture>{{35}, {90}, {90, true}}));
+  EXPECT_EQ(options.realArchitectures, (std::set<Architecture>{{35}, {90, true}}));
+  for (const char* line : {"-arch=sm_", "-arch=sm_75a", "-arch=h100", "-gencode arch=compute_90,code=sm_91"}) {
+    EXPECT_NE(refusal(line).find("Unsupported gpu architecture"), std::string::npos) << line;
+  }
+}
+
+TEST(Options, BadValuesAreNamed) {
+  EXPECT_EQ(refusal("-o"), "the option -o needs a value");
+  EXPECT_EQ(refusal("-cudart=both"), "-cudart: 'both' is not one of static, shared, none");
+}
+
+TEST(MakeRule, MergesAndEscapes) {
+  MakeRule rule;
+  rule.merge("x.o: x.cu a\\ b.h \\\n  $$c.h\n");
+  rule.merge("x.o: x.cu d.h");
+  EXPECT_EQ(rule.prerequisites, (Words{"x.cu", "a b.h", "$c.h", "d.h"}));
+  MakeRule again;
+  again.merge(rule.text(/*phonyTargets=*/false));
+  EXPECT_EQ(again.prerequisites, rule.prerequisites);
+}
+
+TEST(FatBinary, ReadsWhatItWritesAndRefusesEveryTruncation) {
+  const std::string bitcode(1000, 'b');
+  const std::vector<ptx::Image> written = {{ptx::ImageKind::Ptx, 75, ".version 8.5 old"},
+                                           {ptx::ImageKind::Ptx, 90, ".version 8.5 new"},
+                                           {ptx::ImageKind::Literal, 90, bitcode}};
+  const std::string bytes = ptx::writeFatBinary(written);
+  EXPECT_EQ(*ptx::bestPtx(bytes, 80), ".version 8.5 old");
+  EXPECT_EQ(*ptx::bestPtx(bytes, 120), ".version 8.5 new");
+  EXPECT_EQ(*ptx::imageBytes(ptx::readImages(bytes)->back()), bitcode);
+  for (size_t size = 4; size < bytes.size(); ++size)
+    EXPECT_FALSE(ptx::readImages(std::string_view(bytes).substr(0, size)));
+}
+
+}  // namespace
+}  // namespace heddle::compiler
