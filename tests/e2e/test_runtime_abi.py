@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import TOOLKIT, Heddle
+from harness import ROOT, TOOLKIT, Heddle
 
 HEADER = "#include <cuda_runtime.h>\n"
 
@@ -87,3 +87,12 @@ def test_errors_have_the_same_names_and_descriptions(theirs: Path) -> None:
         return [(runtime.cudaGetErrorName(code), runtime.cudaGetErrorString(code)) for code in range(10002)]
 
     assert texts(TOOLKIT) == texts(theirs)
+
+
+@pytest.mark.usefixtures("theirs")
+@pytest.mark.parametrize(("program", "stream"), [("runtime_launches", "per-thread"), ("runtime_memory", "legacy")])
+def test_programs_that_nvcc_built_pass_their_checks(heddle: Heddle, nvcc: str, program: str, stream: str) -> None:
+    source = ROOT / f"tests/programs/{program}.cu"
+    heddle.execute(nvcc, "-std=c++17", "-cudart", "shared", "--default-stream", stream, source, "-o", program)
+    result = heddle("run", f"./{program}", status=None)
+    assert result.returncode == 0, result.stdout + result.stderr
