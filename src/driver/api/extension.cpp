@@ -1,0 +1,62 @@
+// Tables of functions that are not exported: heddle's own is served, and NVIDIA's private ones are not.
+#include <cstring>
+
+#include "driver/enter.h"
+#include "driver/host_task.h"
+#include "driver/host_thread.h"
+
+namespace heddle::driver {
+namespace {
+
+CUresult launchHostTask(CUstream handle, const HeddleHostTask* request) {
+  // Made first, so that its data is released whatever fails.
+  const auto task = request != nullptr ? std::make_shared<HostTask>(*request) : nullptr;
+  return enter(handle, [&](Stream& stream) -> Status {
+    HEDDLE_NEED(request);
+    HEDDLE_TRY(task->locateRanges());
+    return stream.submit(LibraryCall{task});
+  });
+}
+
+void* hostAddress(CUdeviceptr address, size_t bytes) {
+  if (!checkInitialized()) return nullptr;
+  const Result<std::byte*> start = locateAllocated(address, bytes);
+  return start ? *start : nullptr;
+}
+
+const char* lastErrorMessage() { return HostThread::current().lastError.c_str(); }
+
+CUresult describeDevice(CUdevice device, HeddleDeviceInfo* info) {
+  return enter([&]() -> Status {
+    HEDDLE_TRY(checkDevice(device));
+    static const auto* const key = new std::string(model().key);
+    return answer(info, HeddleDeviceInfo{key->c_str(), model().coresPerMultiprocessor, platform().settings().threads});
+  });
+}
+
+constexpr HeddleExtension kExtension = {
+    .version = HEDDLE_EXTENSION_VERSION,
+    .observed = 0,
+    .beginCall = [](const char*, const void*) {},
+    .endCall = [](int, const char*) {},
+    .launchHostTask = launchHostTask,
+    .hostAddress = hostAddress,
+    .lastErrorMessage = lastErrorMessage,
+    .describeDevice = describeDevice,
+};
+
+}  // namespace
+
+extern "C" CUresult cuGetExportTable(const void** table, const CUuuid* id) {
+  return enterEarly([&]() -> Status {
+    HEDDLE_NEED(id);
+    HEDDLE_TRY(answer(table, nullptr));
+    if (std::memcmp(id, &kHeddleExtensionId, sizeof *id) == 0) return answer(table, &kExtension);
+    return failure(
+        CUDA_ERROR_NOT_SUPPORTED,
+        "this program, or a library in it, holds NVIDIA's static runtime, which needs a private interface of "
+        "NVIDIA's driver; rebuild it with `nvcc -cudart shared`, or with `heddle cc`");
+  });
+}
+
+}  // namespace heddle::driver

@@ -1,0 +1,33 @@
+// Work that a library does on device memory with the CPU. See HeddleHostTask.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "device/device.h"
+#include "driver/errors.h"
+#include "heddle/driver_extension.h"
+
+namespace heddle::driver {
+
+class HostTask {
+ public:
+  /// From now on the object answers for releasing the task's data.
+  explicit HostTask(const HeddleHostTask& task) : task_(task) {}
+  HostTask(const HostTask&) = delete;
+  ~HostTask();
+
+  /// Copies the ranges, and finds their memory.
+  Status locateRanges();
+  void run(device::Device& device) const;
+
+ private:
+  HeddleHostTask task_;
+  std::vector<HeddleRange> ranges_;
+  std::vector<void*> memory_;
+};
+
+/// Where the CPU finds bytes that lie in one allocation.
+Result<std::byte*> locateAllocated(CUdeviceptr address, size_t bytes);
+
+}  // namespace heddle::driver
