@@ -68,10 +68,8 @@ def take_lock(w: Writer, _scope: Scope) -> None:
     lock, spin, end = w.output("lock", 8), w.label(), w.label()
     w.emit(f"@{w.compute('setp.ne.b32', w.compute('rem.u32', '%thread', 13), 0, kind='p')} bra", end)
     w.place(spin)
-    w.emit(
-        f"@{w.compute('setp.ne.b32', w.compute('atom.acquire.gpu.global.cas.b32', f'[{lock}]', 0, 1), 0, kind='p')} bra",
-        spin,
-    )
+    held = w.compute("atom.acquire.gpu.global.cas.b32", f"[{lock}]", 0, 1)
+    w.emit(f"@{w.compute('setp.ne.b32', held, 0, kind='p')} bra", spin)
     w.emit("st.global.u32", f"[{lock}+4]", w.compute("add.s32", w.compute("ld.global.u32", f"[{lock}+4]"), "%thread"))
     w.emit("st.release.gpu.global.u32", f"[{lock}]", 0)
     w.place(end)

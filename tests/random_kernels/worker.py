@@ -44,7 +44,8 @@ class Worker:
             self.process.stdin.flush()
 
     def outcome(self) -> Outcome:
-        assert self.process and self.process.stdout
+        assert self.process
+        assert self.process.stdout
         answered = select.select([self.process.stdout], [], [], TIMEOUT_SECONDS)[0]
         if answered:
             with suppress(EOFError):

@@ -1,0 +1,57 @@
+// What programs written for lanes in lockstep rely on, and the spins that must end all the same.
+#include "check.h"
+
+__global__ void sumWithoutSyncs(int* total) {
+  __shared__ volatile int partial[64];
+  const int lane = threadIdx.x;
+  partial[lane] = lane + 1;
+  partial[lane + 32] = 0;
+  for (int step = 16; step > 0; step /= 2) partial[lane] = partial[lane] + partial[lane + step];
+  if (lane == 0) *total = partial[0];
+}
+
+__global__ void masksInLoop(unsigned* masks, int turns) {
+  for (int turn = 0; turn < turns; ++turn) {
+    if (threadIdx.x % 4 == turn) masks[turn] = __activemask();
+  }
+  masks[turns] = __activemask();
+}
+
+__global__ void countUnderLock(int* lock, volatile int* count) {
+  while (atomicCAS(lock, 0, 1) != 0) {
+  }
+  __threadfence();
+  *count = *count + 1;
+  __threadfence();
+  atomicExch(lock, 0);
+}
+
+/// Each thread waits for the one after it, which is the worst order for a scheduler.
+__global__ void passBackwards(int* order) {
+  __shared__ volatile int turn;
+  if (threadIdx.x == 0) turn = blockDim.x - 1;
+  __syncthreads();
+  while (turn != threadIdx.x) {
+  }
+  order[threadIdx.x] = atomicAdd(order + blockDim.x, 1);
+  __threadfence_block();
+  turn = threadIdx.x - 1;
+}
+
+int main() {
+  Managed<int> words(3);
+  Managed<unsigned> masks(5);
+  Managed<int> order(71);
+  sumWithoutSyncs<<<1, 32>>>(words);
+  masksInLoop<<<1, 32>>>(masks, 4);
+  countUnderLock<<<3, 50>>>(words + 1, words + 2);
+  passBackwards<<<1, 70>>>(order);
+  CHECK_OK(cudaDeviceSynchronize());
+
+  CHECK_EQ(words[0], 32 * 33 / 2);
+  for (int turn = 0; turn < 4; ++turn) CHECK_EQ(masks[turn], 0x11111111U << turn);
+  CHECK_EQ(masks[4], ~0U);
+  CHECK_EQ(words[2], 150);
+  for (int thread = 0; thread < 70; ++thread) CHECK_EQ(order[thread], 69 - thread);
+  return finish();
+}
