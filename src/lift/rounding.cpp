@@ -23,7 +23,7 @@ Value errorOfFma(Value a, Value b, Value c, Value nearest) {
   const Value size = magnitude(a * b);
   const Value isTiny = size < kTiny;
   const Value isHuge = (size > 0x1p1000) & (magnitude(c) > 1);
-  const Value isSwamped = isTiny & (magnitude(c) > 0x1p-700);
+  const Value isSwamped = isTiny & (magnitude(c) > 0x1p-700) & isFinite(c);
   const Value scaleA = select(isTiny, a.like(kScale), select(isHuge, a.like(0.25), 1));
   const Value scaleB = select(isTiny, a.like(kScale), 1);
   a = a * scaleA;
