@@ -56,7 +56,7 @@ def test_the_cpu_can_be_chosen_beside_a_gpu(client: Client) -> None:
     [
         ({"FAKE_INIT": 100}, "cudaErrorNoDevice", "finds no GPU"),
         ({"FAKE_DEVICES": 0}, "cudaErrorNoDevice", "finds no GPU"),
-        ({"FAKE_INIT": 100, "CUDA_VISIBLE_DEVICES": 0}, "cudaErrorNoDevice", 'CUDA_VISIBLE_DEVICES="0"'),
+        ({"FAKE_INIT": 100, "CUDA_VISIBLE_DEVICES": -1}, "cudaErrorNoDevice", 'CUDA_VISIBLE_DEVICES="-1"'),
         ({"FAKE_INIT": 34}, "cudaErrorStubLibrary", "stub library"),
         ({"FAKE_INIT": 803}, "cudaErrorSystemDriverMismatch", "cuInit fails"),
         ({"FAKE_VERSION": 11080}, "cudaErrorInsufficientDriver", "update the driver"),
