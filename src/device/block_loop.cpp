@@ -120,10 +120,13 @@ void BlockLoop::noteParked() {
 /// while blocks that only wait for a neighbour stay few.
 void BlockLoop::pollParked() {
   Stall stall(task_.device_.memory(), seat_);
+  // Parked blocks stay with their thread, so it leaves the others their share unless they fail to come.
+  const uint64_t seats = task_.device_.platform().scheduler().seats();
+  const size_t share = (std::min<uint64_t>(task_.blocks_, task_.residency_) + seats - 1) / seats;
   while (parked_ > 0 && !task_.device_.hasFailed()) {
     const size_t before = parked_;
     const bool progressed = resumeAll();
-    if (parked_ < before || startBlocks(2 * parked_)) {
+    if (parked_ < before || startBlocks(std::min(2 * parked_, stall.isLong() ? SIZE_MAX : share))) {
       stall.end();
     } else if (const auto verdict = stall.goOn({runners_.data(), parked_}, progressed);
                verdict != Seat::Rescuer::Device) {

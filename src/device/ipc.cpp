@@ -48,7 +48,7 @@ bool isWellFormed(const IpcHandle& handle) {
 Result<IpcHandle> Memory::exportIpc(DeviceAddress address) {
   const std::lock_guard lock(state_->mutex);
   const Allocation* allocation = state_->holding(address);
-  if (allocation == nullptr || allocation->kind != MemoryKind::Device || allocation->isInternal) {
+  if (allocation == nullptr || allocation->kind != MemoryKind::Device) {
     return failure(Code::InvalidValue, "only memory from cudaMalloc can be given to another process");
   }
   const uint64_t start = state_->keyOf(allocation->address), offset = start % kSlabBytes, slab = start - offset;

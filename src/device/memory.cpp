@@ -44,8 +44,8 @@ Result<Allocation> Memory::State::allocate(Allocation wanted) {
   if (wanted.bytes == 0) return invalid("the size is 0 bytes");
   const bool isOnDevice = wanted.kind == MemoryKind::Device;
   const uint64_t most = isOnDevice ? model.memoryBytes - deviceBytes[wanted.ordinal] : INT64_MAX;
-  // A slab is exported whole, so it holds the memory of one device only, and none of heddle's own.
-  const int pool = isOnDevice && !wanted.isInternal ? wanted.ordinal : -1;
+  // A slab is exported whole, so it holds the memory of one device only.
+  const int pool = isOnDevice ? wanted.ordinal : -1;
   const uint64_t start = wanted.bytes <= most ? slabs.take(wanted.bytes, pool) : 0;
   if (start == 0) return outOfMemory(wanted.bytes, wanted.ordinal);
   wanted.address = DeviceAddress(isOnDevice ? start | Arena::deviceBit(wanted.ordinal) : start);

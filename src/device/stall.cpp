@@ -20,6 +20,7 @@ constexpr unsigned kVerdictsNeeded = 4;
 
 void Stall::end() {
   start_ = {};
+  isLong_ = false;
   forgetState();
 }
 
@@ -34,7 +35,8 @@ void Stall::forgetState() {
 Seat::Rescuer Stall::goOn(std::span<const std::unique_ptr<BlockRunner>> parked, bool progressed) {
   const auto now = Clock::now();
   if (start_ == Clock::time_point()) start_ = now, nextYield_ = now + kYieldEvery;
-  if (now - start_ > kVacateAfter) seat_.setVacant(true);
+  isLong_ = now - start_ > kVacateAfter;
+  if (isLong_) seat_.setVacant(true);
   if (progressed) {
     forgetState();
     return Seat::Rescuer::Device;

@@ -19,6 +19,8 @@ class Stall {
   /// After a round of turns in which no block ended or started. Anything but Device means a deadlock, or a likely one.
   Seat::Rescuer goOn(std::span<const std::unique_ptr<BlockRunner>> parked, bool progressed);
   void end();
+  /// Whether it has lasted longer than a worker takes to wake.
+  bool isLong() const { return isLong_; }
 
  private:
   void forgetState();
@@ -28,6 +30,7 @@ class Stall {
   Seat& seat_;
   Clock::time_point start_, nextYield_, nextExamination_;
   std::string blocksDigest_, memoryDigest_;
+  bool isLong_ = false;
   unsigned verdicts_ = 0;  // How many examinations in a row found all the device stuck.
 };
 

@@ -86,11 +86,12 @@ void yieldNowAndThen(llvm::BasicBlock* header, llvm::Instruction* end) {
   llvm::IRBuilder<> ir(header, header->begin());
   llvm::PHINode* turns = ir.CreatePHI(ir.getInt32Ty(), 2, "turns");
   ir.SetInsertPoint(end);
-  llvm::Value* next = ir.CreateAdd(turns, ir.getInt32(1));
+  // It wraps, so that a thread which polls in vain has the same state at each yield.
+  llvm::Value* next = ir.CreateAnd(ir.CreateAdd(turns, ir.getInt32(1)), kTurnsBeforeYield - 1);
   for (llvm::BasicBlock* from : llvm::predecessors(header)) {
     turns->addIncoming(from == end->getParent() ? next : ir.getInt32(0), from);
   }
-  llvm::Value* isDue = ir.CreateIsNull(ir.CreateAnd(next, kTurnsBeforeYield - 1));
+  llvm::Value* isDue = ir.CreateIsNull(next);
   ir.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(isDue, end, /*Unreachable=*/false));
   ir::sync(ir, abi::Sync::Yield);
 }

@@ -1,0 +1,87 @@
+"""The virtual GPU as a process sees it: its cache, its signals, its limits and its neighbours."""
+
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from harness import ROOT, Built, Heddle
+
+
+@pytest.fixture
+def scenes(built: Built) -> Path:
+    return built(Path(__file__).with_name("device_scenes.cu"))
+
+
+@pytest.mark.parametrize(
+    ("scene", "output"),
+    [
+        ("print", "".join(f"{block}.{thread} " for block in range(40) for thread in range(2))),
+        ("patience", "cudaSuccess\n"),
+        ("leave", ""),
+        ("fork", "42\ncudaErrorInitializationError\n42\n"),
+        ("exhaust", "cudaErrorMemoryAllocation\n42\n"),
+        ("peer", "cudaSuccess\ncudaErrorIllegalAddress\n5\n"),
+        ("ipc", "cudaSuccess\n17\n"),
+    ],
+    ids=["print", "patience", "leave", "fork", "exhaust", "peer", "ipc"],
+)
+def test_scene(heddle: Heddle, scenes: Path, scene: str, output: str) -> None:
+    assert heddle.execute(scenes, scene, env={"HEDDLE_DEVICES": 2}).stdout == output
+
+
+def test_memory_runs_out_gently_under_an_address_space_limit(heddle: Heddle, scenes: Path) -> None:
+    assert heddle.execute(scenes, "exhaust", address_space_kib=4_000_000).stdout == "cudaErrorMemoryAllocation\n42\n"
+
+
+@pytest.mark.parametrize(("scene", "status"), [("dereference", -signal.SIGSEGV), ("handler", 7)])
+def test_a_device_pointer_on_the_host_is_explained(heddle: Heddle, scenes: Path, scene: str, status: int) -> None:
+    assert "host code used the device pointer" in heddle.execute(scenes, scene, status=status).stderr
+
+
+def test_a_deadlock_ends_the_kernel(heddle: Heddle, scenes: Path, tier: str) -> None:
+    result = heddle.execute(scenes, "deadlock", env={"HEDDLE_TIER": tier})
+    assert result.stdout == "cudaErrorLaunchTimeout\n"
+    assert "kernel spin: deadlock: 3 of its 3 blocks" in result.stderr
+
+
+def test_ctrl_c_ends_a_spinning_kernel(heddle: Heddle, scenes: Path) -> None:
+    heddle.execute(scenes, "interrupt", status=-signal.SIGINT)
+
+
+@pytest.mark.parametrize("threads", [1, 7])
+def test_waiting_work_finishes_on_any_number_of_workers(heddle: Heddle, built: Built, threads: int) -> None:
+    heddle.execute(built(ROOT / "tests/programs/device_scheduling.cu", "-O2"), env={"HEDDLE_THREADS": threads})
+
+
+def test_the_cache_survives_rivals_and_damage(heddle: Heddle, scenes: Path) -> None:
+    def run(_: int = 0) -> str:
+        result = heddle.execute(scenes, "store", env={"HEDDLE_CACHE_DIR": heddle.folder, "HEDDLE_VERBOSE": 1})
+        assert result.stdout == "42\n"
+        return result.stderr
+
+    with ThreadPoolExecutor() as pool:
+        assert any("compiled" in log for log in list(pool.map(run, range(3))))
+    assert "from the cache" in run()
+    (entry,) = (heddle.folder / "kernels").iterdir()
+    entry.write_bytes(entry.read_bytes()[:500])
+    assert "compiled" in run()
+    assert "from the cache" in run()
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(heddle: Heddle, scenes: Path) -> None:
+    result = heddle.execute(scenes, "store", env={"HEDDLE_CACHE_DIR": heddle.write("file", "") / "cache"})
+    assert (result.stdout, result.stderr) == ("42\n", "")
+
+
+def test_many_block_sizes_share_a_general_version(heddle: Heddle, scenes: Path) -> None:
+    result = heddle.execute(scenes, "sizes", env={"HEDDLE_VERBOSE": 1})
+    assert result.stdout == "20\n"
+    assert 1 <= result.stderr.count("kernel store") <= 7
+
+
+@pytest.mark.parametrize(
+    "name", ["HEDDLE_MODEL", "HEDDLE_TIER", "HEDDLE_THREADS", "HEDDLE_DEVICES", "HEDDLE_CACHE_SIZE"]
+)
+def test_a_bad_setting_is_named(heddle: Heddle, scenes: Path, name: str) -> None:
+    assert f"{name} is '0x', but must be" in heddle.execute(scenes, "store", env={name: "0x"}).stderr
