@@ -16,6 +16,9 @@ struct Extent {
   uint32_t x, y, z;
 };
 
+/// Code for one block size counts on `gridDim.x * blockDim.x` being at most this, so that an index is never negative.
+inline constexpr uint32_t kMostThreadsAlongX = 1U << 31;
+
 /// Why a kernel ends early.
 enum class Fault : uint32_t { IllegalAddress, Misaligned, Trap, StackOverflow, BadCall };
 
@@ -59,8 +62,8 @@ struct Launch {
   /// The addresses of the module's global and constant variables, by their index in the module.
   const uint64_t* variables;
   /// A global address `a` is good if `(a & ~deviceBit) - arenaBase < arenaBytes`, and then `a & ~deviceBit` is where
-  /// the CPU finds it. Any other goes to `translate` or `transfer`. At least 4096 readable bytes follow the arena, and
-  /// no allocation starts in its first 4096.
+  /// the CPU finds it. Any other goes to `translate` or `transfer`. At least 4096 spare bytes follow the arena, and
+  /// its first 4096 are spare too: they can be read and written, and belong to no allocation.
   uint64_t arenaBase;
   uint64_t arenaBytes;
   uint64_t deviceBit;

@@ -1,5 +1,8 @@
 #include "ir/ops.h"
 
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
+
 #include <llvm/IR/Module.h>
 
 #include <array>

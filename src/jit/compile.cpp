@@ -11,6 +11,9 @@
 namespace heddle::jit {
 namespace {
 
+/// Each access of the thread tier has a cold call, and LLVM's good register allocator takes time quadratic in those.
+constexpr size_t kMostOptimisedBlocks = 1000;
+
 struct Prepared {
   std::unique_ptr<llvm::Module> module;
   ir::ThreadKernel kernel;
@@ -87,7 +90,9 @@ class Compilation {
   std::unique_ptr<llvm::Module> onThreadTier(Prepared& prepared, const std::string& reason) {
     ir::LoweredKernel lowered = thread::lower(prepared.kernel, options_.stages);
     lowered.note = reason;
-    machine_.setOptLevel(llvm::CodeGenOptLevel::Less);
+    const bool isLarge =
+        llvm::any_of(*prepared.module, [](const llvm::Function& each) { return each.size() > kMostOptimisedBlocks; });
+    machine_.setOptLevel(isLarge ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Less);
     return finish(prepared, lowered);
   }
 

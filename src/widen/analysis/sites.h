@@ -1,0 +1,48 @@
+// The places at which a group suspends, and what it must keep there.
+#pragma once
+
+#include <llvm/ADT/MapVector.h>
+
+#include "ir/ops.h"
+#include "widen/analysis/divergence.h"
+
+namespace heddle::widen {
+
+struct Site {
+  ir::Operation sync;
+  /// Above 0, and ascending along the program.
+  unsigned point = 0;
+  /// The warp's live lanes may not all be here together.
+  bool partial = false;
+  /// What the next block needs from before, apart from the results of `sync`.
+  llvm::SmallVector<llvm::Instruction*, 8> live;
+};
+
+/// Needs: each Sync, with its results, at the end of a block that is the only way into the next.
+class Sites {
+ public:
+  Sites(const Divergence& inGroup, const Geometry& geometry);
+
+  /// Every site is a barrier that the whole block reaches together, so the kernel is plain loops over its groups.
+  bool reduceToLoops() const { return reduceToLoops_; }
+  /// Some threads may return while others go on to a barrier.
+  bool exitsEarly() const { return exitsEarly_; }
+  unsigned size() const { return sites_.size(); }
+  bool countsPredicates() const;
+  /// The points that a block may reach next from `point`. Among them 0 is the end, and for `point` the start.
+  llvm::SmallVector<unsigned> pointsAfter(unsigned point) const;
+  /// The site that ends `block`, or null.
+  const Site* at(const llvm::BasicBlock* block) const;
+
+ private:
+  void find(const Divergence& inGroup);
+  void classify(const Divergence& inGroup, const Geometry& geometry);
+  void findLiveValues(const Order& order);
+
+  llvm::MapVector<const llvm::BasicBlock*, Site> sites_;
+  const llvm::BasicBlock* start_;
+  bool reduceToLoops_ = true;
+  bool exitsEarly_ = false;
+};
+
+}  // namespace heddle::widen

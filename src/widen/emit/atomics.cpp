@@ -1,0 +1,139 @@
+#include "ir/atomics.h"
+
+#include "widen/emit/memory.h"
+#include "widen/emit/slow_path.h"
+
+namespace heddle::widen {
+namespace {
+
+using llvm::Value;
+
+/// Lanes take their turns in ascending order. A block has one worker, so only global memory needs the CPU's atomics.
+class AtomicEmitter {
+ public:
+  AtomicEmitter(Group& group, const ir::Operation& atomic)
+      : group_(group), ir_(group.ir()), atomic_(atomic), locator_(group, atomic), type_(atomic.elementType()) {}
+
+  Value* emit() {
+    const std::optional<Runs> runs = locator_.proven();
+    if (!runs || runs->stride != 0) return atManyAddresses(runs);
+    Value* pointer = locateOne(group_, locator_, *runs, atomic_.bytes());
+    if (group_.geometry().isScalar()) return apply(pointer, llvm::to_vector<4>(llvm::map_range(atomic_.operands(1), [&](Value* value) { return group_.held(value); })));
+    if (atomic_.call()->use_empty()) {
+      if (Value* total = combined()) return apply(pointer, total);
+    }
+    return atOneAddress(pointer);
+  }
+
+ private:
+  Value* apply(Value* pointer, llvm::ArrayRef<Value*> operands) {
+    if (!locator_.isWindowed()) return ir::emitAtomic(ir_, atomic_.access(), pointer, operands);
+    Value* old = group_.within({locator_.region()}, ir_.CreateLoad(type_, pointer));
+    group_.within({locator_.region()}, ir_.CreateStore(ir::applyAtomic(ir_, atomic_.access(), old, operands), pointer));
+    return old;
+  }
+
+  /// One operand with the effect of all the lanes', or null. Floats are left alone: their sum depends on the order.
+  Value* combined() {
+    const unsigned bits = type_->getScalarSizeInBits();
+    const auto reduce = [&](llvm::Intrinsic::ID how, const llvm::APInt& neutral) {
+      Value* values = ir_.CreateSelect(group_.maskLanes(), group_.lanes(atomic_.operand(1)), group_.splat(ir_.getInt(neutral)));
+      return ir_.CreateUnaryIntrinsic(how, values);
+    };
+    switch (atomic_.access().atomic) {
+      case ir::AtomicKind::Add:
+        if (!group_.shape(atomic_.operand(1)).isUniform()) return reduce(llvm::Intrinsic::vector_reduce_add, llvm::APInt::getZero(bits));
+        return ir_.CreateMul(group_.held(atomic_.operand(1)), ir_.CreateZExtOrTrunc(ir_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, group_.mask()), type_));
+      case ir::AtomicKind::And:
+        return reduce(llvm::Intrinsic::vector_reduce_and, llvm::APInt::getAllOnes(bits));
+      case ir::AtomicKind::Or:
+        return reduce(llvm::Intrinsic::vector_reduce_or, llvm::APInt::getZero(bits));
+      case ir::AtomicKind::Xor:
+        return reduce(llvm::Intrinsic::vector_reduce_xor, llvm::APInt::getZero(bits));
+      case ir::AtomicKind::MinSigned:
+        return reduce(llvm::Intrinsic::vector_reduce_smin, llvm::APInt::getSignedMaxValue(bits));
+      case ir::AtomicKind::MinUnsigned:
+        return reduce(llvm::Intrinsic::vector_reduce_umin, llvm::APInt::getMaxValue(bits));
+      case ir::AtomicKind::MaxSigned:
+        return reduce(llvm::Intrinsic::vector_reduce_smax, llvm::APInt::getSignedMinValue(bits));
+      case ir::AtomicKind::MaxUnsigned:
+        return reduce(llvm::Intrinsic::vector_reduce_umax, llvm::APInt::getZero(bits));
+      default:
+        return nullptr;
+    }
+  }
+
+  /// Runs `step` for each lane's operands, and collects what it gives.
+  Value* byLanes(llvm::function_ref<Value*(Value* lane, llvm::ArrayRef<Value*> operands)> step) {
+    const ir::Values operands = atomic_.operands(1);
+    ir::Values sources;
+    for (Value* value : operands) sources.push_back(group_.shape(value).isUniform() ? group_.held(value) : group_.spill(group_.lanes(value)));
+    Value* results = atomic_.call()->use_empty() ? nullptr : group_.buffer();
+    group_.forEachLane([&](Value* lane) {
+      ir::Values own;
+      for (Value* source : sources) own.push_back(source->getType()->isPointerTy() ? group_.loadLane(type_, source, lane) : source);
+      Value* old = step(lane, own);
+      if (results != nullptr) group_.storeLane(old, results, lane);
+    });
+    if (results == nullptr) return llvm::Constant::getNullValue(type_);
+    return group_.within({Region::Scratch}, ir_.CreateAlignedLoad(group_.vectorOf(type_), results, llvm::Align(64)));
+  }
+
+  /// All the lanes' turns are taken on a copy, which then replaces the value by one compare-and-swap.
+  Value* atOneAddress(Value* pointer) {
+    if (locator_.isWindowed()) return byLanes([&](Value*, llvm::ArrayRef<Value*> operands) { return apply(pointer, operands); });
+    llvm::Type* bits = ir_.getIntNTy(type_->getScalarSizeInBits());
+    llvm::BasicBlock* attempt = group_.newBlock();
+    ir_.CreateBr(attempt);
+    ir_.SetInsertPoint(attempt);
+    llvm::LoadInst* before = ir_.CreateAlignedLoad(bits, pointer, llvm::Align(atomic_.bytes()));
+    before->setAtomic(llvm::AtomicOrdering::Monotonic);
+    Value* copy = group_.variable(type_);
+    ir_.CreateStore(ir_.CreateBitCast(before, type_), copy);
+    Value* results = byLanes([&](Value*, llvm::ArrayRef<Value*> operands) {
+      Value* old = ir_.CreateLoad(type_, copy);
+      ir_.CreateStore(ir::applyAtomic(ir_, atomic_.access(), old, operands), copy);
+      return old;
+    });
+    const llvm::AtomicOrdering order = ir::orderingOf(atomic_.access().order);
+    Value* swap = ir_.CreateAtomicCmpXchg(pointer, before, ir_.CreateBitCast(ir_.CreateLoad(type_, copy), bits), before->getAlign(), order,
+                                          llvm::AtomicCmpXchgInst::getStrongestFailureOrdering(order));
+    llvm::BasicBlock* done = group_.newBlock();
+    group_.branch(ir_.CreateExtractValue(swap, 1), Odds::Likely, done, attempt);
+    ir_.SetInsertPoint(done);
+    return results;
+  }
+
+  Value* atManyAddresses(const std::optional<Runs>& runs) {
+    if (!locator_.isWindowed()) {
+      Value* addresses = group_.spill(locator_.addresses());
+      return byLanes([&](Value* lane, llvm::ArrayRef<Value*> operands) {
+        return apply(locateGlobal(group_, group_.loadLane(ir_.getInt64Ty(), addresses, lane), atomic_.bytes()), operands);
+      });
+    }
+    const Scatter places = locator_.scatter();
+    // An active lane lies outside the window, so a load of the same addresses ends the kernel with the right error.
+    const auto fail = [&] {
+      transferSlowly(group_, locator_, atomic_, {});
+      return ir::Values{};
+    };
+    group_.choose(runs ? ir_.CreateOr(runs->valid, places.valid) : places.valid, Odds::Likely, [] { return ir::Values{}; }, fail);
+    Value* offsets = group_.spill(places.indices);
+    return byLanes([&](Value* lane, llvm::ArrayRef<Value*> operands) {
+      Value* offset = ir_.CreateZExt(group_.loadLane(ir_.getInt32Ty(), offsets, lane), ir_.getInt64Ty());
+      return apply(ir_.CreatePtrAdd(places.base, offset), operands);
+    });
+  }
+
+  Group& group_;
+  llvm::IRBuilder<>& ir_;
+  ir::Operation atomic_;
+  Locator locator_;
+  llvm::Type* type_;
+};
+
+}  // namespace
+
+void emitAtomic(Group& group, const ir::Operation& atomic) { group.define(*atomic.call(), AtomicEmitter(group, atomic).emit()); }
+
+}  // namespace heddle::widen

@@ -1,0 +1,51 @@
+// What a group keeps in abi::Block::saved while it is suspended.
+#pragma once
+
+#include "widen/analysis/sites.h"
+#include "widen/emit/group.h"
+
+namespace heddle::widen {
+
+/// The words before the groups' frames, for a kernel that reduces to loops.
+struct SavedHeader {
+  uint32_t counting;  ///< The true predicates so far, at a Sync::BarrierCount.
+  uint32_t counted;   ///< Those at the last one.
+};
+
+/// Where lanes may be suspended apart, each has its own copy of a uniform value too, and on resuming, those lanes go
+/// on together whose copies agree. Values that are cheap to compute again are not kept.
+class SavedValues {
+ public:
+  explicit SavedValues(Group& group);
+
+  void save(const Site& site);
+  /// Defines the site's live values. Gives those of the active lanes that can go on together.
+  llvm::Value* restore(const Site& site);
+  /// The first active lane of `values`. It clears from `agreeing` the lanes that hold something else.
+  llvm::Value* leader(llvm::Value* values, llvm::Value*& agreeing);
+
+  llvm::Value* header(size_t offset);
+  /// An i32 for the group's mask.
+  llvm::Value* maskSlot() { return slot(nullptr, group_.ir().getInt32Ty()); }
+  /// Ends the layout. Gives the bytes for a block.
+  unsigned finish();
+
+ private:
+  static constexpr unsigned kHeaderBytes = 64;
+
+  llvm::Type* slotType(const llvm::Instruction& value, const Site& site) const;
+  llvm::Value* slot(const llvm::Value* value, llvm::Type* type);
+  unsigned costToRecompute(const llvm::Value* value);
+  bool isRecomputed(const llvm::Value* value);
+  void recompute(llvm::Value* value);
+
+  Group& group_;
+  llvm::Instruction* frameBytes_;  ///< Stands for the size of a group's frame until that is known.
+  llvm::Value* frame_;
+  unsigned size_ = 0;
+  unsigned scalarsAt_ = 0;  ///< The next free byte in the line that small slots share.
+  llvm::DenseMap<std::pair<const llvm::Value*, llvm::Type*>, unsigned> offsets_;
+  llvm::DenseMap<const llvm::Value*, unsigned> costs_;
+};
+
+}  // namespace heddle::widen

@@ -1,0 +1,41 @@
+// The passes that put thread IR into the form that analysis and emission expect. None changes what a thread does.
+#pragma once
+
+#include "ir/kernel.h"
+
+namespace heddle::widen {
+
+/// States the ranges of thread and block indices, so that LLVM can fold tests and signed divisions of them.
+void boundIndices(const ir::ThreadKernel& kernel);
+
+/// Does in 32 bits the arithmetic of which only 32 bits are used, as that of shared addresses is.
+///   trunc(add(shl(zext x, 2), 1024))   =>   add(shl(x, 2), 1024)
+void narrowArithmetic(llvm::Function& kernel);
+
+/// Takes the start out of each 64-bit induction, so that what moves is uniform when the step is.
+///   p = phi(start, p + step)   =>   p = start + phi(0, moved + step)
+void splitInductions(llvm::Function& kernel);
+
+/// Undoes those of LLVM's canonical forms that hide shapes or hold only for active lanes: `or disjoint`, `zext nneg`,
+/// poison flags, and phis and selects of structures. Afterwards each `extractvalue` directly follows its source.
+void expose(llvm::Function& kernel);
+
+/// Cuts accesses to local memory into pieces of at most a word, the unit in which lanes are interleaved.
+void splitLocalAccesses(llvm::Function& kernel);
+
+/// Puts a Sync::Yield into each loop in which a branch depends on an atomic, a volatile read or the clock.
+void yieldInPollingLoops(llvm::Function& kernel);
+
+/// Gives each loop one latch, which only jumps back.
+void isolateLatches(llvm::Function& kernel);
+
+/// Ends a block after each Sync that may wait, and its results.
+void endBlocksAtSyncs(llvm::Function& kernel);
+
+/// Makes values leave loops by phis alone.
+void closeLoops(llvm::Function& kernel);
+
+/// Replaces the address of each global access by an Op::Address directly before it. See `AddressSum`.
+void decomposeAddresses(llvm::Function& kernel);
+
+}  // namespace heddle::widen
