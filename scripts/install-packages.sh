@@ -4,7 +4,7 @@
 set -euo pipefail
 
 packages=(
-  ca-certificates ccache clang-19 cmake g++ libboost-context-dev libclang-19-dev libclc-19 libcli11-dev libeigen3-dev
+  ca-certificates ccache clang-19 cmake g++ libboost-context-dev libclang-19-dev libclc-19 libcli11-dev libkissfft-dev
   libfmt-dev liblz4-dev libomp-19-dev libopenblas-dev libxxhash-dev libzstd-dev lld-19 llvm-19-dev ninja-build
   nlohmann-json3-dev python3 python3-pip
 )

@@ -1,0 +1,15 @@
+/* cuFFT's plans with element types as arguments. */
+#ifndef _CUFFTXT_H_
+#define _CUFFTXT_H_
+
+#include "cufft.h"
+
+HEDDLE_BEGIN_API
+
+cufftResult cufftXtMakePlanMany(cufftHandle plan, int rank, long long* n, long long* inputEmbed, long long inputStride, long long inputDistance, cudaDataType inputType, long long* outputEmbed, long long outputStride, long long outputDistance, cudaDataType outputType, long long batch, size_t* workBytes, cudaDataType executionType);
+cufftResult cufftXtGetSizeMany(cufftHandle plan, int rank, long long* n, long long* inputEmbed, long long inputStride, long long inputDistance, cudaDataType inputType, long long* outputEmbed, long long outputStride, long long outputDistance, cudaDataType outputType, long long batch, size_t* workBytes, cudaDataType executionType);
+cufftResult cufftXtExec(cufftHandle plan, void* input, void* output, int direction);
+
+HEDDLE_END_API
+
+#endif

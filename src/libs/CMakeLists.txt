@@ -1,0 +1,40 @@
+# The numerical libraries, with NVIDIA's file names and symbol versions. Each has a folder, and a copy of common/.
+function(heddle_libs_part name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(heddle_libs_${name} OBJECT ${sources})
+  target_include_directories(heddle_libs_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_compile_options(heddle_libs_${name} PRIVATE ${ARGN})
+endfunction()
+
+function(heddle_vendor_library name major prefix)
+  if(NOT name STREQUAL nvidia-ml) # NVIDIA's has no symbol version.
+    set(version lib${name}.so.${major})
+  endif()
+  configure_file(exports.map.in ${name}.map @ONLY)
+  list(TRANSFORM ARGN PREPEND heddle_libs_ OUTPUT_VARIABLE parts)
+  add_library(${name} SHARED)
+  target_link_libraries(${name} PRIVATE heddle_libs_common ${parts} cudart ${CMAKE_DL_LIBS})
+  # Queued tasks point into the library, so it is never unloaded.
+  target_link_options(${name} PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${name}.map LINKER:-z,nodelete LINKER:-z,defs)
+  set_target_properties(${name} PROPERTIES SOVERSION ${major} LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+endfunction()
+
+heddle_libs_part(common -DHEDDLE_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
+heddle_libs_part(matrix)
+# Hundreds of entry points that only check arguments and call OpenBLAS: optimising them would only slow the build.
+heddle_libs_part(blas -O0 -DHEDDLE_BUILDING_CUBLAS)
+heddle_libs_part(blaslt)
+heddle_libs_part(rand)
+heddle_libs_part(fft -fcx-limited-range)
+heddle_libs_part(nvml -DHEDDLE_VERSION="${PROJECT_VERSION}")
+
+heddle_vendor_library(cublas 13 cublas blas matrix)
+heddle_vendor_library(cublasLt 13 cublasLt blaslt matrix)
+heddle_vendor_library(curand 10 curand rand)
+heddle_vendor_library(cufft 12 cufft fft)
+heddle_vendor_library(nvidia-ml 1 nvml nvml)
+
+# NVTX is all in its headers, but older makefiles still link it.
+file(WRITE ${HEDDLE_TOOLKIT}/lib64/libnvToolsExt.a "!<arch>\n")
