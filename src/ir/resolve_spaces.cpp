@@ -164,7 +164,9 @@ void resolveSpaces(llvm::Module& module) {
     }
   }
   if (!accesses.empty()) {
-    for (const auto& [access, spaces, offset] : plan(module, accesses)) {
+    // Splitting a block moves its rest, so this goes backwards to take linear time.
+    const std::vector<Plan> plans = plan(module, accesses);
+    for (const auto& [access, spaces, offset] : llvm::reverse(plans)) {
       llvm::IRBuilder<> ir(access.call());
       replaceResults(access, offset ? accessIn(ir, access, spaces.front(), offset) : accessInAny(ir, access, spaces));
     }

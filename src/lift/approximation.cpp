@@ -33,8 +33,7 @@ Value flushedExp2(Value x) {
 Value exp2(Value x, Subnormals subnormals) {
   if (subnormals == Subnormals::Flushed) return flushedExp2(x);
   const Value isSmall = x < -126;
-  const Value power = flushedExp2(select(isSmall, x + 32, x));
-  return select(isSmall, power * 0x1p-32, power);
+  return flushedExp2(select(isSmall, x + 32, x)) * select(isSmall, x.like(0x1p-32), 1);
 }
 
 /// x = 2^e * m, with m within a factor of sqrt(2) of 1.

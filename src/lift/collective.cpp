@@ -56,6 +56,8 @@ Value shuffle(Value members, Value value, Value sourceLane) {
 
 Value ballot(Value members, Value predicate) { return exchange(members.builder(), Sync::Ballot, {members, predicate}); }
 
+void syncWarp(Lifter& lifter) { ir::sync(lifter.builder(), Sync::Warp, {wholeWarp(lifter).get()}); }
+
 void liftBarrier(Lifter& lifter, const Instruction& inst) {
   if (inst.has("cluster")) refuse("thread block clusters");
   inst.take({"cta"});

@@ -54,9 +54,39 @@ MatrixProduct productOf(Shape shape, std::array<Type, 4> types) {
   return product;
 }
 
-Value wholeWarp(Lifter& lifter) { return lifter.word(~0U); }
-
-void syncWarp(Lifter& lifter) { ir::sync(lifter.builder(), abi::Sync::Warp, {wholeWarp(lifter).get()}); }
+/// The dense registers of `mma.sp`'s A. Of each four units along a row it stores two, laid out as a matrix of half the
+/// width, and four bits of metadata say where they belong. A unit is a byte, or 16 bits of wider elements.
+Values expandSparse(Lifter& lifter, const Instruction& inst, MatrixProduct product) {
+  if (product.m != 16 || (product.kTiles != 2 && product.kTiles != 4)) fail("no sparse matrix has this shape");
+  const Values stored = lifter.readAll(inst.operand(1), Type::B32, product.kTiles);
+  const Value metadata = lifter.read(inst, 4, Type::B32);
+  const Value selector = lifter.read(inst, 5, Type::B32);
+  const unsigned unit = bitsOf(product.a) < 16 ? 8 : 16;
+  const auto fromQuad = [&](Value value, Value member) {
+    return shuffle(wholeWarp(lifter), value, (lifter.lane() & ~3) | (member & 3));
+  };
+  Values dense;
+  for (unsigned index = 0; index < product.registers(Matrix::A); ++index) {
+    const unsigned rowHalf = index % 2;
+    const unsigned tile = index / 2;
+    // The register's place along its row, counted in registers.
+    const Value column = (lifter.lane() & 3) + 4 * tile;
+    Value pair = fromQuad(stored[tile / 2 * 2 + rowHalf], column >> 1);
+    Value places;
+    if (unit == 8) {
+      pair = pair >> ((column & 1) * 16);
+      places = fromQuad(metadata, (selector + tile / 2) * 2 + rowHalf) >> ((column & 7) * 4);
+    } else {
+      places = fromQuad(metadata, selector * (product.kTiles / 2) + tile / 2) >> ((column & 6) * 2 + 16 * rowHalf);
+    }
+    const auto placed = [&](unsigned which) {
+      return pair.field(which * unit, unit).resized(64) << (places.field(2 * which, 2).resized(64) * unit);
+    };
+    const Value group = placed(0) | placed(1);
+    dense.push_back(unit == 8 ? group.resized(32) : select(column.resized(1), group.field(32, 32), group.resized(32)));
+  }
+  return dense;
+}
 
 void multiply(Lifter& lifter, const Instruction& inst, MatrixProduct product) {
   if (product.kTiles == 0 || bitsOf(product.a) != bitsOf(product.b) || bitsOf(product.c) < 16 ||
@@ -68,6 +98,10 @@ void multiply(Lifter& lifter, const Instruction& inst, MatrixProduct product) {
   inst.take({"rn"});
   Values operands = {wholeWarp(lifter), lifter.integer(64, product.pack())};
   for (const Matrix matrix : {Matrix::A, Matrix::B, Matrix::C}) {
+    if (matrix == Matrix::A && inst.has("sp")) {
+      operands.append(expandSparse(lifter, inst, product));
+      continue;
+    }
     // wmma's fragments of halves repeat their registers up to eight.
     const Operand& list = inst.operand(1 + static_cast<size_t>(matrix));
     const size_t count = std::max<size_t>(product.registers(matrix), elementsOf(list).size());
@@ -190,44 +224,9 @@ void storeFragment(Lifter& lifter, const Instruction& inst) {
   syncWarp(lifter);
 }
 
-/// The 8 by 8 tiles of `ldmatrix` and `stmatrix`. Lane 8t + r gives the address of row r of tile t.
-class Tiles {
- public:
-  Tiles(Lifter& lifter, const Instruction& inst, size_t addressIndex)
-      : lifter_(lifter),
-        rows_(readAddress(lifter, inst.operand(addressIndex), abi::Space::Shared).value),
-        count_(1U << inst.require({"x1", "x2", "x4"})),
-        isTransposed_(inst.has("trans")) {
-    inst.take({"shared"});
-    inst.require({"sync"});
-    inst.require({"m8n8"});
-  }
-
-  unsigned count() const { return count_; }
-  unsigned pieceBits() const { return isTransposed_ ? 16 : 32; }
-
-  /// Where the pieces of the lane's register of a tile lie.
-  llvm::SmallVector<Address, 2> addresses(unsigned tile) const {
-    const Value lane = lifter_.lane();
-    const auto at = [&](Value row, Value column) {
-      return Address{abi::Space::Shared, shuffle(wholeWarp(lifter_), rows_, row + 8 * tile) + column * 2};
-    };
-    const Value pair = (lane & 3) * 2;
-    if (!isTransposed_) return {at(lane >> 2, pair)};
-    return {at(pair, lane >> 2), at(pair + 1, lane >> 2)};
-  }
-
- private:
-  Lifter& lifter_;
-  Value rows_;
-  unsigned count_;
-  bool isTransposed_;
-};
-
 }  // namespace
 
 void liftMatrixProduct(Lifter& lifter, const Instruction& inst) {
-  if (inst.has("sp")) refuse("sparse matrix products");
   inst.take({"sync"});
   const Shape shape = takeShape(inst);
   if (shape.k == 4 && inst.type(1) == Type::F16) return QuadPairProduct(lifter, inst).lift();
@@ -247,40 +246,6 @@ void liftWarpMatrix(Lifter& lifter, const Instruction& inst) {
   if (inst.typeCount() == 2)
     return multiply(lifter, inst, productOf(shape, {inst.type(0), Type::F16, Type::F16, inst.type(1)}));
   multiply(lifter, inst, productOf(shape, {inst.type(0), inst.type(1), inst.type(2), inst.type(3)}));
-}
-
-void liftLoadMatrix(Lifter& lifter, const Instruction& inst) {
-  const Tiles tiles(lifter, inst, 1);
-  Values registers;
-  for (unsigned tile = 0; tile < tiles.count(); ++tile) {
-    Values pieces;
-    for (const Address& address : tiles.addresses(tile)) {
-      pieces.append(load(address, lifter.builder().getIntNTy(tiles.pieceBits()), 1));
-    }
-    registers.push_back(concatenate(pieces));
-  }
-  lifter.writeAll(inst.operand(0), registers);
-}
-
-void liftStoreMatrix(Lifter& lifter, const Instruction& inst) {
-  const Tiles tiles(lifter, inst, 0);
-  for (const auto& [tile, whole] : llvm::enumerate(lifter.readAll(inst.operand(1), Type::B32, tiles.count()))) {
-    for (const auto& [address, piece] : llvm::zip(tiles.addresses(tile), split(whole, tiles.pieceBits()))) {
-      store(address, {piece});
-    }
-  }
-  syncWarp(lifter);
-}
-
-void liftTransposeMatrix(Lifter& lifter, const Instruction& inst) {
-  for (const std::string_view modifier : {"sync", "m8n8", "trans"}) inst.require({modifier});
-  const Value lane = lifter.lane();
-  const Value held = lifter.read(inst, 1, Type::B32);
-  const auto half = [&](unsigned which) {
-    return (shuffle(wholeWarp(lifter), held, (lane & 3) * 8 + (lane >> 3) + 4 * which) >> ((lane & 4) << 2))
-        .resized(16);
-  };
-  lifter.define(inst, concatenate({half(0), half(1)}));
 }
 
 }  // namespace heddle::lift

@@ -53,16 +53,30 @@ __attribute__((noinline, cold, const)) Angle<double> reduceHuge(double x) {
   return x < 0 ? Angle<double>{-rest, -quadrant} : Angle<double>{rest, quadrant};
 }
 
+/// Cody and Waite's method, which subtracts pi/2 in three parts. It is accurate up to kReducible.
 template <class Real>
-HEDDLE_INLINE Angle<Real> reduce(Real x) {
+HEDDLE_INLINE Angle<Real> reduceInParts(Real x) {
   constexpr Real kThirdPart = byType<Real>(-1.7151245e-15F, -1.4973849048591698e-33);
   const Whole<Real> quadrant = roundProduct(x, 1 / kHalfPi<Real>.high);
   Real rest = fused(quadrant.real, -kHalfPi<Real>.high, x);
   rest = fused(quadrant.real, -kHalfPi<Real>.low, rest);
   rest = fused(quadrant.real, -kThirdPart, rest);
-  Angle<Real> angle{x == 0 ? x : rest, quadrant.integer};
-  if (magnitude(x) > byType<Real>(0x1p16F, 0x1p30)) [[unlikely]] {
-    const Angle<double> huge = reduceHuge(x);
+  return {x == 0 ? x : rest, quadrant.integer};
+}
+
+template <class Real>
+constexpr Real kReducible = byType<Real>(0x1p16F, 0x1p30);
+
+/// For a float beyond its own limit. Programs often take the sine of an index, and that should stay quick.
+__attribute__((noinline, cold, const)) Angle<double> reduceLarge(double x) {
+  return magnitude(x) > kReducible<double> ? reduceHuge(x) : reduceInParts(x);
+}
+
+template <class Real>
+HEDDLE_INLINE Angle<Real> reduce(Real x) {
+  Angle<Real> angle = reduceInParts(x);
+  if (magnitude(x) > kReducible<Real>) [[unlikely]] {
+    const Angle<double> huge = sizeof(Real) == sizeof(float) ? reduceLarge(x) : reduceHuge(x);
     angle = {static_cast<Real>(huge.rest), huge.quadrant};
   }
   return angle;

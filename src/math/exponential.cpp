@@ -28,7 +28,7 @@ HEDDLE_INLINE Real decimalExp(Real x) {
 template <class Real>
 HEDDLE_INLINE Real withLogLimits(Real x, Real result) {
   const Real limit = x == 0 ? -kInfinity<Real> : (x < 0 ? kNan<Real> : x);
-  return x > 0 && x < kInfinity<Real> ? result : limit;
+  return isPositiveAndFinite(x) ? result : limit;
 }
 
 template <class Real>
@@ -68,10 +68,10 @@ HEDDLE_INLINE Real power(Real x, Real y) {
 
   const bool whole = nearestInteger(y) == y;
   const bool odd = whole && nearestInteger(y / 2) != y / 2;
-  result = base == 1 && y == y ? 1 : result;
+  result = base == 1 && whole ? 1 : result;
   result = y == 1 ? base : result;
   result = odd ? withSign(result, x) : result;
-  result = x < 0 && x > -kInfinity<Real> && !whole ? kNan<Real> : result;
+  result = isPositiveAndFinite(-x) && !whole ? kNan<Real> : result;
   result = x == 1 || y == 0 ? 1 : result;
   return y == 2 ? x * x : result;  // For pow(x, 2), all the rest folds away.
 }

@@ -76,6 +76,13 @@ HEDDLE_INLINE bool isFinite(Real x) {
   return magnitude(x) < kInfinity<Real>;
 }
 
+/// One comparison of the bits. LLVM would turn two of the number into a much longer test of its class.
+template <class Real>
+HEDDLE_INLINE bool isPositiveAndFinite(Real x) {
+  using Unsigned = __make_unsigned(Bits<Real>);
+  return static_cast<Unsigned>(toBits(x)) - 1 < static_cast<Unsigned>(toBits(kInfinity<Real>)) - 1;
+}
+
 /// Keeps a NaN.
 template <class Number>
 HEDDLE_INLINE Number clamp(Number x, Number low, Number high) {
