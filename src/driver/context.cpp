@@ -26,12 +26,18 @@ struct Primaries {
   std::vector<Context*> contexts;
 };
 
+Error calledFromCallback() {
+ return failure(CUDA_ERROR_NOT_PERMITTED, "a function that runs in a stream must not call CUDA");
+}
+
 Error destroyed() { return failure(CUDA_ERROR_CONTEXT_IS_DESTROYED, "the context has been destroyed or reset"); }
 
 }  // namespace
 
 Result<Context*> Context::current() {
-  const std::vector<CUcontext>& stack = HostThread::current().contexts;
+  const HostThread& thread = HostThread::current();
+  const std::vector<CUcontext>& stack = thread.contexts;
+  if (thread.isInCallback) return calledFromCallback();
   if (stack.empty()) return failure(CUDA_ERROR_INVALID_CONTEXT, "this thread has no current context");
   Context* context = tryFind(stack.back());
   if (context == nullptr || !context->isActive()) return destroyed();
@@ -90,9 +96,7 @@ Stream& Context::ownStream() {
 }
 
 Status Context::checkUsable() const {
-  if (HostThread::current().isInCallback) {
-    return failure(CUDA_ERROR_NOT_PERMITTED, "a function that runs in a stream must not call CUDA");
-  }
+  if (HostThread::current().isInCallback) return calledFromCallback();
   return device_->status();
 }
 

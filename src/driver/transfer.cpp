@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstring>
+#include <set>
 
 #include "driver/array.h"
 #include "driver/system.h"
@@ -15,7 +16,16 @@ namespace {
 /// and above it waits, as a GPU's driver does when its staging buffers are full.
 constexpr uint64_t kMaxStagedBytes = 1 << 20;
 
-enum class Residence : uint8_t { Pageable, Shared, Device };
+enum class Residence : uint8_t {
+  Pageable,
+  Shared,  ///< The host may look at it straight after the call.
+  Device,
+};
+
+struct AwaitedAllocations {
+  std::mutex mutex;
+  std::set<uint64_t> ids;
+};
 
 /// The source or the destination of a CUDA_MEMCPY3D.
 struct End {
@@ -57,7 +67,8 @@ Residence residenceOf(DeviceAddress address) {
   if (!allocation) return Residence::Pageable;
   using enum device::MemoryKind;
   const device::MemoryKind kind = allocation->kind;
-  return kind == Managed || kind == Pinned || kind == Registered ? Residence::Shared : Residence::Device;
+  const bool isShared = kind == Managed || kind == Pinned || kind == Registered || isAlwaysAwaited(*allocation);
+  return isShared ? Residence::Shared : Residence::Device;
 }
 
 /// x + y * pitch + z * slicePitch, or the largest number if that overflows.
@@ -184,12 +195,25 @@ Status copy(Stream& stream, const CUDA_MEMCPY3D& request, Timing timing) {
     return stream.submit(Transfer{request, copyBetween(to, from, box)});
   }
   HEDDLE_TRY(stream.checkDirect());
-  if (timing == Timing::Asynchronous && from.residence == Residence::Pageable && to.residence == Residence::Device &&
+  if (timing == Timing::Asynchronous && from.residence == Residence::Pageable && to.residence != Residence::Pageable &&
       box.rowBytes * box.height * box.depth <= kMaxStagedBytes) {
     from = snapshot(from.rows, box);
   }
   stream.queue().copy(copyBetween(to, from, box));
   return hostWaits(to, from, timing) ? stream.queue().synchronize() : Status();
+}
+
+bool isAlwaysAwaited(const device::Allocation& allocation) {
+  auto& awaited = immortal<AwaitedAllocations>();
+  const std::scoped_lock lock(awaited.mutex);
+  return awaited.ids.contains(allocation.id);
+}
+
+void setAlwaysAwaited(const device::Allocation& allocation, bool isAwaited) {
+  auto& awaited = immortal<AwaitedAllocations>();
+  const std::scoped_lock lock(awaited.mutex);
+  awaited.ids.erase(allocation.id);
+  if (isAwaited) awaited.ids.insert(allocation.id);
 }
 
 Result<Memset> makeMemset(const CUDA_MEMSET_NODE_PARAMS& request) {

@@ -31,6 +31,10 @@ Result<CUDA_MEMCPY3D> requestFor(const CUDA_MEMCPY3D_BATCH_OP& operation);
 Result<Transfer> makeTransfer(const CUDA_MEMCPY3D& request);
 Status copy(Stream& stream, const CUDA_MEMCPY3D& request, Timing timing);
 
+/// Whether the calls that are not asynchronous wait for their work on this allocation, even if it is device memory.
+bool isAlwaysAwaited(const device::Allocation& allocation);
+void setAlwaysAwaited(const device::Allocation& allocation, bool isAwaited);
+
 Result<Memset> makeMemset(const CUDA_MEMSET_NODE_PARAMS& request);
 Status fill(Stream& stream, const CUDA_MEMSET_NODE_PARAMS& request, Timing timing);
 

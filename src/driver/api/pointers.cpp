@@ -2,6 +2,7 @@
 #include "driver/allocation.h"
 #include "driver/enter.h"
 #include "driver/pool.h"
+#include "driver/transfer.h"
 
 namespace heddle::driver {
 namespace {
@@ -52,6 +53,7 @@ class Pointer {
         return answerAs<CUmemoryPool>(value, pool ? pool->handle() : nullptr);
       }
       case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
+        return answerAs<unsigned>(value, isKnown && isAlwaysAwaited(allocation));
       case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
       case CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE:
         return answerAs<unsigned>(value, 0);
@@ -94,6 +96,16 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
     HEDDLE_NEED(values);
     const Pointer pointer(address);
     for (unsigned i = 0; i < count; ++i) HEDDLE_TRY(pointer.describe(attributes[i], values[i]));
+    return {};
+  });
+}
+
+CUresult cuPointerSetAttribute(const void* value, CUpointer_attribute attribute, CUdeviceptr address) {
+  return enter([&]() -> Status {
+    HEDDLE_NEED(value);
+    if (attribute != CU_POINTER_ATTRIBUTE_SYNC_MEMOPS) return invalidValue("the attribute cannot be set");
+    HEDDLE_LET(allocation, allocationAt(addressOf(address)));
+    setAlwaysAwaited(allocation, *static_cast<const unsigned char*>(value) != 0);  // Callers pass a bool or an int.
     return {};
   });
 }
