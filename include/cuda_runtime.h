@@ -2,6 +2,12 @@
 #ifndef __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_H__
 
+/* These come before any header of the C++ library, which takes into std only the overloads declared by then. */
+#ifdef __CUDA__
+#include <heddle/libc.h>
+#include <heddle/math_declarations.h>
+#endif
+
 #include "builtin_types.h"
 #include "channel_descriptor.h"
 #include "cuda_runtime_api.h"

@@ -12,9 +12,9 @@
 namespace nvcuda {
 namespace wmma {
 
-template <class Use, int M, int N, int K, class Element, class Layout = void>
+template <class Use, int Rows, int Columns, int Depth, class Element, class Layout = void>
 struct fragment {
-  using __Tile = __heddle::MatrixTile<Use, M, N, K, Element>;
+  using __Tile = __heddle::MatrixTile<Use, Rows, Columns, Depth, Element>;
   using __Storage = __heddle::MatrixStorage<Element>;
   using element_type = Element;
   using storage_element_type = typename __Storage::type;
@@ -23,42 +23,42 @@ struct fragment {
   alignas(8) storage_element_type x[num_storage_elements];
 };
 
-template <class Use, int M, int N, int K, class Element, class Layout>
-__HEDDLE_DEVICE void fill_fragment(fragment<Use, M, N, K, Element, Layout>& tile,
+template <class Use, int Rows, int Columns, int Depth, class Element, class Layout>
+__HEDDLE_DEVICE void fill_fragment(fragment<Use, Rows, Columns, Depth, Element, Layout>& tile,
                                    const typename __heddle::MatrixStorage<Element>::type& value) {
 #pragma unroll
   for (auto& element : tile.x) element = __heddle::MatrixStorage<Element>::repeat(value);
 }
 
-template <class Use, int M, int N, int K, class Element, class Layout>
-__HEDDLE_DEVICE void load_matrix_sync(fragment<Use, M, N, K, Element, Layout>& tile,
+template <class Use, int Rows, int Columns, int Depth, class Element, class Layout>
+__HEDDLE_DEVICE void load_matrix_sync(fragment<Use, Rows, Columns, Depth, Element, Layout>& tile,
                                       const typename __heddle::MatrixStorage<Element>::Memory* from, unsigned stride) {
   static_assert(!__is_same(Use, accumulator), "an accumulator is loaded with mem_row_major or mem_col_major");
-  __heddle::MatrixTile<Use, M, N, K, Element>::template load<__is_same(Layout, col_major)>(tile.x, from, stride);
+  __heddle::MatrixTile<Use, Rows, Columns, Depth, Element>::template load<__is_same(Layout, col_major)>(tile.x, from, stride);
 }
 
-template <int M, int N, int K, class Element>
-__HEDDLE_DEVICE void load_matrix_sync(fragment<accumulator, M, N, K, Element>& tile,
+template <int Rows, int Columns, int Depth, class Element>
+__HEDDLE_DEVICE void load_matrix_sync(fragment<accumulator, Rows, Columns, Depth, Element>& tile,
                                       const __heddle::NotDeduced<Element>* from, unsigned stride, layout_t layout) {
-  using Tile = __heddle::MatrixTile<accumulator, M, N, K, Element>;
+  using Tile = __heddle::MatrixTile<accumulator, Rows, Columns, Depth, Element>;
   layout == mem_row_major ? Tile::template load<0>(tile.x, from, stride) : Tile::template load<1>(tile.x, from, stride);
 }
 
-template <int M, int N, int K, class Element>
+template <int Rows, int Columns, int Depth, class Element>
 __HEDDLE_DEVICE void store_matrix_sync(__heddle::NotDeduced<Element>* to,
-                                       const fragment<accumulator, M, N, K, Element>& tile, unsigned stride,
+                                       const fragment<accumulator, Rows, Columns, Depth, Element>& tile, unsigned stride,
                                        layout_t layout) {
-  using Tile = __heddle::MatrixTile<accumulator, M, N, K, Element>;
+  using Tile = __heddle::MatrixTile<accumulator, Rows, Columns, Depth, Element>;
   layout == mem_row_major ? Tile::template store<0>(to, tile.x, stride) : Tile::template store<1>(to, tile.x, stride);
 }
 
 /// d = a * b + c. With `saturate`, integers do not wrap, an infinity becomes the largest number, and a NaN zero.
-template <int M, int N, int K, class Input, class Output, class Addend, class LayoutA, class LayoutB>
-__HEDDLE_DEVICE void mma_sync(fragment<accumulator, M, N, K, Output>& d,
-                              const fragment<matrix_a, M, N, K, Input, LayoutA>& a,
-                              const fragment<matrix_b, M, N, K, Input, LayoutB>& b,
-                              const fragment<accumulator, M, N, K, Addend>& c, bool saturate = false) {
-  using Product = __heddle::MatrixProduct<M, N, K, Input, Output, Addend>;
+template <int Rows, int Columns, int Depth, class Input, class Output, class Addend, class LayoutA, class LayoutB>
+__HEDDLE_DEVICE void mma_sync(fragment<accumulator, Rows, Columns, Depth, Output>& d,
+                              const fragment<matrix_a, Rows, Columns, Depth, Input, LayoutA>& a,
+                              const fragment<matrix_b, Rows, Columns, Depth, Input, LayoutB>& b,
+                              const fragment<accumulator, Rows, Columns, Depth, Addend>& c, bool saturate = false) {
+  using Product = __heddle::MatrixProduct<Rows, Columns, Depth, Input, Output, Addend>;
   constexpr int kLayouts = 2 * __is_same(LayoutA, col_major) + __is_same(LayoutB, col_major);
   if (!saturate) return Product::template run<kLayouts, 0>(d.x, a.x, b.x, c.x);
   Product::template run<kLayouts, __is_same(Output, int)>(d.x, a.x, b.x, c.x);

@@ -34,6 +34,11 @@ __HEDDLE_DEVICE Value __ldg(const Value* address) {
 __HEDDLE_DEVICE float __ldg(const float* address) { return __nvvm_ldg_f(address); }
 __HEDDLE_DEVICE double __ldg(const double* address) { return __nvvm_ldg_d(address); }
 
+/// What cuda::annotated_ptr calls. The property is a hint to the L2 cache, and is dropped.
+__HEDDLE_DEVICE void* __nv_associate_access_property(const void* pointer, unsigned long long /*property*/) {
+  return const_cast<void*>(pointer);
+}
+
 #define __HEDDLE_LOAD_AS(hint, Bits, Register, type, reg)                                           \
   __HEDDLE_DEVICE void load_##hint(size_t address, Bits& bits) {                                    \
     Register loaded;                                                                                \

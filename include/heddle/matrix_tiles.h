@@ -34,9 +34,9 @@ enum bmmaAccumulateOp { bmmaAccumulateOpPOPC = 1 };
 namespace __heddle {
 
 using Tf32 = nvcuda::wmma::precision::tf32;
-using U4 = nvcuda::wmma::experimental::precision::u4;
-using S4 = nvcuda::wmma::experimental::precision::s4;
-using B1 = nvcuda::wmma::experimental::precision::b1;
+using UnsignedNibble = nvcuda::wmma::experimental::precision::u4;
+using SignedNibble = nvcuda::wmma::experimental::precision::s4;
+using SingleBit = nvcuda::wmma::experimental::precision::b1;
 
 /// How a fragment holds its elements.
 template <class Element>
@@ -56,11 +56,11 @@ struct PackedStorage {
 template <>
 struct MatrixStorage<Tf32> : MatrixStorage<float> {};
 template <>
-struct MatrixStorage<U4> : PackedStorage<unsigned, 4> {};
+struct MatrixStorage<UnsignedNibble> : PackedStorage<unsigned, 4> {};
 template <>
-struct MatrixStorage<S4> : PackedStorage<int, 4> {};
+struct MatrixStorage<SignedNibble> : PackedStorage<int, 4> {};
 template <>
-struct MatrixStorage<B1> : PackedStorage<unsigned, 1> {};
+struct MatrixStorage<SingleBit> : PackedStorage<unsigned, 1> {};
 
 __HEDDLE_DEVICE float finite(float value, float most = __FLT_MAX__) {
   return value != value ? 0 : fminf(fmaxf(value, -most), most);
@@ -80,9 +80,9 @@ struct AnyPointer {
   }
 };
 
-template <class Use, int M, int N, int K, class Element>
+template <class Use, int Rows, int Columns, int Depth, class Element>
 struct MatrixTile;
-template <int M, int N, int K, class Input, class Output, class Addend>
+template <int Rows, int Columns, int Depth, class Input, class Output, class Addend>
 struct MatrixProduct;
 
 #define __HEDDLE_TRANSFER(name, builtin)                                          \
@@ -90,43 +90,43 @@ struct MatrixProduct;
   static __HEDDLE_DEVICE void name(void* to, const void* from, unsigned stride) { \
     builtin(AnyPointer{to}, AnyPointer{from}, stride, ByColumns);                 \
   }
-#define __HEDDLE_TILE(Use, M, N, K, Element, count, ...)   \
+#define __HEDDLE_TILE(Use, Rows, Columns, Depth, Element, count, ...)   \
   template <>                                              \
-  struct MatrixTile<nvcuda::wmma::Use, M, N, K, Element> { \
+  struct MatrixTile<nvcuda::wmma::Use, Rows, Columns, Depth, Element> { \
     static constexpr int kCount = count;                   \
     __VA_ARGS__                                            \
   };
-#define __HEDDLE_INPUTS(M, N, K, Element, countA, countB, family, suffix)                                              \
-  __HEDDLE_TILE(matrix_a, M, N, K, Element, countA, __HEDDLE_TRANSFER(load, family##_m##M##n##N##k##K##_ld_a##suffix)) \
-  __HEDDLE_TILE(matrix_b, M, N, K, Element, countB, __HEDDLE_TRANSFER(load, family##_m##M##n##N##k##K##_ld_b##suffix))
-#define __HEDDLE_SUMS(M, N, K, Element, count, loader, storer) \
-  __HEDDLE_TILE(accumulator, M, N, K, Element, count, __HEDDLE_TRANSFER(load, loader) __HEDDLE_TRANSFER(store, storer))
-#define __HEDDLE_PRODUCT(M, N, K, Input, Output, Addend, family, suffix)                                            \
+#define __HEDDLE_INPUTS(Rows, Columns, Depth, Element, countA, countB, family, suffix)                                              \
+  __HEDDLE_TILE(matrix_a, Rows, Columns, Depth, Element, countA, __HEDDLE_TRANSFER(load, family##_m##Rows##n##Columns##k##Depth##_ld_a##suffix)) \
+  __HEDDLE_TILE(matrix_b, Rows, Columns, Depth, Element, countB, __HEDDLE_TRANSFER(load, family##_m##Rows##n##Columns##k##Depth##_ld_b##suffix))
+#define __HEDDLE_SUMS(Rows, Columns, Depth, Element, count, loader, storer) \
+  __HEDDLE_TILE(accumulator, Rows, Columns, Depth, Element, count, __HEDDLE_TRANSFER(load, loader) __HEDDLE_TRANSFER(store, storer))
+#define __HEDDLE_PRODUCT(Rows, Columns, Depth, Input, Output, Addend, family, suffix)                                            \
   template <>                                                                                                       \
-  struct MatrixProduct<M, N, K, Input, Output, Addend> {                                                            \
+  struct MatrixProduct<Rows, Columns, Depth, Input, Output, Addend> {                                                            \
     template <int Layouts, int Saturate>                                                                            \
     static __HEDDLE_DEVICE void run(void* d, const void* a, const void* b, const void* c) {                         \
-      family##_m##M##n##N##k##K##_mma_##suffix(AnyPointer{d}, AnyPointer{a}, AnyPointer{b}, AnyPointer{c}, Layouts, \
+      family##_m##Rows##n##Columns##k##Depth##_mma_##suffix(AnyPointer{d}, AnyPointer{a}, AnyPointer{b}, AnyPointer{c}, Layouts, \
                                                Saturate);                                                           \
     }                                                                                                               \
   };
 
 // The counts are the elements that a lane holds of a and of b. Of half it always holds 16, some of them twice.
-#define __HEDDLE_SHAPE(M, N, countA, countB)                                                           \
-  __HEDDLE_INPUTS(M, N, 16, __half, 16, 16, __hmma, )                                                  \
-  __HEDDLE_INPUTS(M, N, 16, __nv_bfloat16, countA, countB, __mma_bf16, )                               \
-  __HEDDLE_INPUTS(M, N, 16, signed char, countA, countB, __imma, _s8)                                  \
-  __HEDDLE_INPUTS(M, N, 16, unsigned char, countA, countB, __imma, _u8)                                \
-  __HEDDLE_SUMS(M, N, 16, __half, 8, __hmma_m##M##n##N##k16_ld_c_f16, __hmma_m##M##n##N##k16_st_c_f16) \
-  __HEDDLE_SUMS(M, N, 16, float, 8, __hmma_m##M##n##N##k16_ld_c_f32, __hmma_m##M##n##N##k16_st_c_f32)  \
-  __HEDDLE_SUMS(M, N, 16, int, 8, __imma_m##M##n##N##k16_ld_c, __imma_m##M##n##N##k16_st_c_i32)        \
-  __HEDDLE_PRODUCT(M, N, 16, __half, __half, __half, __hmma, f16f16)                                   \
-  __HEDDLE_PRODUCT(M, N, 16, __half, __half, float, __hmma, f16f32)                                    \
-  __HEDDLE_PRODUCT(M, N, 16, __half, float, __half, __hmma, f32f16)                                    \
-  __HEDDLE_PRODUCT(M, N, 16, __half, float, float, __hmma, f32f32)                                     \
-  __HEDDLE_PRODUCT(M, N, 16, __nv_bfloat16, float, float, __mma_bf16, f32)                             \
-  __HEDDLE_PRODUCT(M, N, 16, signed char, int, int, __imma, s8)                                        \
-  __HEDDLE_PRODUCT(M, N, 16, unsigned char, int, int, __imma, u8)
+#define __HEDDLE_SHAPE(Rows, Columns, countA, countB)                                                           \
+  __HEDDLE_INPUTS(Rows, Columns, 16, __half, 16, 16, __hmma, )                                                  \
+  __HEDDLE_INPUTS(Rows, Columns, 16, __nv_bfloat16, countA, countB, __mma_bf16, )                               \
+  __HEDDLE_INPUTS(Rows, Columns, 16, signed char, countA, countB, __imma, _s8)                                  \
+  __HEDDLE_INPUTS(Rows, Columns, 16, unsigned char, countA, countB, __imma, _u8)                                \
+  __HEDDLE_SUMS(Rows, Columns, 16, __half, 8, __hmma_m##Rows##n##Columns##k16_ld_c_f16, __hmma_m##Rows##n##Columns##k16_st_c_f16) \
+  __HEDDLE_SUMS(Rows, Columns, 16, float, 8, __hmma_m##Rows##n##Columns##k16_ld_c_f32, __hmma_m##Rows##n##Columns##k16_st_c_f32)  \
+  __HEDDLE_SUMS(Rows, Columns, 16, int, 8, __imma_m##Rows##n##Columns##k16_ld_c, __imma_m##Rows##n##Columns##k16_st_c_i32)        \
+  __HEDDLE_PRODUCT(Rows, Columns, 16, __half, __half, __half, __hmma, f16f16)                                   \
+  __HEDDLE_PRODUCT(Rows, Columns, 16, __half, __half, float, __hmma, f16f32)                                    \
+  __HEDDLE_PRODUCT(Rows, Columns, 16, __half, float, __half, __hmma, f32f16)                                    \
+  __HEDDLE_PRODUCT(Rows, Columns, 16, __half, float, float, __hmma, f32f32)                                     \
+  __HEDDLE_PRODUCT(Rows, Columns, 16, __nv_bfloat16, float, float, __mma_bf16, f32)                             \
+  __HEDDLE_PRODUCT(Rows, Columns, 16, signed char, int, int, __imma, s8)                                        \
+  __HEDDLE_PRODUCT(Rows, Columns, 16, unsigned char, int, int, __imma, u8)
 __HEDDLE_SHAPE(16, 16, 8, 8)
 __HEDDLE_SHAPE(32, 8, 16, 4)
 __HEDDLE_SHAPE(8, 32, 4, 16)
@@ -139,13 +139,13 @@ __HEDDLE_INPUTS(8, 8, 4, double, 1, 1, __dmma, )
 __HEDDLE_SUMS(8, 8, 4, double, 2, __dmma_m8n8k4_ld_c, __dmma_m8n8k4_st_c_f64)
 __HEDDLE_PRODUCT(8, 8, 4, double, double, double, __dmma, f64)
 
-__HEDDLE_INPUTS(8, 8, 32, S4, 1, 1, __imma, _s4)
-__HEDDLE_INPUTS(8, 8, 32, U4, 1, 1, __imma, _u4)
+__HEDDLE_INPUTS(8, 8, 32, SignedNibble, 1, 1, __imma, _s4)
+__HEDDLE_INPUTS(8, 8, 32, UnsignedNibble, 1, 1, __imma, _u4)
 __HEDDLE_SUMS(8, 8, 32, int, 2, __imma_m8n8k32_ld_c, __imma_m8n8k32_st_c_i32)
-__HEDDLE_PRODUCT(8, 8, 32, S4, int, int, __imma, s4)
-__HEDDLE_PRODUCT(8, 8, 32, U4, int, int, __imma, u4)
+__HEDDLE_PRODUCT(8, 8, 32, SignedNibble, int, int, __imma, s4)
+__HEDDLE_PRODUCT(8, 8, 32, UnsignedNibble, int, int, __imma, u4)
 
-__HEDDLE_INPUTS(8, 8, 128, B1, 1, 1, __bmma, _b1)
+__HEDDLE_INPUTS(8, 8, 128, SingleBit, 1, 1, __bmma, _b1)
 __HEDDLE_SUMS(8, 8, 128, int, 2, __bmma_m8n8k128_ld_c, __bmma_m8n8k128_st_c_i32)
 
 #undef __HEDDLE_SHAPE

@@ -124,7 +124,7 @@ ClangFlags deviceFlags(const Session& session, Architecture architecture) {
   const Options& options = session.options();
   ClangFlags flags = commonFlags(session, architecture);
   append(flags.language, {"--cuda-device-only", "-O3", "-fno-delete-null-pointer-checks", "-fno-strict-aliasing",
-                          "-fno-finite-loops", "-fno-discard-value-names"});
+                          "-fno-finite-loops", "-fno-builtin-malloc", "-fno-discard-value-names"});
   append(flags.language, mathFlags(options.math));
   if (options.deviceDebug) append(flags.language, {"-g", "-fstandalone-debug", "--cuda-noopt-device-debug"});
   // As with nvcc, the device side is preprocessed with the host's options.

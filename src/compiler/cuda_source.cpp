@@ -53,7 +53,8 @@ CudaSource::CudaSource(Session& session, const fs::path& source, std::string out
 }
 
 Words CudaSource::actionFlags(const std::string& output) {
-  Words flags = {"-c", source_, "-o", output, "-cuid=" + unit_};
+  // Clang's driver hands the name on to the device side alone, where it would otherwise make up its own.
+  Words flags = {"-c", source_, "-o", output, "-cuid=" + unit_, "-Xclang", "-cuid=" + unit_};
   if (session_.options().dependencies.wanted) {
     ruleFiles_.push_back(stem_ + "." + std::to_string(ruleFiles_.size()) + ".d");
     append(flags, dependencyFlags(session_.options().dependencies, output_, ruleFiles_.back()));

@@ -52,6 +52,14 @@ std::string placeOfUse(const llvm::GlobalValue& value) {
 
 }  // namespace
 
+void joinRenamedStatics(llvm::Module& module) {
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    const auto [oldName, suffix] = variable.getName().rsplit("__static__");
+    llvm::GlobalVariable* old = suffix.empty() ? nullptr : module.getNamedGlobal(oldName);
+    if (old != nullptr && old->isDeclaration()) old->replaceAllUsesWith(&variable);
+  }
+}
+
 Result<std::unique_ptr<llvm::Module>> linkModules(std::vector<LinkInput> inputs) {
   std::unique_ptr<llvm::Module> whole = std::move(inputs.front().module);
   llvm::Linker linker(*whole);

@@ -31,6 +31,7 @@ Result<std::unique_ptr<llvm::Module>> readBitcode(const std::string& path, llvm:
   llvm::SMDiagnostic problem;
   std::unique_ptr<llvm::Module> module = llvm::parseIRFile(path, problem, context);
   if (!module) return Error{"cannot read " + path + ": " + problem.getMessage().str()};
+  joinRenamedStatics(*module);
   return module;
 }
 

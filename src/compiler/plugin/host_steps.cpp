@@ -66,7 +66,10 @@ void redirect(llvm::GlobalVariable& variable) {
   auto* accessor = llvm::Function::Create(llvm::FunctionType::get(variable.getType(), false), Linkage::ExternalLinkage,
                                           variable.getName() + ".managed", module);
   accessor->setDoesNotThrow();
-  if (llvm::CallInst* registration = registrationOf(variable); registration != nullptr && !variable.isDeclaration()) {
+  llvm::CallInst* registration = registrationOf(variable);
+  if (registration != nullptr && variable.isDeclaration()) {
+    registration->eraseFromParent();
+  } else if (registration != nullptr) {
     accessor->setLinkage(variable.getLinkage());
     defineAccessor(*accessor, *registration);
   }
@@ -110,6 +113,12 @@ void runFirst(llvm::Module& module, const llvm::Function* constructor) {
 }  // namespace
 
 void redirectManagedVariables(llvm::Module& module) {
+  // This list keeps externs alive on the device, and serves nothing here.
+  if (llvm::GlobalVariable* externs = module.getNamedGlobal("__clang_gpu_used_external")) {
+    llvm::removeFromUsedLists(module, [&](llvm::Constant* used) { return used == externs; });
+    externs->removeDeadConstantUsers();
+    externs->eraseFromParent();
+  }
   std::vector<llvm::GlobalVariable*> managed;
   for (llvm::GlobalVariable& variable : module.globals()) {
     if (variable.getSection() == kManagedSection) managed.push_back(&variable);

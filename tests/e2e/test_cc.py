@@ -1,0 +1,193 @@
+"""`heddle cc`: nvcc's command line, its stages, and the ways of linking."""
+
+import re
+from pathlib import Path
+
+import pytest
+from harness import Heddle
+
+HELLO = """
+__global__ void hello() { printf("hello from %d\\n", threadIdx.x); }
+int main() {
+  hello<<<1, 2>>>();
+  return cudaDeviceSynchronize();
+}
+"""
+GREETING = "hello from 0\nhello from 1\n"
+
+
+def ptx_of(heddle: Heddle, source: str, *flags: str) -> str:
+    heddle("cc", "-ptx", heddle.write("k.cu", source), *flags)
+    return (heddle.folder / "k.ptx").read_text()
+
+
+def test_keep_leaves_each_stage_and_dryrun_only_prints_them(heddle: Heddle) -> None:
+    heddle.write("x.cu", HELLO)
+    stages = heddle("cc", "--dryrun", "x.cu").stderr
+    assert re.search(r"--cuda-device-only.*heddle-lower fast.*--cuda-host-only.*-lcudart_static", stages, re.DOTALL)
+    assert [path.name for path in heddle.folder.iterdir()] == ["x.cu"]
+    heddle("cc", "--keep", "x.cu")
+    assert {"x.compute_75.ptx", "x.fatbin", "x.cu.o", "a.out"} <= {path.name for path in heddle.folder.iterdir()}
+    assert heddle.execute("./a.out").stdout == GREETING
+
+
+def test_each_distinct_architecture_gets_one_image(heddle: Heddle) -> None:
+    heddle.write("x.cu", HELLO)
+    targets = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in (75, 90, 100, 120)]
+    heddle("cc", "-fatbin", "x.cu", *targets)
+    assert re.findall(r"\.target (\w+)", heddle("dump", "x.fatbin").stdout) == ["sm_75", "sm_90"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent.cu"], "absent.cu: No such file"),
+        (["x.cu", "-arch=sm_77"], "Unsupported gpu architecture 'sm_77'"),
+        (["x.cu", "--frobnicate"], "Unknown option '--frobnicate'"),
+        (["x.cu", "-o", "x.cu"], "would overwrite"),
+        (["typo.cu"], "typo.cu:2:3: error: use of undeclared identifier 'oops'"),
+        (["open.cu"], "open.cu:2: undefined reference to 'elsewhere()' in device code"),
+    ],
+)
+def test_failures_name_their_cause_once(heddle: Heddle, arguments: list[str], message: str) -> None:
+    heddle.write("x.cu", HELLO)
+    heddle.write("typo.cu", "__global__ void k() {\n  oops;\n}\n")
+    heddle.write("open.cu", "__device__ void elsewhere();\n__global__ void k() { elsewhere(); }\n")
+    assert heddle("cc", *arguments, status=2).stderr.count(message) == 1
+
+
+def test_dependencies_cover_both_sides(heddle: Heddle) -> None:
+    heddle.write("on device.h", "")
+    heddle.write("host.h", "")
+    heddle.write("x.cu", '#ifdef __CUDA_ARCH__\n#include "on device.h"\nint device;\n#else\n#include "host.h"\n#endif\n')
+    heddle("cc", "-c", "-MMD", "-MP", "x.cu")
+    for rule in ((heddle.folder / "x.d").read_text(), heddle("cc", "-MM", "x.cu").stdout):
+        assert rule.startswith("x.o :")
+        assert "on\\ device.h" in rule
+        assert "host.h" in rule
+    assert "int device;" in heddle("cc", "-E", "x.cu").stdout
+
+
+def test_vector_copies_stay_whole_and_fast_math_is_approximate(heddle: Heddle) -> None:
+    source = """
+    __global__ void copy(float4* to, const float4* from) { to[threadIdx.x] = from[threadIdx.x]; }
+    __global__ void divide(float* x) { x[0] = x[1] / x[2]; x[3] = sinf(x[3]); }
+    """
+    exact = ptx_of(heddle, source)
+    assert re.findall(r"(?:ld|st)\.global\.v\d", exact) == ["ld.global.v4", "st.global.v4"]
+    assert "div.rn.f32" in exact
+    assert {"div.approx.ftz.f32", "sin.approx"} <= set(re.findall(r"div\.\S+|sin\.approx", ptx_of(heddle, source, "--use_fast_math")))
+
+
+@pytest.mark.parametrize("flags", [[], ["-G"]])
+def test_literal_image_keeps_dead_accesses_and_names_locals(heddle: Heddle, flags: list[str]) -> None:
+    heddle.write("x.cu", "__global__ void k(int i) {\n  int digits[4];\n  digits[i] = 1;\n}\n")
+    heddle("cc", "-fatbin", "x.cu", *flags)
+    fast, literal = heddle("dump", "x.fatbin").stdout, heddle("dump", "--literal", "x.fatbin").stdout
+    assert "st." not in fast
+    assert ".debug_info" not in fast + literal
+    assert "__heddle_local" in literal
+    assert re.search(r"local \d+: digits at x.cu:2", literal)
+
+
+def test_discarded_results_are_listed(heddle: Heddle) -> None:
+    heddle.write("x.cu", "int main() {\n  float* p;\n  cudaMalloc(&p, 4);\n  return cudaFree(p);\n}\n")
+    heddle("cc", "-c", "x.cu")
+    assert re.findall(rb"x\.cu:(\d+):\d+\n", (heddle.folder / "x.o").read_bytes()) == [b"3"]
+
+
+def write_relocatable_project(heddle: Heddle) -> None:
+    heddle.write(
+        "scale.cu",
+        """
+        __managed__ int factor = 3;
+        __device__ int scale(int x) { return x * factor; }
+        static __global__ void own() { printf("scale's own\\n"); }
+        void launchOwn() { own<<<1, 1>>>(); }
+        """,
+    )
+    heddle.write(
+        "main.cu",
+        """
+        extern __managed__ int factor;
+        __device__ int scale(int x);
+        void launchOwn();
+        static __device__ int seed;
+        static __global__ void own() { printf("%d\\n", scale(seed)); }
+        int main() {
+          const int seven = 7;
+          cudaMemcpyToSymbol(seed, &seven, sizeof seven);
+          factor *= 2;
+          own<<<1, 1>>>();
+          launchOwn();
+          return cudaDeviceSynchronize();
+        }
+        """,
+    )
+
+
+def test_relocatable_code_links_through_a_static_library(heddle: Heddle) -> None:
+    write_relocatable_project(heddle)
+    heddle("cc", "-lib", "-rdc=true", "scale.cu", "-o", "libscale.a")
+    heddle("cc", "-dc", "main.cu")
+    assert "undefined reference to 'scale(int)'" in heddle("cc", "main.o", status=2).stderr
+    heddle("cc", "main.o", "-L.", "-lscale", "-o", "direct")
+    heddle("cc", "-dlink", "main.o", "libscale.a", "-o", "linked.o")
+    heddle.execute("g++", "main.o", "linked.o", "libscale.a", heddle.toolkit / "lib64/libcudart_static.a", "-o", "by_gcc")
+    for program in ("./direct", "./by_gcc"):
+        assert heddle.execute(program).stdout == "42\nscale's own\n"
+
+
+def test_shared_library_with_openmp_and_c_and_cxx_files(heddle: Heddle) -> None:
+    heddle.write("three.c", "int three(void) { int class = 3; return class; }\n")
+    heddle.write(
+        "team.cu",
+        """
+        #include <omp.h>
+        #include <string>
+        extern "C" int three();
+        __global__ void show(int count) { printf("%d threads\\n", count); }
+        std::string team() {
+          int count = 0;
+        #pragma omp parallel num_threads(three()) reduction(+ : count)
+          count += omp_in_parallel();
+          show<<<1, 1>>>(count);
+          return cudaGetErrorName(cudaDeviceSynchronize());
+        }
+        """,
+    )
+    heddle.write("main.cpp", "#include <string>\nstd::string team();\nint main() { return team() != NAME; }\n")
+    heddle.write("flags", "-shared -Xcompiler -fPIC,-fopenmp,-fno-tree-loop-distribute-patterns -cudart shared")
+    heddle("cc", "--options-file", "flags", "team.cu", "three.c", "-o", "libteam.so")
+    heddle("cc", "main.cpp", '-DNAME="cudaSuccess"', "-L.", "-lteam", "-Xlinker", "-rpath,$ORIGIN", "-cudart=none")
+    assert heddle.execute("./a.out").stdout == "3 threads\n"
+
+
+def test_encodings_and_odd_paths(heddle: Heddle) -> None:
+    folder = "a b/it's \"中文\" $#,"
+    heddle.write(f"{folder}/gbk.h", "// 向量加法\r\n".encode("gbk") + "/* café */\r\n".encode("latin-1"))
+    text = '\ufeff#include "gbk.h"\n' + HELLO.replace("<<<1, 2>>>", " << <1, 2 >> > ")
+    source = heddle.write(f"{folder}/向量 x.cu", text.replace("\n", "\r\n").encode())
+    assert heddle("run", source).stdout == GREETING
+
+
+def test_cmake_takes_it_for_nvcc(heddle: Heddle) -> None:
+    write_relocatable_project(heddle)
+    heddle.write(
+        "CMakeLists.txt",
+        """
+        cmake_minimum_required(VERSION 3.20)
+        project(sample LANGUAGES CXX CUDA)
+        find_package(CUDAToolkit REQUIRED)
+        message(STATUS "toolkit ${CUDAToolkit_VERSION} in ${CUDAToolkit_INCLUDE_DIRS}")
+        set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
+        add_library(scale STATIC scale.cu)
+        add_executable(sample main.cu)
+        target_link_libraries(sample scale CUDA::cudart_static CUDA::nvrtc)
+        """,
+    )
+    compiler = Path(heddle.command).with_name("heddle-nvcc")
+    configured = heddle.execute("cmake", "-B", "build", "-G", "Ninja", f"-DCMAKE_CUDA_COMPILER={compiler}")
+    assert re.search(r"toolkit 13\.0\.0 in \S*lib/heddle/include", configured.stdout)
+    heddle.execute("cmake", "--build", "build")
+    assert heddle.execute("build/sample").stdout == "42\nscale's own\n"
