@@ -27,7 +27,9 @@ struct AddressSum {
 
   static AddressSum read(const llvm::Value* address) {
     const ir::Operation operation(address);
-    const auto constant = [&](unsigned at) { return llvm::cast<llvm::ConstantInt>(operation.operand(at))->getSExtValue(); };
+    const auto constant = [&](unsigned at) {
+      return llvm::cast<llvm::ConstantInt>(operation.operand(at))->getSExtValue();
+    };
     AddressSum sum{.pointer = operation.operand(0), .offset = constant(1)};
     for (unsigned at = 2; at < operation.operandCount(); at += 3) {
       sum.terms.push_back({operation.operand(at), constant(at + 1), constant(at + 2) != 0});

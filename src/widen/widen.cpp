@@ -13,17 +13,21 @@ namespace {
 constexpr llvm::StringLiteral kSimplify = "function(instcombine<no-verify-fixpoint>,simplifycfg,early-cse)";
 /// A known block size often gives a loop a known length.
 constexpr llvm::StringLiteral kUnroll = "function(loop(loop-unroll-full),instsimplify,simplifycfg)";
-constexpr llvm::StringLiteral kMakeReducible = "function(lower-switch,fix-irreducible,simplifycfg,lower-switch,loop-simplify)";
+constexpr llvm::StringLiteral kMakeReducible =
+    "function(lower-switch,fix-irreducible,simplifycfg,lower-switch,loop-simplify)";
 constexpr llvm::StringLiteral kToSsa = "function(simplifycfg,mem2reg,instsimplify,adce,simplifycfg)";
 constexpr llvm::StringLiteral kOptimise =
     "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm<allowspeculation>),"
-    "loop(indvars,loop-unroll-full),correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,"
+    "loop(indvars,loop-unroll-full),correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg,early-cse<"
+    "memssa>,"
     "loop-mssa(licm<allowspeculation>),adce,simplifycfg)";
 
 void canonicalise(const ir::ThreadKernel& kernel, llvm::TargetMachine& machine, const ir::Stages& stages) {
   llvm::Function& function = *kernel.function;
   llvm::Module& module = *function.getParent();
-  const auto llvmPasses = [&](llvm::StringRef pipeline) { return [&, pipeline] { ir::runLlvmPasses(module, pipeline, &machine); }; };
+  const auto llvmPasses = [&](llvm::StringRef pipeline) {
+    return [&, pipeline] { ir::runLlvmPasses(module, pipeline, &machine); };
+  };
   stages.optimise("bound-indices", module, [&] { boundIndices(kernel); });
   stages.optimise("narrow-arithmetic", module, [&] { narrowArithmetic(function); });
   if (kernel.block) stages.optimise("unroll", module, llvmPasses(kUnroll));
@@ -41,7 +45,8 @@ void canonicalise(const ir::ThreadKernel& kernel, llvm::TargetMachine& machine, 
 }
 
 std::string describe(const Geometry& geometry, const Sites& sites) {
-  const std::string groups = geometry.isScalar() ? "one thread at a time" : std::to_string(geometry.width) + " threads at a time";
+  const std::string groups =
+      geometry.isScalar() ? "one thread at a time" : std::to_string(geometry.width) + " threads at a time";
   return groups + (sites.reduceToLoops() ? ", in plain loops" : ", as resumable warps");
 }
 
@@ -51,7 +56,8 @@ Status accepts(const ir::ThreadKernel& kernel) {
   for (const llvm::Instruction& inst : llvm::instructions(kernel.function)) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&inst);
     if (call == nullptr || llvm::isa<llvm::IntrinsicInst>(call) || ir::Operation(call)) continue;
-    return Error{"it calls `" + call->getCalledFunction()->getName().str() + "`, which is recursive or too large to inline"};
+    return Error{"it calls `" + call->getCalledFunction()->getName().str() +
+                 "`, which is recursive or too large to inline"};
   }
   return {};
 }
@@ -62,13 +68,15 @@ ir::LoweredKernel widen(const ir::ThreadKernel& kernel, llvm::TargetMachine& mac
 
   const Cpu cpu = Cpu::of(machine);
   const Order order(*kernel.function);
-  const Geometry geometry = stages.enabled("regroup") ? chooseGeometry(kernel, order, cpu) : Geometry::warps(kernel.block);
+  const Geometry geometry =
+      stages.enabled("regroup") ? chooseGeometry(kernel, order, cpu) : Geometry::warps(kernel.block);
   const Divergence divergence(order, geometry, Among::Group);
   if (stages.dump) divergence.print(llvm::errs() << "; ---- shapes ----\n");
   const Sites sites(divergence, geometry);
 
   const Body body = emitBody(kernel, divergence, sites, geometry, cpu);
-  llvm::Function* entry = sites.reduceToLoops() ? emitBlockLoops(body, divergence, sites, geometry) : emitResumeWarp(body);
+  llvm::Function* entry =
+      sites.reduceToLoops() ? emitBlockLoops(body, divergence, sites, geometry) : emitResumeWarp(body);
   llvm::DISubprogram* source = kernel.function->getSubprogram();
   kernel.function->eraseFromParent();
   stages.run("widen", module, [&] { body.function->setSubprogram(source); });

@@ -22,9 +22,11 @@ bool anyOperation(const Order& order, llvm::function_ref<bool(const ir::Operatio
 bool tellsWarpsApart(const ir::Operation& operation) {
   switch (operation.op()) {
     case ir::Op::Special:
-      return operation.detailAs<ir::Special>() == ir::Special::Lane || operation.detailAs<ir::Special>() == ir::Special::Warp;
+      return operation.detailAs<ir::Special>() == ir::Special::Lane ||
+             operation.detailAs<ir::Special>() == ir::Special::Warp;
     case ir::Op::Sync:
-      return operation.detailAs<abi::Sync>() != abi::Sync::Barrier && operation.detailAs<abi::Sync>() != abi::Sync::BarrierCount;
+      return operation.detailAs<abi::Sync>() != abi::Sync::Barrier &&
+             operation.detailAs<abi::Sync>() != abi::Sync::BarrierCount;
     case ir::Op::Service:
       return true;
     case ir::Op::Load:
@@ -79,7 +81,8 @@ class Estimate {
   }
 
   bool hasDivergentLoop() const {
-    return llvm::any_of(divergence_.order().loops().getLoopsInPreorder(), [&](const llvm::Loop* loop) { return divergence_.isDivergent(*loop); });
+    return llvm::any_of(divergence_.order().loops().getLoopsInPreorder(),
+                        [&](const llvm::Loop* loop) { return divergence_.isDivergent(*loop); });
   }
 
  private:
@@ -141,19 +144,23 @@ Geometry chooseGeometry(const ir::ThreadKernel& kernel, const Order& order, Cpu 
   double least = ofWarps.ofBlock() * (widest < abi::kWarpSize ? 1.3 : 1);
   const auto consider = [&](unsigned width) {
     const Geometry rows = Geometry::rows(block, width);
-    if (const double cost = Estimate(order, rows, cpu).ofBlock(); cost < least) std::tie(best, least) = std::pair(rows, cost);
+    if (const double cost = Estimate(order, rows, cpu).ofBlock(); cost < least)
+      std::tie(best, least) = std::pair(rows, cost);
   };
   for (unsigned width = widest; width >= 8; width /= 2) {
     if (width < abi::kWarpSize || !warps.byRows) consider(width);
     if (block.x % width == 0) break;
   }
-  const auto writesShared = [](const ir::Operation& op) { return op.is(ir::Op::Store) && op.access().space == abi::Space::Shared; };
+  const auto writesShared = [](const ir::Operation& op) {
+    return op.is(ir::Op::Store) && op.access().space == abi::Space::Shared;
+  };
   if (ofWarps.hasDivergentLoop() && !anyOperation(order, writesShared)) consider(1);
   return best;
 }
 
 bool prefersRowsOutermost(const Divergence& divergence, const Geometry& geometry) {
-  if (!geometry.byRows || geometry.groups() == geometry.groupsPerRow() || !divergence.order().loops().empty()) return false;
+  if (!geometry.byRows || geometry.groups() == geometry.groupsPerRow() || !divergence.order().loops().empty())
+    return false;
   return !anyOperation(divergence.order(), [&](const ir::Operation& operation) {
     if (operation.is(ir::Op::Sync) || operation.is(ir::Op::Service) || operation.is(ir::Op::Atomic)) return true;
     if (!operation.accessesMemory()) return false;

@@ -16,7 +16,8 @@ class Sorter {
       : dominators_(dominators), loops_(loops) {
     for (BasicBlock* block : llvm::post_order(&function)) {
       postOrder_.try_emplace(block, postOrder_.size());
-      const bool leavesOnly = llvm::all_of(llvm::successors(block), [&](BasicBlock* next) { return exits_.contains(next); });
+      const bool leavesOnly =
+          llvm::all_of(llvm::successors(block), [&](BasicBlock* next) { return exits_.contains(next); });
       const bool idle = llvm::none_of(*block, [](const llvm::Instruction& inst) { return inst.mayHaveSideEffects(); });
       if (leavesOnly && idle && !block->isEntryBlock()) exits_.insert(block);
     }
@@ -43,7 +44,8 @@ class Sorter {
         continue;
       }
       const llvm::Loop* left = nullptr;
-      for (const llvm::Loop* outer = loop; outer != nullptr && !outer->contains(child); outer = outer->getParentLoop()) {
+      for (const llvm::Loop* outer = loop; outer != nullptr && !outer->contains(child);
+           outer = outer->getParentLoop()) {
         left = outer;
       }
       (left != nullptr ? after_[left] : inside).push_back(child);

@@ -31,7 +31,9 @@ Shape shapeOfSpecial(ir::Special which, const Geometry& geometry, Among among) {
 }
 
 Shape shapeOfSync(const ir::Operation& sync, ShapeOf shapeOf, Among among) {
-  const auto isUniform = [&](unsigned operand) { return among == Among::Group && shapeOf(sync.operand(operand)).isUniform(); };
+  const auto isUniform = [&](unsigned operand) {
+    return among == Among::Group && shapeOf(sync.operand(operand)).isUniform();
+  };
   switch (sync.detailAs<abi::Sync>()) {
     case abi::Sync::BarrierCount:
       return Shape::uniform();
@@ -78,7 +80,8 @@ class IntegerRules {
         constant_(llvm::dyn_cast<llvm::ConstantInt>(inst.getOperand(1))) {}
 
   Shape sum(int sign) const {
-    return wrapped(leftStride() + sign * static_cast<uint64_t>(right_.stride()), std::min(left_.zeros(), right_.zeros()));
+    return wrapped(leftStride() + sign * static_cast<uint64_t>(right_.stride()),
+                   std::min(left_.zeros(), right_.zeros()));
   }
 
   Shape product() const {
@@ -97,7 +100,8 @@ class IntegerRules {
     const unsigned count = constant();
     const unsigned zeros = left_.zeros() >= bits_ ? Shape::kAllZeros : left_.zeros() - std::min(left_.zeros(), count);
     if (count >= *laneBits) return Shape::uniform(zeros);
-    return std::cmp_greater_equal(std::countr_zero(leftStride()), count) ? Shape::linear(left_.stride() >> count, zeros) : Shape::varying();
+    return std::cmp_greater_equal(std::countr_zero(leftStride()), count) ? Shape::linear(left_.stride() >> count, zeros)
+                                                                         : Shape::varying();
   }
 
   Shape conjunction() const {
@@ -130,7 +134,8 @@ class IntegerRules {
     const Shape& bound = swapped ? left_ : right_;
     const std::optional<unsigned> laneBits = (swapped ? right_ : left_).laneBits(width_);
     if (!bound.isUniform() || !laneBits || *laneBits >= bits_) return Shape::varying();
-    if (llvm::ICmpInst::isLT(predicate) || llvm::ICmpInst::isGE(predicate)) return uniformIf(bound.zeros() >= *laneBits);
+    if (llvm::ICmpInst::isLT(predicate) || llvm::ICmpInst::isGE(predicate))
+      return uniformIf(bound.zeros() >= *laneBits);
     return uniformIf(constant_ != nullptr && constant_->getValue().countr_one() >= *laneBits);
   }
 
@@ -139,14 +144,18 @@ class IntegerRules {
   bool shiftsByConstant() const { return constant_ != nullptr && constant() < bits_; }
   uint64_t constant() const { return constant_->getZExtValue(); }
   uint64_t leftStride() const { return left_.stride(); }
-  Shape wrapped(uint64_t stride, unsigned zeros) const { return Shape::linear(llvm::SignExtend64(stride, bits_), zeros); }
+  Shape wrapped(uint64_t stride, unsigned zeros) const {
+    return Shape::linear(llvm::SignExtend64(stride, bits_), zeros);
+  }
 
   Shape left_, right_;
   unsigned width_, bits_;
   const llvm::ConstantInt* constant_;
 };
 
-bool mayBeLinear(const llvm::Type* type) { return type->isIntegerTy(32) || type->isIntegerTy(64) || type->isIntegerTy(16); }
+bool mayBeLinear(const llvm::Type* type) {
+  return type->isIntegerTy(32) || type->isIntegerTy(64) || type->isIntegerTy(16);
+}
 
 std::optional<Shape> shapeOfBinary(const Instruction& inst, ShapeOf shapeOf, unsigned width) {
   const Shape left = shapeOf(inst.getOperand(0));

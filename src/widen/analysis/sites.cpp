@@ -99,8 +99,9 @@ void Sites::classify(const Divergence& inGroup, const Geometry& geometry) {
   const unsigned lastSite = order.place(sites_.back().first);
   for (const auto& [place, block] : llvm::enumerate(order.blocks())) {
     const bool beforeSite = place < lastSite || order.loops().getLoopFor(block) != nullptr;
-    const bool returns = llvm::isa<llvm::ReturnInst>(block->getTerminator()) ||
-                         llvm::any_of(llvm::successors(block), [&](BasicBlock* next) { return order.place(next) == Order::kExit; });
+    const bool returns =
+        llvm::isa<llvm::ReturnInst>(block->getTerminator()) ||
+        llvm::any_of(llvm::successors(block), [&](BasicBlock* next) { return order.place(next) == Order::kExit; });
     exitsEarly_ |= beforeSite && returns && (inBlock.splits(block) || !inBlock.pending(place).empty());
   }
 }

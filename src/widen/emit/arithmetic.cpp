@@ -28,13 +28,16 @@ Value* threadIndexInOrder(Group& group, ir::Special which) {
   llvm::IRBuilder<>& ir = group.ir();
   const std::optional<abi::Extent> block = group.geometry().block;
   Value* laneIndices = group.steps(ir.getInt32Ty());
-  if (which == ir::Special::ThreadX && block && group.width() % block->x == 0) return group.steps(ir.getInt32Ty(), 1, block->x);
-  Value* linear = ir.CreateOr(group.splat(ir.CreateMul(group.parameter(Parameter::Group), ir.getInt32(group.width()))), laneIndices);
+  if (which == ir::Special::ThreadX && block && group.width() % block->x == 0)
+    return group.steps(ir.getInt32Ty(), 1, block->x);
+  Value* linear = ir.CreateOr(group.splat(ir.CreateMul(group.parameter(Parameter::Group), ir.getInt32(group.width()))),
+                              laneIndices);
   Value* columns = block ? ir.getInt32(block->x) : group.frame().special(ir::Special::BlockSizeX);
   Value* row = divideLanes(group, llvm::Instruction::UDiv, linear, columns);
   if (which == ir::Special::ThreadX) return ir.CreateSub(linear, ir.CreateMul(row, group.splat(columns)));
   Value* rows = block ? ir.getInt32(block->y) : group.frame().special(ir::Special::BlockSizeY);
-  return divideLanes(group, which == ir::Special::ThreadY ? llvm::Instruction::URem : llvm::Instruction::UDiv, row, rows);
+  return divideLanes(group, which == ir::Special::ThreadY ? llvm::Instruction::URem : llvm::Instruction::UDiv, row,
+                     rows);
 }
 
 Value* emitSpecial(Group& group, ir::Special which) {
@@ -69,7 +72,8 @@ Value* emitOperation(Group& group, const ir::Operation& operation) {
 Value* widenIntrinsic(Group& group, llvm::IntrinsicInst& call) {
   const llvm::Intrinsic::ID id = call.getIntrinsicID();
   if (id == llvm::Intrinsic::fptosi_sat || id == llvm::Intrinsic::fptoui_sat) {
-    return convertSaturating(group, group.lanes(call.getArgOperand(0)), call.getType(), id == llvm::Intrinsic::fptosi_sat);
+    return convertSaturating(group, group.lanes(call.getArgOperand(0)), call.getType(),
+                             id == llvm::Intrinsic::fptosi_sat);
   }
   ir::Values arguments;
   for (const llvm::Use& argument : call.args()) {
@@ -96,8 +100,10 @@ Value* widenInstruction(Group& group, llvm::Instruction& inst) {
     if (inst.isIntDivRem()) return divideLanes(group, binary->getOpcode(), lanes(0), scalarIfUniform(1));
     return ir.CreateBinOp(binary->getOpcode(), lanes(0), lanes(1));
   }
-  if (const auto* cast = llvm::dyn_cast<llvm::CastInst>(&inst)) return ir.CreateCast(cast->getOpcode(), lanes(0), group.vectorOf(inst.getType()));
-  if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&inst)) return ir.CreateCmp(compare->getPredicate(), lanes(0), lanes(1));
+  if (const auto* cast = llvm::dyn_cast<llvm::CastInst>(&inst))
+    return ir.CreateCast(cast->getOpcode(), lanes(0), group.vectorOf(inst.getType()));
+  if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&inst))
+    return ir.CreateCmp(compare->getPredicate(), lanes(0), lanes(1));
   if (llvm::isa<llvm::SelectInst>(inst)) return ir.CreateSelect(scalarIfUniform(0), lanes(1), lanes(2));
   if (llvm::isa<llvm::FreezeInst>(inst)) return ir.CreateFreeze(lanes(0));
   assert(inst.getOpcode() == llvm::Instruction::FNeg);
@@ -108,8 +114,10 @@ Value* computeFirstLane(Group& group, llvm::Instruction& inst) {
   llvm::IRBuilder<>& ir = group.ir();
   const auto first = [&](unsigned operand) { return group.held(inst.getOperand(operand)); };
   // Through the builder, what depends on the lane alone folds to constants.
-  if (const auto* binary = llvm::dyn_cast<llvm::BinaryOperator>(&inst)) return ir.CreateBinOp(binary->getOpcode(), first(0), first(1));
-  if (const auto* cast = llvm::dyn_cast<llvm::CastInst>(&inst)) return ir.CreateCast(cast->getOpcode(), first(0), inst.getType());
+  if (const auto* binary = llvm::dyn_cast<llvm::BinaryOperator>(&inst))
+    return ir.CreateBinOp(binary->getOpcode(), first(0), first(1));
+  if (const auto* cast = llvm::dyn_cast<llvm::CastInst>(&inst))
+    return ir.CreateCast(cast->getOpcode(), first(0), inst.getType());
   llvm::Instruction* copy = inst.clone();
   for (llvm::Use& operand : copy->operands()) operand = group.held(operand);
   copy->dropUnknownNonDebugMetadata();
@@ -123,7 +131,8 @@ void emitArithmetic(Group& group, llvm::Instruction& inst) {
   Value* result = group.shape(&inst).isVarying() ? widenInstruction(group, inst) : computeFirstLane(group, inst);
   if (!inst.getType()->isStructTy()) return group.define(inst, result);
   ir::Values fields;
-  for (unsigned i = 0; i < inst.getType()->getStructNumElements(); ++i) fields.push_back(group.ir().CreateExtractValue(result, i));
+  for (unsigned i = 0; i < inst.getType()->getStructNumElements(); ++i)
+    fields.push_back(group.ir().CreateExtractValue(result, i));
   group.defineFields(inst, fields);
 }
 

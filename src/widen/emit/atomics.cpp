@@ -18,7 +18,9 @@ class AtomicEmitter {
     const std::optional<Runs> runs = locator_.proven();
     if (!runs || runs->stride != 0) return atManyAddresses(runs);
     Value* pointer = locateOne(group_, locator_, *runs, atomic_.bytes());
-    if (group_.geometry().isScalar()) return apply(pointer, llvm::to_vector<4>(llvm::map_range(atomic_.operands(1), [&](Value* value) { return group_.held(value); })));
+    if (group_.geometry().isScalar())
+      return apply(pointer, llvm::to_vector<4>(llvm::map_range(atomic_.operands(1),
+                                                               [&](Value* value) { return group_.held(value); })));
     if (atomic_.call()->use_empty()) {
       if (Value* total = combined()) return apply(pointer, total);
     }
@@ -37,13 +39,17 @@ class AtomicEmitter {
   Value* combined() {
     const unsigned bits = type_->getScalarSizeInBits();
     const auto reduce = [&](llvm::Intrinsic::ID how, const llvm::APInt& neutral) {
-      Value* values = ir_.CreateSelect(group_.maskLanes(), group_.lanes(atomic_.operand(1)), group_.splat(ir_.getInt(neutral)));
+      Value* values =
+          ir_.CreateSelect(group_.maskLanes(), group_.lanes(atomic_.operand(1)), group_.splat(ir_.getInt(neutral)));
       return ir_.CreateUnaryIntrinsic(how, values);
     };
     switch (atomic_.access().atomic) {
       case ir::AtomicKind::Add:
-        if (!group_.shape(atomic_.operand(1)).isUniform()) return reduce(llvm::Intrinsic::vector_reduce_add, llvm::APInt::getZero(bits));
-        return ir_.CreateMul(group_.held(atomic_.operand(1)), ir_.CreateZExtOrTrunc(ir_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, group_.mask()), type_));
+        if (!group_.shape(atomic_.operand(1)).isUniform())
+          return reduce(llvm::Intrinsic::vector_reduce_add, llvm::APInt::getZero(bits));
+        return ir_.CreateMul(
+            group_.held(atomic_.operand(1)),
+            ir_.CreateZExtOrTrunc(ir_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, group_.mask()), type_));
       case ir::AtomicKind::And:
         return reduce(llvm::Intrinsic::vector_reduce_and, llvm::APInt::getAllOnes(bits));
       case ir::AtomicKind::Or:
@@ -67,11 +73,13 @@ class AtomicEmitter {
   Value* byLanes(llvm::function_ref<Value*(Value* lane, llvm::ArrayRef<Value*> operands)> step) {
     const ir::Values operands = atomic_.operands(1);
     ir::Values sources;
-    for (Value* value : operands) sources.push_back(group_.shape(value).isUniform() ? group_.held(value) : group_.spill(group_.lanes(value)));
+    for (Value* value : operands)
+      sources.push_back(group_.shape(value).isUniform() ? group_.held(value) : group_.spill(group_.lanes(value)));
     Value* results = atomic_.call()->use_empty() ? nullptr : group_.buffer();
     group_.forEachLane([&](Value* lane) {
       ir::Values own;
-      for (Value* source : sources) own.push_back(source->getType()->isPointerTy() ? group_.loadLane(type_, source, lane) : source);
+      for (Value* source : sources)
+        own.push_back(source->getType()->isPointerTy() ? group_.loadLane(type_, source, lane) : source);
       Value* old = step(lane, own);
       if (results != nullptr) group_.storeLane(old, results, lane);
     });
@@ -81,7 +89,8 @@ class AtomicEmitter {
 
   /// All the lanes' turns are taken on a copy, which then replaces the value by one compare-and-swap.
   Value* atOneAddress(Value* pointer) {
-    if (locator_.isWindowed()) return byLanes([&](Value*, llvm::ArrayRef<Value*> operands) { return apply(pointer, operands); });
+    if (locator_.isWindowed())
+      return byLanes([&](Value*, llvm::ArrayRef<Value*> operands) { return apply(pointer, operands); });
     llvm::Type* bits = ir_.getIntNTy(type_->getScalarSizeInBits());
     llvm::BasicBlock* attempt = group_.newBlock();
     ir_.CreateBr(attempt);
@@ -96,8 +105,9 @@ class AtomicEmitter {
       return old;
     });
     const llvm::AtomicOrdering order = ir::orderingOf(atomic_.access().order);
-    Value* swap = ir_.CreateAtomicCmpXchg(pointer, before, ir_.CreateBitCast(ir_.CreateLoad(type_, copy), bits), before->getAlign(), order,
-                                          llvm::AtomicCmpXchgInst::getStrongestFailureOrdering(order));
+    Value* swap =
+        ir_.CreateAtomicCmpXchg(pointer, before, ir_.CreateBitCast(ir_.CreateLoad(type_, copy), bits),
+                                before->getAlign(), order, llvm::AtomicCmpXchgInst::getStrongestFailureOrdering(order));
     llvm::BasicBlock* done = group_.newBlock();
     group_.branch(ir_.CreateExtractValue(swap, 1), Odds::Likely, done, attempt);
     ir_.SetInsertPoint(done);
@@ -108,7 +118,8 @@ class AtomicEmitter {
     if (!locator_.isWindowed()) {
       Value* addresses = group_.spill(locator_.addresses());
       return byLanes([&](Value* lane, llvm::ArrayRef<Value*> operands) {
-        return apply(locateGlobal(group_, group_.loadLane(ir_.getInt64Ty(), addresses, lane), atomic_.bytes()), operands);
+        return apply(locateGlobal(group_, group_.loadLane(ir_.getInt64Ty(), addresses, lane), atomic_.bytes()),
+                     operands);
       });
     }
     const Scatter places = locator_.scatter();
@@ -117,7 +128,8 @@ class AtomicEmitter {
       transferSlowly(group_, locator_, atomic_, {});
       return ir::Values{};
     };
-    group_.choose(runs ? ir_.CreateOr(runs->valid, places.valid) : places.valid, Odds::Likely, [] { return ir::Values{}; }, fail);
+    group_.choose(
+        runs ? ir_.CreateOr(runs->valid, places.valid) : places.valid, Odds::Likely, [] { return ir::Values{}; }, fail);
     Value* offsets = group_.spill(places.indices);
     return byLanes([&](Value* lane, llvm::ArrayRef<Value*> operands) {
       Value* offset = ir_.CreateZExt(group_.loadLane(ir_.getInt32Ty(), offsets, lane), ir_.getInt64Ty());
@@ -134,6 +146,8 @@ class AtomicEmitter {
 
 }  // namespace
 
-void emitAtomic(Group& group, const ir::Operation& atomic) { group.define(*atomic.call(), AtomicEmitter(group, atomic).emit()); }
+void emitAtomic(Group& group, const ir::Operation& atomic) {
+  group.define(*atomic.call(), AtomicEmitter(group, atomic).emit());
+}
 
 }  // namespace heddle::widen

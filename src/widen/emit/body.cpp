@@ -45,7 +45,9 @@ class BodyEmitter {
  private:
   Value* maskParameter(Parameter which) { return ir_.CreateTrunc(group_.parameter(which), group_.maskType()); }
   Value* loadSaved(Value* slot) { return group_.within({Region::Saved}, ir_.CreateLoad(ir_.getInt32Ty(), slot)); }
-  void storeSaved(Value* value, Value* slot) { group_.within({Region::Saved}, ir_.CreateStore(ir_.CreateZExt(value, ir_.getInt32Ty()), slot)); }
+  void storeSaved(Value* value, Value* slot) {
+    group_.within({Region::Saved}, ir_.CreateStore(ir_.CreateZExt(value, ir_.getInt32Ty()), slot));
+  }
   bool savesMask() const { return sites_.reduceToLoops() && sites_.exitsEarly(); }
 
   void emitEntry() {
@@ -104,7 +106,8 @@ class BodyEmitter {
     Value* absent = ir_.CreateAnd(ir_.CreateLoad(group_.maskType(), live_), ir_.CreateNot(group_.mask()));
     Value* members = sync.operand(0);
     if (group_.shape(members).isUniform()) return ir_.CreateIsNotNull(ir_.CreateAnd(group_.held(members), absent));
-    return ir_.CreateNot(group_.allActive(ir_.CreateIsNull(ir_.CreateAnd(group_.lanes(members), group_.splat(absent)))));
+    return ir_.CreateNot(
+        group_.allActive(ir_.CreateIsNull(ir_.CreateAnd(group_.lanes(members), group_.splat(absent)))));
   }
 
   /// Whether the same lanes have polled for long enough. They give way sooner when others of the warp wait for them.
@@ -114,10 +117,13 @@ class BodyEmitter {
     llvm::AllocaInst* turns = group_.variable(ir_.getInt32Ty());
     llvm::AllocaInst* lastMask = group_.variable(group_.maskType());
     llvm::IRBuilder<> atEntry(dispatch_);
-    for (llvm::AllocaInst* variable : {turns, lastMask}) atEntry.CreateStore(llvm::Constant::getNullValue(variable->getAllocatedType()), variable);
+    for (llvm::AllocaInst* variable : {turns, lastMask})
+      atEntry.CreateStore(llvm::Constant::getNullValue(variable->getAllocatedType()), variable);
     Value* alone = ir_.CreateICmpEQ(group_.mask(), ir_.CreateLoad(group_.maskType(), live_));
-    Value* more = ir_.CreateAdd(ir_.CreateLoad(ir_.getInt32Ty(), turns), ir_.CreateSelect(alone, ir_.getInt32(1), ir_.getInt32(kTurnAmongOthers)));
-    Value* count = ir_.CreateSelect(ir_.CreateICmpEQ(group_.mask(), ir_.CreateLoad(group_.maskType(), lastMask)), more, ir_.getInt32(0));
+    Value* more = ir_.CreateAdd(ir_.CreateLoad(ir_.getInt32Ty(), turns),
+                                ir_.CreateSelect(alone, ir_.getInt32(1), ir_.getInt32(kTurnAmongOthers)));
+    Value* count = ir_.CreateSelect(ir_.CreateICmpEQ(group_.mask(), ir_.CreateLoad(group_.maskType(), lastMask)), more,
+                                    ir_.getInt32(0));
     ir_.CreateStore(count, turns);
     ir_.CreateStore(group_.mask(), lastMask);
     return ir_.CreateICmpUGE(count, ir_.getInt32(kPatience));
@@ -142,7 +148,8 @@ class BodyEmitter {
     } else {
       exchange_.send(site.sync);
       group_.frame().callHost(offsetof(abi::Host, park), ir_.getVoidTy(),
-                              {group_.parameter(Parameter::Group), group_.mask(), ir_.getInt32(site.point), ir_.getInt32(site.sync.detail())});
+                              {group_.parameter(Parameter::Group), group_.mask(), ir_.getInt32(site.point),
+                               ir_.getInt32(site.sync.detail())});
     }
     router_.abandon(place);
   }
@@ -196,13 +203,15 @@ class BodyEmitter {
 
 }  // namespace
 
-Body emitBody(const ir::ThreadKernel& kernel, const Divergence& divergence, const Sites& sites, const Geometry& geometry, Cpu cpu) {
+Body emitBody(const ir::ThreadKernel& kernel, const Divergence& divergence, const Sites& sites,
+              const Geometry& geometry, Cpu cpu) {
   llvm::LLVMContext& context = kernel.function->getContext();
   llvm::Type* word = llvm::Type::getInt32Ty(context);
   llvm::SmallVector<llvm::Type*> parameters(static_cast<unsigned>(Parameter::Count), word);
   parameters.front() = llvm::PointerType::getUnqual(context);
-  llvm::Function* function = llvm::Function::Create(llvm::FunctionType::get(word, parameters, false), llvm::Function::InternalLinkage, "group",
-                                                    kernel.function->getParent());
+  llvm::Function* function =
+      llvm::Function::Create(llvm::FunctionType::get(word, parameters, false), llvm::Function::InternalLinkage, "group",
+                             kernel.function->getParent());
   Group group(*function, kernel, divergence, geometry, cpu);
   return BodyEmitter(group, sites).emit();
 }

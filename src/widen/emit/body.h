@@ -16,6 +16,7 @@ struct Body {
   bool streams;
 };
 
-Body emitBody(const ir::ThreadKernel& kernel, const Divergence& divergence, const Sites& sites, const Geometry& geometry, Cpu cpu);
+Body emitBody(const ir::ThreadKernel& kernel, const Divergence& divergence, const Sites& sites,
+              const Geometry& geometry, Cpu cpu);
 
 }  // namespace heddle::widen

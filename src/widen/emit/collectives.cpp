@@ -21,13 +21,18 @@ Value* shuffle(Group& group, const ir::Operation& sync) {
   Value* members = membersOf(group, sync);
   Value* present = amongMembers(group, group.mask(), members);
   Value* values = group.lanes(sync.operand(1));
-  const auto orZero = [&](Value* takesPart, Value* value) { return ir.CreateSelect(takesPart, value, llvm::Constant::getNullValue(value->getType())); };
-  const auto bit = [&](Value* bits, Value* lane) { return ir.CreateIsNotNull(ir.CreateAnd(ir.CreateLShr(bits, lane), 1)); };
+  const auto orZero = [&](Value* takesPart, Value* value) {
+    return ir.CreateSelect(takesPart, value, llvm::Constant::getNullValue(value->getType()));
+  };
+  const auto bit = [&](Value* bits, Value* lane) {
+    return ir.CreateIsNotNull(ir.CreateAnd(ir.CreateLShr(bits, lane), 1));
+  };
   if (members->getType()->isVectorTy()) {
     Value* sources = ir.CreateAnd(group.lanes(sync.operand(2)), abi::kWarpSize - 1);
     return orZero(bit(present, sources), permute(group, values, sources));
   }
-  if (!group.shape(sync.operand(2)).isUniform()) return permute(group, orZero(group.toLanes(present), values), group.lanes(sync.operand(2)));
+  if (!group.shape(sync.operand(2)).isUniform())
+    return permute(group, orZero(group.toLanes(present), values), group.lanes(sync.operand(2)));
   Value* source = ir.CreateAnd(group.held(sync.operand(2)), abi::kWarpSize - 1);
   return orZero(bit(present, source), ir.CreateExtractElement(values, source));
 }
@@ -35,15 +40,20 @@ Value* shuffle(Group& group, const ir::Operation& sync) {
 /// For one set of members, and a reduction that is known.
 Value* reduce(Group& group, const ir::Operation& sync) {
   namespace Intrinsic = llvm::Intrinsic;
-  static constexpr std::pair<Intrinsic::ID, uint32_t> kReductions[] = {
-      {Intrinsic::vector_reduce_add, 0},          {Intrinsic::vector_reduce_smin, INT32_MAX}, {Intrinsic::vector_reduce_umin, UINT32_MAX},
-      {Intrinsic::vector_reduce_smax, 1U << 31}, {Intrinsic::vector_reduce_umax, 0},         {Intrinsic::vector_reduce_and, UINT32_MAX},
-      {Intrinsic::vector_reduce_or, 0},           {Intrinsic::vector_reduce_xor, 0}};
+  static constexpr std::pair<Intrinsic::ID, uint32_t> kReductions[] = {{Intrinsic::vector_reduce_add, 0},
+                                                                       {Intrinsic::vector_reduce_smin, INT32_MAX},
+                                                                       {Intrinsic::vector_reduce_umin, UINT32_MAX},
+                                                                       {Intrinsic::vector_reduce_smax, 1U << 31},
+                                                                       {Intrinsic::vector_reduce_umax, 0},
+                                                                       {Intrinsic::vector_reduce_and, UINT32_MAX},
+                                                                       {Intrinsic::vector_reduce_or, 0},
+                                                                       {Intrinsic::vector_reduce_xor, 0}};
   static_assert(std::size(kReductions) == static_cast<size_t>(abi::Reduction::Xor) + 1);
   llvm::IRBuilder<>& ir = group.ir();
   const auto [how, neutral] = kReductions[llvm::cast<llvm::ConstantInt>(sync.operand(1))->getZExtValue()];
   Value* present = group.toLanes(amongMembers(group, group.mask(), membersOf(group, sync)));
-  return ir.CreateUnaryIntrinsic(how, ir.CreateSelect(present, group.lanes(sync.operand(2)), group.splat(ir.getInt32(neutral))));
+  return ir.CreateUnaryIntrinsic(
+      how, ir.CreateSelect(present, group.lanes(sync.operand(2)), group.splat(ir.getInt32(neutral))));
 }
 
 ir::Values resultsOf(Group& group, Exchange& exchange, const ir::Operation& sync) {

@@ -14,8 +14,10 @@ using llvm::BasicBlock;
 using llvm::Value;
 
 llvm::Function* declareEntry(const Body& body, llvm::Type* result, unsigned parameters) {
-  auto* type = llvm::FunctionType::get(result, body.function->getFunctionType()->params().take_front(parameters), false);
-  llvm::Function* entry = llvm::Function::Create(type, llvm::Function::ExternalLinkage, "entry", body.function->getParent());
+  auto* type =
+      llvm::FunctionType::get(result, body.function->getFunctionType()->params().take_front(parameters), false);
+  llvm::Function* entry =
+      llvm::Function::Create(type, llvm::Function::ExternalLinkage, "entry", body.function->getParent());
   entry->setDoesNotThrow();
   return entry;
 }
@@ -39,7 +41,9 @@ class BlockLoops {
       threads_ = ir_.getInt32(block->x * block->y * block->z);
       groups_ = ir_.getInt32(geometry.groups());
     } else {
-      threads_ = ir_.CreateMul(frame_.special(ir::Special::BlockSizeX), ir_.CreateMul(frame_.special(ir::Special::BlockSizeY), frame_.special(ir::Special::BlockSizeZ)));
+      threads_ = ir_.CreateMul(
+          frame_.special(ir::Special::BlockSizeX),
+          ir_.CreateMul(frame_.special(ir::Special::BlockSizeY), frame_.special(ir::Special::BlockSizeZ)));
       groups_ = ir_.CreateUDiv(ir_.CreateAdd(threads_, ir_.getInt32(geometry.width - 1)), ir_.getInt32(geometry.width));
     }
   }
@@ -48,7 +52,9 @@ class BlockLoops {
     if (rowsOutermost) {
       Value* perRow = ir_.getInt32(geometry_.groupsPerRow());
       repeat(ir_.CreateUDiv(groups_, perRow), [&](Value* row) {
-        forEachBlock([&] { repeat(perRow, [&](Value* group) { call(ir_.CreateAdd(ir_.CreateNUWMul(row, perRow), group, "", true), 0); }); });
+        forEachBlock([&] {
+          repeat(perRow, [&](Value* group) { call(ir_.CreateAdd(ir_.CreateNUWMul(row, perRow), group, "", true), 0); });
+        });
       });
     } else {
       forEachBlock([&] { emitStretches(); });
@@ -87,7 +93,8 @@ class BlockLoops {
 
   Value* call(Value* group, unsigned point) {
     Value* lanes = lanesOfGroup(ir_, geometry_, group, threads_);
-    return ir_.CreateCall(body_.function, {entry_.getArg(0), group, ir_.getInt32(point), lanes, lanes, blockX_, first_[1], first_[2]});
+    return ir_.CreateCall(body_.function,
+                          {entry_.getArg(0), group, ir_.getInt32(point), lanes, lanes, blockX_, first_[1], first_[2]});
   }
 
   void emitStretches() {
@@ -102,12 +109,15 @@ class BlockLoops {
       ir_.CreateStore(ir_.getInt32(0), reached_);
       repeat(groups_, [&, point = point](Value* group) {
         Value* next = call(group, point);
-        ir_.CreateStore(sites_.exitsEarly() ? ir_.CreateOr(next, ir_.CreateLoad(ir_.getInt32Ty(), reached_)) : next, reached_);
+        ir_.CreateStore(sites_.exitsEarly() ? ir_.CreateOr(next, ir_.CreateLoad(ir_.getInt32Ty(), reached_)) : next,
+                        reached_);
       });
       const auto target = [&](unsigned next) { return next == 0 ? end : stretches[next]; };
       const llvm::SmallVector<unsigned> ways = sites_.pointsAfter(point);
-      llvm::SwitchInst* onward = ir_.CreateSwitch(ir_.CreateLoad(ir_.getInt32Ty(), reached_), ways.empty() ? end : target(ways.front()));
-      for (const unsigned next : llvm::drop_begin(ways, !ways.empty())) onward->addCase(ir_.getInt32(next), target(next));
+      llvm::SwitchInst* onward =
+          ir_.CreateSwitch(ir_.CreateLoad(ir_.getInt32Ty(), reached_), ways.empty() ? end : target(ways.front()));
+      for (const unsigned next : llvm::drop_begin(ways, !ways.empty()))
+        onward->addCase(ir_.getInt32(next), target(next));
     }
     ir_.SetInsertPoint(end);
   }
@@ -115,14 +125,16 @@ class BlockLoops {
   void handOnCount() {
     Value* saved = frame_.blockField(ir_.getPtrTy(), offsetof(abi::Block, saved));
     Value* counting = ir_.CreatePtrAdd(saved, ir_.getInt64(offsetof(SavedHeader, counting)));
-    ir_.CreateStore(ir_.CreateLoad(ir_.getInt32Ty(), counting), ir_.CreatePtrAdd(saved, ir_.getInt64(offsetof(SavedHeader, counted))));
+    ir_.CreateStore(ir_.CreateLoad(ir_.getInt32Ty(), counting),
+                    ir_.CreatePtrAdd(saved, ir_.getInt64(offsetof(SavedHeader, counted))));
     ir_.CreateStore(ir_.getInt32(0), counting);
   }
 
   void fenceStreams() {
     BasicBlock* fence = newBlock("fence");
     BasicBlock* after = newBlock("after");
-    ir_.CreateCondBr(ir_.CreateIsNotNull(frame_.launchField(ir_.getInt32Ty(), offsetof(abi::Launch, exceedsCache))), fence, after);
+    ir_.CreateCondBr(ir_.CreateIsNotNull(frame_.launchField(ir_.getInt32Ty(), offsetof(abi::Launch, exceedsCache))),
+                     fence, after);
     ir_.SetInsertPoint(fence);
     ir_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
     ir_.CreateBr(after);
@@ -144,7 +156,8 @@ class BlockLoops {
 
 }  // namespace
 
-llvm::Function* emitBlockLoops(const Body& body, const Divergence& divergence, const Sites& sites, const Geometry& geometry) {
+llvm::Function* emitBlockLoops(const Body& body, const Divergence& divergence, const Sites& sites,
+                               const Geometry& geometry) {
   llvm::Function* entry = declareEntry(body, llvm::Type::getVoidTy(body.function->getContext()), 2);
   BlockLoops(*entry, body, sites, geometry).emit(prefersRowsOutermost(divergence, geometry));
   return entry;

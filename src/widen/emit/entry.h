@@ -6,7 +6,8 @@
 namespace heddle::widen {
 
 /// An abi::RunBlocks: for each stretch between barriers, a loop over the groups that calls the body.
-llvm::Function* emitBlockLoops(const Body& body, const Divergence& divergence, const Sites& sites, const Geometry& geometry);
+llvm::Function* emitBlockLoops(const Body& body, const Divergence& divergence, const Sites& sites,
+                               const Geometry& geometry);
 
 /// An abi::ResumeWarp that calls the body.
 llvm::Function* emitResumeWarp(const Body& body);

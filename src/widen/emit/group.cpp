@@ -7,7 +7,8 @@ namespace heddle::widen {
 using llvm::BasicBlock;
 using llvm::Value;
 
-Group::Group(llvm::Function& output, const ir::ThreadKernel& kernel, const Divergence& divergence, const Geometry& geometry, Cpu cpu)
+Group::Group(llvm::Function& output, const ir::ThreadKernel& kernel, const Divergence& divergence,
+             const Geometry& geometry, Cpu cpu)
     : output_(output),
       ir_(BasicBlock::Create(output.getContext(), "entry", &output)),
       frame_(ir_, output.getArg(0)),
@@ -17,7 +18,8 @@ Group::Group(llvm::Function& output, const ir::ThreadKernel& kernel, const Diver
       cpu_(cpu) {
   llvm::MDBuilder metadata(output.getContext());
   llvm::MDNode* domain = metadata.createAliasScopeDomain("regions");
-  for (const char* name : {"global", "shared", "local", "saved", "scratch"}) scopes_.push_back(metadata.createAliasScope(name, domain));
+  for (const char* name : {"global", "shared", "local", "saved", "scratch"})
+    scopes_.push_back(metadata.createAliasScope(name, domain));
 }
 
 llvm::Type* Group::heldType(const Value* value) const {
@@ -45,10 +47,12 @@ Value* Group::lanes(Value* value) {
 void Group::define(llvm::Instruction& inst, Value* held) {
   const Shape form = shape(&inst);
   if (form.isVarying() && !held->getType()->isVectorTy()) held = splat(held);
-  if (!form.isVarying() && inst.getType()->isIntegerTy() && form.zeros() == Shape::kAllZeros && inst.getType()->getIntegerBitWidth() <= 64) {
+  if (!form.isVarying() && inst.getType()->isIntegerTy() && form.zeros() == Shape::kAllZeros &&
+      inst.getType()->getIntegerBitWidth() <= 64) {
     held = llvm::Constant::getNullValue(inst.getType());
   }
-  if (auto* constant = llvm::dyn_cast<llvm::Constant>(held); constant != nullptr && !llvm::isa<llvm::ExtractValueInst>(inst)) {
+  if (auto* constant = llvm::dyn_cast<llvm::Constant>(held);
+      constant != nullptr && !llvm::isa<llvm::ExtractValueInst>(inst)) {
     constants_[&inst] = constant;
     return;
   }
@@ -82,7 +86,8 @@ Value* Group::firstLane(Value* mask) {
 
 llvm::Constant* Group::steps(llvm::Type* type, int64_t stride, unsigned period) const {
   llvm::SmallVector<llvm::Constant*, abi::kWarpSize> elements;
-  for (uint64_t lane = 0; lane < width(); ++lane) elements.push_back(llvm::ConstantInt::get(type, lane % period * stride));
+  for (uint64_t lane = 0; lane < width(); ++lane)
+    elements.push_back(llvm::ConstantInt::get(type, lane % period * stride));
   return llvm::ConstantVector::get(elements);
 }
 
@@ -91,7 +96,8 @@ BasicBlock* Group::newBlock(const llvm::Twine& name) { return BasicBlock::Create
 void Group::branch(Value* condition, Odds odds, BasicBlock* ifTrue, BasicBlock* ifFalse) {
   llvm::MDBuilder metadata(ir_.getContext());
   llvm::MDNode* weights = nullptr;
-  if (odds != Odds::Even) weights = odds == Odds::Likely ? metadata.createLikelyBranchWeights() : metadata.createUnlikelyBranchWeights();
+  if (odds != Odds::Even)
+    weights = odds == Odds::Likely ? metadata.createLikelyBranchWeights() : metadata.createUnlikelyBranchWeights();
   ir_.CreateCondBr(condition, ifTrue, ifFalse, weights);
 }
 

@@ -22,7 +22,8 @@ class Group {
  public:
   using Arm = llvm::function_ref<ir::Values()>;
 
-  Group(llvm::Function& output, const ir::ThreadKernel& kernel, const Divergence& divergence, const Geometry& geometry, Cpu cpu);
+  Group(llvm::Function& output, const ir::ThreadKernel& kernel, const Divergence& divergence, const Geometry& geometry,
+        Cpu cpu);
 
   llvm::IRBuilder<>& ir() { return ir_; }
   const ir::FrameAccess& frame() const { return frame_; }

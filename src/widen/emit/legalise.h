@@ -6,7 +6,8 @@
 namespace heddle::widen {
 
 /// A division or a remainder. `divisor` is a scalar where it is uniform. Idle lanes may hold anything.
-llvm::Value* divideLanes(Group& group, llvm::Instruction::BinaryOps opcode, llvm::Value* dividend, llvm::Value* divisor);
+llvm::Value* divideLanes(Group& group, llvm::Instruction::BinaryOps opcode, llvm::Value* dividend,
+                         llvm::Value* divisor);
 
 /// As llvm.fptosi.sat and llvm.fptoui.sat, to a vector of `integer`.
 llvm::Value* convertSaturating(Group& group, llvm::Value* values, llvm::Type* integer, bool isSigned);

@@ -40,7 +40,8 @@ void Locator::readWindowed(Value* address) {
   Value* word = ir_.CreateMul(ir_.CreateAnd(offset, ~3U), llvm::ConstantInt::get(offset->getType(), group_.width()));
   Value* first = ir_.CreateOr(word, ir_.CreateAnd(offset, 3));
   followsData_ = true;
-  index_ = uniform ? Term{first, Shape::linear(4)} : Term{ir_.CreateOr(first, group_.steps(ir_.getInt32Ty(), 4)), Shape::varying()};
+  index_ = uniform ? Term{first, Shape::linear(4)}
+                   : Term{ir_.CreateOr(first, group_.steps(ir_.getInt32Ty(), 4)), Shape::varying()};
 }
 
 void Locator::readGlobal(Value* address) {
@@ -102,7 +103,8 @@ Value* Locator::withoutDeviceBit(Value* address) {
 Value* Locator::inUnits(Value* bytes) {
   if (bytes_ == 1) return bytes;
   Value* count = llvm::ConstantInt::get(bytes->getType(), llvm::Log2_32(bytes_));
-  if (const auto* known = llvm::dyn_cast<llvm::ConstantInt>(bytes)) return ir_.getInt(known->getValue().rotr(llvm::Log2_32(bytes_)));
+  if (const auto* known = llvm::dyn_cast<llvm::ConstantInt>(bytes))
+    return ir_.getInt(known->getValue().rotr(llvm::Log2_32(bytes_)));
   return ir_.CreateIntrinsic(llvm::Intrinsic::fshr, {bytes->getType()}, {bytes, bytes, count});
 }
 
@@ -133,7 +135,8 @@ void Locator::addWindowedRun(Runs& runs, Value* first, unsigned lanes) {
   }
   Value* places = ir_.CreateLShr(ir_.CreateSub(room, ir_.getInt32(length)), llvm::Log2_32(bytes_));
   const bool aligned = !index_.shape.isVarying() && index_.shape.zeros() >= llvm::Log2_32(bytes_);
-  Value* inside = aligned ? ir_.CreateICmpULT(lowest, ir_.CreateShl(places, llvm::Log2_32(bytes_))) : ir_.CreateICmpULT(inUnits(lowest), places);
+  Value* inside = aligned ? ir_.CreateICmpULT(lowest, ir_.CreateShl(places, llvm::Log2_32(bytes_)))
+                          : ir_.CreateICmpULT(inUnits(lowest), places);
   runs.valid = ir_.CreateAnd(inside, runs.valid);
   runs.starts.push_back(ir_.CreatePtrAdd(window(), ir_.CreateZExt(first, ir_.getInt64Ty())));
 }
@@ -143,10 +146,12 @@ void Locator::addRun(Runs& runs, Value* first, int64_t step, unsigned lanes, boo
   llvm::SmallVector<Term, 4> terms = uniform_;
   if (first != nullptr && pointer_ != nullptr) terms.push_back({first, {}, index_.scale, index_.isSigned});
   if (mayWrap && first->getType()->isIntegerTy(32)) {
-    const llvm::APInt end = step > 0 ? (index_.isSigned ? llvm::APInt::getSignedMaxValue(32) : llvm::APInt::getMaxValue(32))
-                                     : (index_.isSigned ? llvm::APInt::getSignedMinValue(32) : llvm::APInt::getZero(32));
+    const llvm::APInt end = step > 0
+                                ? (index_.isSigned ? llvm::APInt::getSignedMaxValue(32) : llvm::APInt::getMaxValue(32))
+                                : (index_.isSigned ? llvm::APInt::getSignedMinValue(32) : llvm::APInt::getZero(32));
     const auto order = step > 0 ? llvm::ICmpInst::ICMP_ULE : llvm::ICmpInst::ICMP_UGE;
-    Value* fits = ir_.CreateICmp(index_.isSigned ? llvm::ICmpInst::getSignedPredicate(order) : order, first, ir_.getInt(end - step * (lanes - 1)));
+    Value* fits = ir_.CreateICmp(index_.isSigned ? llvm::ICmpInst::getSignedPredicate(order) : order, first,
+                                 ir_.getInt(end - step * (lanes - 1)));
     runs.valid = ir_.CreateAnd(fits, runs.valid);
   }
   // What is in whole units is added after the rotation, which can then leave loops, and serve neighbouring accesses.
@@ -160,14 +165,16 @@ void Locator::addRun(Runs& runs, Value* first, int64_t step, unsigned lanes, boo
   for (const Term& term : terms) {
     if (!inWholeUnits(term)) head = ir_.CreateAdd(head, scaled(term.held, term, term.scale));
   }
-  Value* place = inUnits(ir_.CreateSub(head, ir_.CreateAdd(arena(offsetof(abi::Launch, arenaBase)), ir_.getInt64(kReach))));
+  Value* place =
+      inUnits(ir_.CreateSub(head, ir_.CreateAdd(arena(offsetof(abi::Launch, arenaBase)), ir_.getInt64(kReach))));
   Value* start = ir_.CreateIntToPtr(head, ir_.getPtrTy());
   for (const Term& term : llvm::make_filter_range(terms, inWholeUnits)) {
     Value* units = scaled(term.held, term, term.scale / unit);
     place = ir_.CreateAdd(place, units);
     start = ir_.CreateGEP(llvm::ArrayType::get(ir_.getInt8Ty(), unit), start, units);
   }
-  Value* room = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, arena(offsetof(abi::Launch, arenaBytes)), ir_.getInt64(kReach));
+  Value* room = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, arena(offsetof(abi::Launch, arenaBytes)),
+                                          ir_.getInt64(kReach));
   runs.valid = ir_.CreateAnd(ir_.CreateICmpULT(place, ir_.CreateLShr(room, llvm::Log2_32(bytes_))), runs.valid);
   runs.starts.push_back(offsetIsNear && offset_ != 0 ? ir_.CreatePtrAdd(start, ir_.getInt64(offset_)) : start);
 }
@@ -176,7 +183,8 @@ std::optional<Runs> Locator::proven() {
   if (index_.shape.isVarying()) return std::nullopt;
   const int64_t step = index_.shape.stride();
   int64_t stride = 0;
-  if (llvm::MulOverflow(step, index_.scale, stride) != 0 || !isDense(stride, bytes_, elementBytes_)) return std::nullopt;
+  if (llvm::MulOverflow(step, index_.scale, stride) != 0 || !isDense(stride, bytes_, elementBytes_))
+    return std::nullopt;
   Runs runs{.valid = ir_.getTrue(), .stride = stride};
   const std::optional<unsigned> laneBits = index_.shape.laneBits(group_.width());
   addRun(runs, index_.held, step, group_.width(), step != 0 && !(laneBits && *laneBits < 32));
@@ -193,9 +201,11 @@ Runs Locator::guess(int64_t stride) {
   llvm::SmallVector<int, abi::kWarpSize> leaders;
   for (unsigned lane = 0; lane < group_.width(); ++lane) leaders.push_back(lane - lane % lanes);
   Value* indices = ir_.CreateFreeze(index_.held);
-  Value* expected = ir_.CreateAdd(ir_.CreateShuffleVector(indices, leaders), group_.steps(indices->getType()->getScalarType(), step, lanes));
+  Value* expected = ir_.CreateAdd(ir_.CreateShuffleVector(indices, leaders),
+                                  group_.steps(indices->getType()->getScalarType(), step, lanes));
   Runs runs{.valid = group_.allActive(ir_.CreateICmpEQ(indices, expected)), .stride = stride};
-  for (unsigned lane = 0; lane < group_.width(); lane += lanes) addRun(runs, ir_.CreateExtractElement(indices, lane), step, lanes, step != 0);
+  for (unsigned lane = 0; lane < group_.width(); lane += lanes)
+    addRun(runs, ir_.CreateExtractElement(indices, lane), step, lanes, step != 0);
   return runs;
 }
 
@@ -205,18 +215,21 @@ Scatter Locator::scatter() {
     Value* places = group_.splat(ir_.CreateLShr(windowBytes(), llvm::Log2_32(bytes_)));
     return {group_.allActive(ir_.CreateICmpULT(inUnits(offsets), places)), window(), offsets, 1};
   }
-  if (index_.held->getType()->getScalarSizeInBits() == 32 && index_.scale > 0 && index_.scale % bytes_ == 0) return scatterByIndex(vectorOf(index_));
+  if (index_.held->getType()->getScalarSizeInBits() == 32 && index_.scale > 0 && index_.scale % bytes_ == 0)
+    return scatterByIndex(vectorOf(index_));
   Value* places = withoutDeviceBit(addresses());
   Value* fromBase = ir_.CreateSub(places, group_.splat(arena(offsetof(abi::Launch, arenaBase))));
   Value* room = group_.splat(ir_.CreateLShr(arena(offsetof(abi::Launch, arenaBytes)), llvm::Log2_32(bytes_)));
-  return {group_.allActive(ir_.CreateICmpULT(inUnits(fromBase), room)), llvm::ConstantPointerNull::get(ir_.getPtrTy()), places, 1};
+  return {group_.allActive(ir_.CreateICmpULT(inUnits(fromBase), room)), llvm::ConstantPointerNull::get(ir_.getPtrTy()),
+          places, 1};
 }
 
 /// Turns the ends of the arena into bounds on the index, so that the vector work stays in 32 bits.
 Scatter Locator::scatterByIndex(Value* indices) {
   Value* base = uniformPart(withoutDeviceBit(pointer_));
   const auto bound = [&](Value* distance) {
-    Value* index = llvm::isPowerOf2_64(index_.scale) ? ir_.CreateAShr(distance, llvm::Log2_64(index_.scale)) : ir_.CreateSDiv(distance, ir_.getInt64(index_.scale));
+    Value* index = llvm::isPowerOf2_64(index_.scale) ? ir_.CreateAShr(distance, llvm::Log2_64(index_.scale))
+                                                     : ir_.CreateSDiv(distance, ir_.getInt64(index_.scale));
     index = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, index, ir_.getInt64(index_.isSigned ? INT32_MIN : -1));
     index = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, index, ir_.getInt64(INT32_MAX));
     return group_.splat(ir_.CreateTrunc(index, ir_.getInt32Ty()));
@@ -226,7 +239,8 @@ Scatter Locator::scatterByIndex(Value* indices) {
   // A misaligned base leaves no index inside.
   toEnd = ir_.CreateSelect(ir_.CreateIsNull(ir_.CreateAnd(base, bytes_ - 1)), toEnd, toStart);
   Value* inside = ir_.CreateAnd(ir_.CreateICmpSGT(indices, bound(toStart)), ir_.CreateICmpSLT(indices, bound(toEnd)));
-  return {group_.allActive(inside), ir_.CreateIntToPtr(base, ir_.getPtrTy()), indices, static_cast<uint64_t>(index_.scale)};
+  return {group_.allActive(inside), ir_.CreateIntToPtr(base, ir_.getPtrTy()), indices,
+          static_cast<uint64_t>(index_.scale)};
 }
 
 std::optional<Progression> Locator::progression() {
@@ -237,7 +251,8 @@ std::optional<Progression> Locator::progression() {
     return Progression{start, index_.held, index_.scale, static_cast<int32_t>(index_.shape.stride()), index_.isSigned};
   }
   const auto stride = static_cast<int64_t>(static_cast<uint64_t>(index_.shape.stride()) * index_.scale);
-  return Progression{ir_.CreateAdd(start, scaled(index_.held, index_, index_.scale)), ir_.getInt32(0), stride, 1, false};
+  return Progression{ir_.CreateAdd(start, scaled(index_.held, index_, index_.scale)), ir_.getInt32(0), stride, 1,
+                     false};
 }
 
 Value* Locator::addresses() {

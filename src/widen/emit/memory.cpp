@@ -63,7 +63,9 @@ class Mover {
 
  private:
   llvm::Type* vectorOf(unsigned elements) const { return llvm::FixedVectorType::get(type_, elements); }
-  Value* at(Value* pointer, int64_t bytes) { return bytes == 0 ? pointer : ir_.CreatePtrAdd(pointer, ir_.getInt64(bytes)); }
+  Value* at(Value* pointer, int64_t bytes) {
+    return bytes == 0 ? pointer : ir_.CreatePtrAdd(pointer, ir_.getInt64(bytes));
+  }
   Value* read(llvm::Type* type, Value* pointer, Region region) {
     llvm::LoadInst* load = group_.within({region}, ir_.CreateAlignedLoad(type, pointer, align_));
     const abi::Space space = access_.access().space;
@@ -78,7 +80,8 @@ class Mover {
 
   ir::Values loadOne(Value* pointer) {
     ir::Values values;
-    for (unsigned k = 0; k < count_; ++k) values.push_back(read(type_, at(pointer, k * elementBytes_), locator_.region()));
+    for (unsigned k = 0; k < count_; ++k)
+      values.push_back(read(type_, at(pointer, k * elementBytes_), locator_.region()));
     return values;
   }
 
@@ -87,7 +90,8 @@ class Mover {
     for (const auto& [k, value] : llvm::enumerate(access_.operands(1))) {
       Value* winner = group_.held(value);
       if (!group_.shape(value).isUniform()) {
-        Value* above = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, ir_.CreateZExt(group_.mask(), ir_.getInt32Ty()), ir_.getTrue());
+        Value* above = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, ir_.CreateZExt(group_.mask(), ir_.getInt32Ty()),
+                                                 ir_.getTrue());
         winner = ir_.CreateExtractElement(group_.lanes(value), ir_.CreateSub(ir_.getInt32(31), above));
       }
       write(winner, at(pointer, k * elementBytes_), locator_.region());
@@ -105,7 +109,9 @@ class Mover {
     return {static_cast<unsigned>(group_.width() / runs.starts.size()), static_cast<int>(runs.stride / elementBytes_)};
   }
   Value* lowest(Value* start, Span span) { return at(start, -int64_t{span.place(0)} * elementBytes_); }
-  Value* join(llvm::ArrayRef<Value*> parts) { return parts.size() == 1 ? parts.front() : llvm::concatenateVectors(ir_, parts); }
+  Value* join(llvm::ArrayRef<Value*> parts) {
+    return parts.size() == 1 ? parts.front() : llvm::concatenateVectors(ir_, parts);
+  }
 
   /// Idle lanes are read too: the whole run is known to be readable.
   ir::Values loadRuns(const Runs& runs, Region region) {
@@ -113,7 +119,8 @@ class Mover {
     llvm::SmallVector<ir::Values, 4> parts(count_);
     for (Value* start : runs.starts) {
       if (span.pitch == 0) {
-        for (const auto& [k, value] : llvm::enumerate(loadOne(start))) parts[k].push_back(ir_.CreateVectorSplat(span.lanes, value));
+        for (const auto& [k, value] : llvm::enumerate(loadOne(start)))
+          parts[k].push_back(ir_.CreateVectorSplat(span.lanes, value));
         continue;
       }
       Value* whole = read(vectorOf(span.size()), lowest(start, span), region);
@@ -142,14 +149,16 @@ class Mover {
   ir::Values storeRuns(const Runs& runs, llvm::ArrayRef<Value*> values, Streaming streaming) {
     const Span span = spanOf(runs);
     const auto forEachRun = [&](llvm::function_ref<void(Value*, Value*, unsigned)> put) {
-      for (const auto& [run, start] : llvm::enumerate(runs.starts)) put(interleave(values, span, run * span.lanes), lowest(start, span), run * span.lanes);
+      for (const auto& [run, start] : llvm::enumerate(runs.starts))
+        put(interleave(values, span, run * span.lanes), lowest(start, span), run * span.lanes);
       return ir::Values{};
     };
     const auto masked = [&] {
       if (!group_.cpu().hasMaskedStore(elementBytes_)) return storeLanesOfRuns(runs, values);
       Value* active = group_.maskLanes();
       return forEachRun([&](Value* data, Value* pointer, unsigned firstLane) {
-        Value* written = ir_.CreateShuffleVector(active, llvm::Constant::getNullValue(active->getType()), spread(span, firstLane, 0, group_.width()));
+        Value* written = ir_.CreateShuffleVector(active, llvm::Constant::getNullValue(active->getType()),
+                                                 spread(span, firstLane, 0, group_.width()));
         group_.within({locator_.region()}, ir_.CreateMaskedStore(data, pointer, align_, written));
       });
     };
@@ -157,18 +166,24 @@ class Mover {
     const bool mayStream = streaming == Streaming::IfLarge && span.size() * elementBytes_ % 64 == 0;
     // With mask registers a full mask costs nothing, except to a load that soon follows, as those of shared memory do.
     if (!solid || (group_.cpu().hasAvx512 && !mayStream && count_ == 1)) return masked();
-    const auto whole = [&] { return forEachRun([&](Value* data, Value* pointer, unsigned) { mayStream ? stream(data, pointer) : void(write(data, pointer, locator_.region())); }); };
+    const auto whole = [&] {
+      return forEachRun([&](Value* data, Value* pointer, unsigned) {
+        mayStream ? stream(data, pointer) : void(write(data, pointer, locator_.region()));
+      });
+    };
     return group_.choose(group_.isFull(), Odds::Even, whole, masked);
   }
 
   void stream(Value* data, Value* pointer) {
-    Value* large = ir_.CreateIsNotNull(group_.frame().launchField(ir_.getInt32Ty(), offsetof(abi::Launch, exceedsCache)));
+    Value* large =
+        ir_.CreateIsNotNull(group_.frame().launchField(ir_.getInt32Ty(), offsetof(abi::Launch, exceedsCache)));
     Value* onLine = ir_.CreateIsNull(ir_.CreateAnd(ir_.CreatePtrToInt(pointer, ir_.getInt64Ty()), 63));
     const auto bypass = [&] {
       llvm::StoreInst* store = write(data, pointer, Region::Global);
       store->setAlignment(llvm::Align(64));
       store->setVolatile(true);  // LLVM would merge the two stores into a plain one.
-      store->setMetadata(llvm::LLVMContext::MD_nontemporal, llvm::MDNode::get(ir_.getContext(), llvm::ConstantAsMetadata::get(ir_.getInt32(1))));
+      store->setMetadata(llvm::LLVMContext::MD_nontemporal,
+                         llvm::MDNode::get(ir_.getContext(), llvm::ConstantAsMetadata::get(ir_.getInt32(1))));
       return ir::Values{};
     };
     group_.choose(ir_.CreateAnd(large, onLine), Odds::Even, bypass, [&] {
@@ -184,7 +199,8 @@ class Mover {
 
   ir::Values storeLanes(llvm::ArrayRef<Value*> values, llvm::function_ref<Value*(Value*)> pointerOf) {
     Value* buffer = group_.spill(interleave(values, packed(), 0));
-    group_.forEachLane([&](Value* lane) { write(group_.loadLane(laneType(), buffer, lane), pointerOf(lane), locator_.region()); });
+    group_.forEachLane(
+        [&](Value* lane) { write(group_.loadLane(laneType(), buffer, lane), pointerOf(lane), locator_.region()); });
     return {};
   }
 
@@ -192,7 +208,8 @@ class Mover {
     const unsigned lanes = spanOf(runs).lanes;
     return storeLanes(values, [&](Value* lane) {
       Value* start = runs.starts.front();
-      for (unsigned run = 1; run < runs.starts.size(); ++run) start = ir_.CreateSelect(ir_.CreateICmpUGE(lane, ir_.getInt32(run * lanes)), runs.starts[run], start);
+      for (unsigned run = 1; run < runs.starts.size(); ++run)
+        start = ir_.CreateSelect(ir_.CreateICmpUGE(lane, ir_.getInt32(run * lanes)), runs.starts[run], start);
       return ir_.CreatePtrAdd(start, ir_.CreateMul(ir_.CreateAnd(lane, lanes - 1), ir_.getInt32(runs.stride)));
     });
   }
@@ -207,11 +224,15 @@ class Mover {
   ir::Values gather(const Scatter& places) {
     if (count_ == 1 && group_.cpu().hasGather(elementBytes_)) {
       llvm::Type* type = group_.vectorOf(type_);
-      return {group_.within({locator_.region()}, ir_.CreateMaskedGather(type, pointers(places, places.indices), align_, group_.maskLanes(), llvm::Constant::getNullValue(type)))};
+      return {group_.within({locator_.region()},
+                            ir_.CreateMaskedGather(type, pointers(places, places.indices), align_, group_.maskLanes(),
+                                                   llvm::Constant::getNullValue(type)))};
     }
     Value* indices = group_.spill(places.indices);
     Value* buffer = group_.buffer();
-    group_.forEachLane([&](Value* lane) { group_.storeLane(read(laneType(), pointerOfLane(places, indices, lane), locator_.region()), buffer, lane); });
+    group_.forEachLane([&](Value* lane) {
+      group_.storeLane(read(laneType(), pointerOfLane(places, indices, lane), locator_.region()), buffer, lane);
+    });
     return loadRuns({.starts = {buffer}, .stride = access_.bytes()}, Region::Scratch);
   }
 
@@ -233,7 +254,9 @@ class Mover {
 /// Only other blocks and the host run at the same time as this code, and they see only global memory.
 bool isSeenByOthers(ir::Access access) { return !abi::isWindowed(access.space) && access.order != ir::Order::Weak; }
 
-void keepInPlace(Group& group) { group.ir().CreateFence(llvm::AtomicOrdering::SequentiallyConsistent, llvm::SyncScope::SingleThread); }
+void keepInPlace(Group& group) {
+  group.ir().CreateFence(llvm::AtomicOrdering::SequentiallyConsistent, llvm::SyncScope::SingleThread);
+}
 
 }  // namespace
 
@@ -241,12 +264,14 @@ void emitLoad(Group& group, const ir::Operation& load) {
   const ir::Access access = load.access();
   if (isSeenByOthers(access)) keepInPlace(group);
   group.defineFields(*load.call(), Mover(group, load).load());
-  if (isSeenByOthers(access) && access.order >= ir::Order::Acquire) group.ir().CreateFence(llvm::AtomicOrdering::Acquire);
+  if (isSeenByOthers(access) && access.order >= ir::Order::Acquire)
+    group.ir().CreateFence(llvm::AtomicOrdering::Acquire);
 }
 
 void emitStore(Group& group, const ir::Operation& store, Streaming streaming) {
   const ir::Access access = store.access();
-  if (isSeenByOthers(access) && access.order >= ir::Order::Release) group.ir().CreateFence(llvm::AtomicOrdering::Release);
+  if (isSeenByOthers(access) && access.order >= ir::Order::Release)
+    group.ir().CreateFence(llvm::AtomicOrdering::Release);
   Mover(group, store).store(streaming);
   if (isSeenByOthers(access)) keepInPlace(group);
 }

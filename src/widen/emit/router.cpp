@@ -8,15 +8,24 @@ using llvm::BasicBlock;
 using llvm::Value;
 
 Router::Router(Group& group, const Sites& sites, BasicBlock* done, Value* live)
-    : group_(group), ir_(group.ir()), divergence_(group.divergence()), order_(divergence_.order()), sites_(sites), done_(done), live_(live) {
+    : group_(group),
+      ir_(group.ir()),
+      divergence_(group.divergence()),
+      order_(divergence_.order()),
+      sites_(sites),
+      done_(done),
+      live_(live) {
   for (unsigned place = 0; place < order_.size(); ++place) {
-    nodes_.push_back({group.newBlock("guard"), group.newBlock("block"), group.variable(group.maskType()), findSameLanes(place)});
+    nodes_.push_back(
+        {group.newBlock("guard"), group.newBlock("block"), group.variable(group.maskType()), findSameLanes(place)});
   }
 }
 
 unsigned Router::findSameLanes(unsigned place) const {
   const BasicBlock* block = order_.blocks()[place];
-  const bool isJoin = llvm::any_of(llvm::predecessors(block), [&](const BasicBlock* from) { return divergence_.isPending(place, order_.place(from)); });
+  const bool isJoin = llvm::any_of(llvm::predecessors(block), [&](const BasicBlock* from) {
+    return divergence_.isPending(place, order_.place(from));
+  });
   if (!isJoin) return place;
   const llvm::DomTreeNode* above = order_.dominators().getNode(block)->getIDom();
   const llvm::Loop* loop = order_.loops().getLoopFor(block);
@@ -40,7 +49,9 @@ bool Router::keepsLanes(unsigned place, unsigned from, unsigned until) const {
   });
 }
 
-Value* Router::loadMask(unsigned place) { return ir_.CreateLoad(group_.maskType(), nodes_[nodes_[place].sameLanesAs].mask); }
+Value* Router::loadMask(unsigned place) {
+  return ir_.CreateLoad(group_.maskType(), nodes_[nodes_[place].sameLanesAs].mask);
+}
 
 llvm::AllocaInst* Router::incoming(const llvm::PHINode& phi) {
   llvm::AllocaInst*& variable = incoming_[&phi];
@@ -65,7 +76,8 @@ void Router::enter(unsigned place) {
 
   ir_.SetInsertPoint(node.body);
   group_.begin(node.body, loadMask(place));
-  for (llvm::PHINode& phi : order_.blocks()[place]->phis()) group_.define(phi, ir_.CreateLoad(group_.heldType(&phi), incoming(phi)));
+  for (llvm::PHINode& phi : order_.blocks()[place]->phis())
+    group_.define(phi, ir_.CreateLoad(group_.heldType(&phi), incoming(phi)));
 }
 
 void Router::abandon(unsigned place) { go(divergence_.route(place, {})); }
@@ -77,7 +89,8 @@ void Router::leave(unsigned place) {
     send(place, target, group_.mask());
     go(target != nullptr ? divergence_.route(place, target) : divergence_.route(place, {}));
   };
-  if (branch == nullptr || branch->isUnconditional()) return sendAll(branch != nullptr ? branch->getSuccessor(0) : nullptr);
+  if (branch == nullptr || branch->isUnconditional())
+    return sendAll(branch != nullptr ? branch->getSuccessor(0) : nullptr);
 
   const std::array<BasicBlock*, 2> targets = {branch->getSuccessor(0), branch->getSuccessor(1)};
   if (divergence_.splits(block)) {
@@ -121,7 +134,8 @@ void Router::go(const Route& route) {
     if (llvm::is_contained(route.wanted, place)) continue;
     ir_.CreateStore(llvm::Constant::getNullValue(group_.maskType()), nodes_[place].mask);
     // What the variables held in an earlier turn of a loop must not be kept alive.
-    for (const llvm::PHINode& phi : order_.blocks()[place]->phis()) ir_.CreateStore(llvm::UndefValue::get(group_.heldType(&phi)), incoming(phi));
+    for (const llvm::PHINode& phi : order_.blocks()[place]->phis())
+      ir_.CreateStore(llvm::UndefValue::get(group_.heldType(&phi)), incoming(phi));
   }
   ir_.CreateBr(route.sure ? nodes_[next].body : nodes_[next].guard);
 }

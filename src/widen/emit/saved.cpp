@@ -11,14 +11,18 @@ using llvm::Value;
 constexpr unsigned kLine = 64;
 constexpr unsigned kTooCostly = 24;
 
-llvm::Align alignmentOf(llvm::Type* type) { return llvm::Align(std::min<uint64_t>(type->getPrimitiveSizeInBits() / 8, kLine)); }
+llvm::Align alignmentOf(llvm::Type* type) {
+  return llvm::Align(std::min<uint64_t>(type->getPrimitiveSizeInBits() / 8, kLine));
+}
 
 }  // namespace
 
 SavedValues::SavedValues(Group& group) : group_(group) {
   llvm::IRBuilder<>& ir = group.ir();
   frameBytes_ = ir.Insert(new llvm::FreezeInst(ir.getInt32(0)));
-  frame_ = ir.CreatePtrAdd(header(kHeaderBytes), ir.CreateZExt(ir.CreateMul(group.parameter(Parameter::Group), frameBytes_), ir.getInt64Ty()));
+  frame_ =
+      ir.CreatePtrAdd(header(kHeaderBytes),
+                      ir.CreateZExt(ir.CreateMul(group.parameter(Parameter::Group), frameBytes_), ir.getInt64Ty()));
 }
 
 Value* SavedValues::header(size_t offset) {
@@ -34,7 +38,8 @@ unsigned SavedValues::finish() {
 
 llvm::Type* SavedValues::slotType(const llvm::Instruction& value, const Site& site) const {
   llvm::Type* type = value.getType();
-  if (type->isIntegerTy()) type = type->getWithNewBitWidth(std::max<uint64_t>(8, llvm::PowerOf2Ceil(type->getIntegerBitWidth())));
+  if (type->isIntegerTy())
+    type = type->getWithNewBitWidth(std::max<uint64_t>(8, llvm::PowerOf2Ceil(type->getIntegerBitWidth())));
   return site.partial || group_.shape(&value).isVarying() ? group_.vectorOf(type) : type;
 }
 
@@ -56,9 +61,11 @@ unsigned SavedValues::costToRecompute(const Value* value) {
   if (inst == nullptr || group_.isConstant(inst)) return 0;
   if (const auto known = costs_.find(inst); known != costs_.end()) return known->second;
   const ir::Operation operation(inst);
-  const bool readsParameter = operation.is(ir::Op::Load) && operation.access().space == abi::Space::Parameter && llvm::isa<llvm::Constant>(operation.operand(0));
+  const bool readsParameter = operation.is(ir::Op::Load) && operation.access().space == abi::Space::Parameter &&
+                              llvm::isa<llvm::Constant>(operation.operand(0));
   const bool pure = operation ? readsParameter || operation.is(ir::Op::Special) || operation.is(ir::Op::Variable)
-                              : !llvm::isa<llvm::PHINode>(inst) && !inst->isIntDivRem() && inst->getOpcode() != llvm::Instruction::FDiv;
+                              : !llvm::isa<llvm::PHINode>(inst) && !inst->isIntDivRem() &&
+                                    inst->getOpcode() != llvm::Instruction::FDiv;
   const bool varying = group_.shape(inst).isVarying();
   // Without a known block size, thread indices take divisions.
   if (!pure || (varying && operation && !group_.geometry().block)) return kTooCostly;

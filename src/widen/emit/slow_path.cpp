@@ -13,16 +13,19 @@ enum Format : unsigned { kElementBytes = 0, kElements = 8, kIsStore = 16, kIsSig
 
 /// Calls a function of the module that saves every register that it uses, so that the fast path around the call keeps
 /// its vectors in registers. `body` makes the function at the first call.
-llvm::CallInst* callCold(Group& group, llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<Value*> arguments,
-                         llvm::function_ref<void(llvm::IRBuilder<>&, const ir::FrameAccess&, llvm::ArrayRef<Value*>)> body) {
+llvm::CallInst* callCold(
+    Group& group, llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<Value*> arguments,
+    llvm::function_ref<void(llvm::IRBuilder<>&, const ir::FrameAccess&, llvm::ArrayRef<Value*>)> body) {
   ir::Values all = {group.parameter(Parameter::Block)};
   llvm::append_range(all, arguments);
   llvm::Module& module = *group.ir().GetInsertBlock()->getModule();
   llvm::Function* function = module.getFunction(name);
   if (function == nullptr) {
     const auto types = llvm::to_vector(llvm::map_range(all, [](Value* value) { return value->getType(); }));
-    function = llvm::Function::Create(llvm::FunctionType::get(result, types, false), llvm::Function::InternalLinkage, name, module);
-    for (const auto kind : {llvm::Attribute::Cold, llvm::Attribute::NoInline, llvm::Attribute::NoUnwind}) function->addFnAttr(kind);
+    function = llvm::Function::Create(llvm::FunctionType::get(result, types, false), llvm::Function::InternalLinkage,
+                                      name, module);
+    for (const auto kind : {llvm::Attribute::Cold, llvm::Attribute::NoInline, llvm::Attribute::NoUnwind})
+      function->addFnAttr(kind);
     if (group.cpu().isX86) {
       function->addFnAttr("no_caller_saved_registers");
     } else {
@@ -37,7 +40,9 @@ llvm::CallInst* callCold(Group& group, llvm::StringRef name, llvm::Type* result,
   return call;
 }
 
-Value* field(llvm::IRBuilder<>& ir, Value* transfer, size_t offset) { return ir.CreatePtrAdd(transfer, ir.getInt64(offset)); }
+Value* field(llvm::IRBuilder<>& ir, Value* transfer, size_t offset) {
+  return ir.CreatePtrAdd(transfer, ir.getInt64(offset));
+}
 
 /// Its parameters: transfer, lanes, format, window, window bytes; then, for a Progression, start, scale, first, step.
 void emitTransferFunction(llvm::IRBuilder<>& ir, const ir::FrameAccess& frame, llvm::ArrayRef<Value*> parameters) {
@@ -55,7 +60,8 @@ void emitTransferFunction(llvm::IRBuilder<>& ir, const ir::FrameAccess& frame, l
     Value* step = splat(parameters[8]);
     Value* indices = ir.CreateAdd(splat(parameters[7]), ir.CreateMul(ir.CreateStepVector(step->getType()), step));
     llvm::Type* wide = indices->getType()->getWithNewBitWidth(64);
-    indices = ir.CreateSelect(ir.CreateIsNotNull(format(kIsSigned)), ir.CreateSExt(indices, wide), ir.CreateZExt(indices, wide));
+    indices = ir.CreateSelect(ir.CreateIsNotNull(format(kIsSigned)), ir.CreateSExt(indices, wide),
+                              ir.CreateZExt(indices, wide));
     Value* addresses = ir.CreateAdd(splat(parameters[5]), ir.CreateMul(indices, splat(parameters[6])));
     ir.CreateAlignedStore(addresses, field(ir, transfer, offsetof(Transfer, addresses)), llvm::Align(64));
   }
@@ -67,7 +73,8 @@ Value* translate(Group& group, Value* address, unsigned bytes) {
   const auto body = [](llvm::IRBuilder<>& ir, const ir::FrameAccess& frame, llvm::ArrayRef<Value*> parameters) {
     ir.CreateRet(frame.callHost(offsetof(abi::Host, translate), ir.getPtrTy(), parameters));
   };
-  llvm::CallInst* call = callCold(group, "translate", group.ir().getPtrTy(), {address, group.ir().getInt32(bytes)}, body);
+  llvm::CallInst* call =
+      callCold(group, "translate", group.ir().getPtrTy(), {address, group.ir().getInt32(bytes)}, body);
   call->setOnlyAccessesInaccessibleMemory();
   return call;
 }
@@ -78,28 +85,35 @@ ir::Values transferSlowly(Group& group, Locator& locator, const ir::Operation& a
   llvm::IRBuilder<>& ir = group.ir();
   Value* transfer = group.transfer();
   const unsigned elementBytes = access.bytes() / access.elementCount();
-  const auto element = [&](unsigned index) { return field(ir, transfer, offsetof(Transfer, values) + index * abi::kWarpSize * elementBytes); };
-  const auto put = [&](Value* value, Value* at) { group.within({Region::Scratch}, ir.CreateAlignedStore(value, at, llvm::Align(32))); };
+  const auto element = [&](unsigned index) {
+    return field(ir, transfer, offsetof(Transfer, values) + index * abi::kWarpSize * elementBytes);
+  };
+  const auto put = [&](Value* value, Value* at) {
+    group.within({Region::Scratch}, ir.CreateAlignedStore(value, at, llvm::Align(32)));
+  };
   for (const auto& [index, value] : llvm::enumerate(values)) put(value, element(index));
 
   const std::optional<Progression> progression = locator.progression();
   const bool windowed = abi::isWindowed(access.access().space);
-  const uint32_t format = elementBytes << kElementBytes | access.elementCount() << kElements | !values.empty() << kIsStore |
-                          (progression && progression->isSigned) << kIsSigned;
+  const uint32_t format = elementBytes << kElementBytes | access.elementCount() << kElements |
+                          !values.empty() << kIsStore | (progression && progression->isSigned) << kIsSigned;
   ir::Values arguments = {transfer, ir.CreateZExt(group.mask(), ir.getInt32Ty()), ir.getInt32(format),
                           windowed ? locator.window() : llvm::ConstantPointerNull::get(ir.getPtrTy()),
                           windowed ? locator.windowBytes() : ir.getInt32(0)};
   if (progression) {
-    arguments.append({progression->start, ir.getInt64(progression->scale), progression->first, ir.getInt32(progression->step)});
+    arguments.append(
+        {progression->start, ir.getInt64(progression->scale), progression->first, ir.getInt32(progression->step)});
   } else {
     put(locator.addresses(), field(ir, transfer, offsetof(Transfer, addresses)));
   }
-  llvm::CallInst* call = callCold(group, progression ? "transfer_progression" : "transfer", ir.getVoidTy(), arguments, emitTransferFunction);
+  llvm::CallInst* call = callCold(group, progression ? "transfer_progression" : "transfer", ir.getVoidTy(), arguments,
+                                  emitTransferFunction);
   group.within({Region::Scratch, locator.region()}, call);
 
   ir::Values loaded;
   for (unsigned index = 0; values.empty() && index < access.elementCount(); ++index) {
-    loaded.push_back(group.within({Region::Scratch}, ir.CreateAlignedLoad(group.vectorOf(access.elementType()), element(index), llvm::Align(32))));
+    loaded.push_back(group.within({Region::Scratch}, ir.CreateAlignedLoad(group.vectorOf(access.elementType()),
+                                                                          element(index), llvm::Align(32))));
   }
   return loaded;
 }
@@ -110,7 +124,8 @@ Value* locateOne(Group& group, Locator& locator, const Runs& run, unsigned bytes
     const Progression address = *locator.progression();
     if (!locator.isWindowed()) return {translate(group, address.start, bytes)};
     Value* misaligned = ir.CreateIsNotNull(ir.CreateAnd(address.first, bytes - 1));
-    Value* generic = ir.CreateAdd(ir.CreateZExt(address.first, ir.getInt64Ty()), ir.getInt64(abi::windowBase(locator.space())));
+    Value* generic =
+        ir.CreateAdd(ir.CreateZExt(address.first, ir.getInt64Ty()), ir.getInt64(abi::windowBase(locator.space())));
     const auto code = [&](abi::Fault fault) { return ir.getInt32(static_cast<uint32_t>(fault)); };
     Value* fault = ir.CreateSelect(misaligned, code(abi::Fault::Misaligned), code(abi::Fault::IllegalAddress));
     group.frame().callHost(offsetof(abi::Host, fault), ir.getVoidTy(), {fault, generic})->setDoesNotReturn();
@@ -124,10 +139,12 @@ Value* locateGlobal(Group& group, Value* address, unsigned bytes) {
   llvm::IRBuilder<>& ir = group.ir();
   const auto launch = [&](size_t offset) { return group.frame().launchField(ir.getInt64Ty(), offset); };
   Value* place = ir.CreateAnd(address, ir.CreateNot(launch(offsetof(abi::Launch, deviceBit))));
-  Value* inside = ir.CreateICmpULT(ir.CreateSub(place, launch(offsetof(abi::Launch, arenaBase))), launch(offsetof(abi::Launch, arenaBytes)));
+  Value* inside = ir.CreateICmpULT(ir.CreateSub(place, launch(offsetof(abi::Launch, arenaBase))),
+                                   launch(offsetof(abi::Launch, arenaBytes)));
   return group.choose(
       ir.CreateAnd(inside, ir.CreateIsNull(ir.CreateAnd(place, bytes - 1))), Odds::Likely,
-      [&] { return ir::Values{ir.CreateIntToPtr(place, ir.getPtrTy())}; }, [&] { return ir::Values{translate(group, address, bytes)}; })[0];
+      [&] { return ir::Values{ir.CreateIntToPtr(place, ir.getPtrTy())}; },
+      [&] { return ir::Values{translate(group, address, bytes)}; })[0];
 }
 
 }  // namespace heddle::widen

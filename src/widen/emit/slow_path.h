@@ -6,7 +6,8 @@
 namespace heddle::widen {
 
 /// Does the access for the active lanes. It stores the vectors `values`, or if there are none, gives what it loaded.
-ir::Values transferSlowly(Group& group, Locator& locator, const ir::Operation& access, llvm::ArrayRef<llvm::Value*> values);
+ir::Values transferSlowly(Group& group, Locator& locator, const ir::Operation& access,
+                          llvm::ArrayRef<llvm::Value*> values);
 
 /// The host pointer for an access of all lanes to one address.
 llvm::Value* locateOne(Group& group, Locator& locator, const Runs& run, unsigned bytes);

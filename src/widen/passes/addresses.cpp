@@ -21,7 +21,8 @@ class Decomposer {
     llvm::erase_if(sum_.terms, [](const AddressSum::Term& term) { return term.scale == 0; });
     std::ranges::sort(sum_.terms, [&](const auto& a, const auto& b) { return depth(a.index) < depth(b.index); });
     for (const AddressSum::Term& term : sum_.terms) {
-      if (mayBePointer(term)) sum_.pointer = sum_.pointer != nullptr ? ir_.CreateAdd(sum_.pointer, term.index) : term.index;
+      if (mayBePointer(term))
+        sum_.pointer = sum_.pointer != nullptr ? ir_.CreateAdd(sum_.pointer, term.index) : term.index;
     }
     llvm::erase_if(sum_.terms, mayBePointer);
     if (sum_.pointer == nullptr) return {.pointer = address};
@@ -36,7 +37,8 @@ class Decomposer {
     if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(term.index)) {
       return llvm::none_of(phi->incoming_values(), llvm::IsaPred<llvm::Constant>);
     }
-    return ir::Operation(term.index).is(ir::Op::Variable) || llvm::isa<llvm::ExtractValueInst, llvm::SelectInst>(term.index);
+    return ir::Operation(term.index).is(ir::Op::Variable) ||
+           llvm::isa<llvm::ExtractValueInst, llvm::SelectInst>(term.index);
   }
 
   unsigned depth(const Value* value) const {
@@ -60,7 +62,8 @@ class Decomposer {
       add(right, -scale);
     } else if (match::match(value, match::m_Mul(match::m_Value(left), match::m_ConstantInt(constant)))) {
       add(left, scale * constant);
-    } else if (match::match(value, match::m_Shl(match::m_Value(left), match::m_ConstantInt(constant))) && constant < 64) {
+    } else if (match::match(value, match::m_Shl(match::m_Value(left), match::m_ConstantInt(constant))) &&
+               constant < 64) {
       add(left, scale << constant);
     } else if (!addExtension(value, scale)) {
       addTerm(value, scale, false);
@@ -71,11 +74,13 @@ class Decomposer {
   bool addExtension(Value* value, uint64_t scale) {
     Value* source = nullptr;
     uint64_t count = 0;
-    if (match::match(value, match::m_ZExtOrSExt(match::m_Value(source))) && source->getType()->getIntegerBitWidth() <= 32) {
+    if (match::match(value, match::m_ZExtOrSExt(match::m_Value(source))) &&
+        source->getType()->getIntegerBitWidth() <= 32) {
       const bool isSigned = llvm::isa<llvm::SExtInst>(value);
       addTerm(ir_.CreateIntCast(source, ir_.getInt32Ty(), isSigned), scale, isSigned);
     } else if (match::match(value, match::m_AShr(match::m_Shl(match::m_Value(source), match::m_SpecificInt(32)),
-                                                 match::m_ConstantInt(count))) && count <= 32) {
+                                                 match::m_ConstantInt(count))) &&
+               count <= 32) {
       addTerm(ir_.CreateTrunc(source, ir_.getInt32Ty()), scale << (32 - count), true);
     } else if (match::match(value, match::m_And(match::m_Value(source), match::m_SpecificInt(UINT32_MAX)))) {
       addTerm(ir_.CreateTrunc(source, ir_.getInt32Ty()), scale, false);

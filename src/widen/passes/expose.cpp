@@ -33,7 +33,8 @@ class Fields {
     if (auto* phi = llvm::dyn_cast<llvm::PHINode>(&inst)) {
       llvm::PHINode* field = ir.CreatePHI(phi->getType()->getStructElementType(index), phi->getNumIncomingValues());
       fields_[{phi, index}] = field;
-      for (const llvm::Use& value : phi->incoming_values()) field->addIncoming(get(value, index), phi->getIncomingBlock(value));
+      for (const llvm::Use& value : phi->incoming_values())
+        field->addIncoming(get(value, index), phi->getIncomingBlock(value));
       return field;
     }
     ir.SetInsertPoint(inst.getNextNode());

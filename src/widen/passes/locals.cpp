@@ -26,7 +26,9 @@ struct Pieces {
 
 void splitLoad(ir::Builder& ir, const ir::Operation& load) {
   const Pieces pieces(load);
-  const auto piece = [&](unsigned index) { return ir::load(ir, load.access(), pieces.address(ir, index), pieces.type)[0]; };
+  const auto piece = [&](unsigned index) {
+    return ir::load(ir, load.access(), pieces.address(ir, index), pieces.type)[0];
+  };
   for (llvm::User* user : llvm::make_early_inc_range(load.call()->users())) {
     auto* field = llvm::cast<llvm::ExtractValueInst>(user);
     const unsigned index = field->getIndices().front();

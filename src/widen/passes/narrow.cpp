@@ -65,9 +65,11 @@ class Narrower {
     }
     auto* phi = llvm::dyn_cast<llvm::PHINode>(&inst);
     if (phi == nullptr) return nullptr;
-    llvm::PHINode* narrow = llvm::PHINode::Create(ir_.getInt32Ty(), phi->getNumIncomingValues(), "", phi->getIterator());
+    llvm::PHINode* narrow =
+        llvm::PHINode::Create(ir_.getInt32Ty(), phi->getNumIncomingValues(), "", phi->getIterator());
     lows_[phi] = narrow;
-    for (const llvm::Use& value : phi->incoming_values()) narrow->addIncoming(low(value, depth), phi->getIncomingBlock(value));
+    for (const llvm::Use& value : phi->incoming_values())
+      narrow->addIncoming(low(value, depth), phi->getIncomingBlock(value));
     return narrow;
   }
 
@@ -80,7 +82,8 @@ class Narrower {
 void narrowArithmetic(llvm::Function& kernel) {
   llvm::SmallVector<Instruction*> truncations;
   for (Instruction& inst : llvm::instructions(kernel)) {
-    if (llvm::isa<llvm::TruncInst>(inst) && inst.getType()->isIntegerTy(32) && inst.getOperand(0)->getType()->isIntegerTy(64)) {
+    if (llvm::isa<llvm::TruncInst>(inst) && inst.getType()->isIntegerTy(32) &&
+        inst.getOperand(0)->getType()->isIntegerTy(64)) {
       truncations.push_back(&inst);
     }
   }

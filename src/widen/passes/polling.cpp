@@ -26,7 +26,8 @@ bool polls(const llvm::Loop& loop) {
     for (const llvm::Instruction& inst : *block) {
       if (observesOthers(inst)) work.push_back(&inst);
       const ir::Operation load(&inst);
-      if (load.is(ir::Op::Load) && abi::isWindowed(load.access().space) && load.access().space != abi::Space::Parameter) {
+      if (load.is(ir::Op::Load) && abi::isWindowed(load.access().space) &&
+          load.access().space != abi::Space::Parameter) {
         reloads.push_back(&inst);
       }
     }
@@ -39,8 +40,9 @@ bool polls(const llvm::Loop& loop) {
       if (inst->isTerminator()) return true;
       work.push_back(inst);
       if (const ir::Operation store(inst); store.is(ir::Op::Store)) {
-        llvm::copy_if(reloads, std::back_inserter(work),
-                      [&](const llvm::Instruction* load) { return ir::Operation(load).access().space == store.access().space; });
+        llvm::copy_if(reloads, std::back_inserter(work), [&](const llvm::Instruction* load) {
+          return ir::Operation(load).access().space == store.access().space;
+        });
       }
     }
   }
