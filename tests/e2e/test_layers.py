@@ -29,7 +29,7 @@ MAY_USE: dict[str, set[str]] = {
     "nvrtc": {"compiler"},
     "opencl": {"compiler"},
     "compiler": {"ptx", "llvm", "clang"},
-    "cli": {"compiler", "report", "ptx", "runtime"},  # Of the runtime, only its choice of a driver.
+    "cli": {"compiler", "findings", "report", "ptx", "runtime"},  # Of the runtime, only its choice of a driver.
 }
 FOLDERS = sorted(path.name for path in SRC.iterdir() if path.is_dir())
 

@@ -1,0 +1,68 @@
+#include "cli/tool.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "cli/devices.h"
+
+namespace heddle::cli {
+namespace {
+
+std::filesystem::path pathForThisRank(const std::filesystem::path& path) {
+  const std::optional<uint32_t> rank = findings::rankFromEnvironment();
+  if (!rank || path.string().starts_with("/dev/")) return path;
+  return std::filesystem::path(path).replace_extension(fmt::format(".rank{}{}", *rank, path.extension().string()));
+}
+
+}  // namespace
+
+Status chooseCpuFor(std::string_view tool) {
+  if (environmentValue("HEDDLE_DEVICE") == "gpu") {
+    return Error{
+        fmt::format("`heddle {}` works on the CPU device; leave out --device gpu and HEDDLE_DEVICE=gpu", tool)};
+  }
+  setenv("HEDDLE_DEVICE", "cpu", 1);
+  return {};
+}
+
+Result<WatchedRun> runUnderTool(std::string_view tool, const ProgramRequest& request) {
+  HEDDLE_TRY(chooseCpuFor(tool));
+  Result<Program> program = prepareProgram(request);
+  HEDDLE_TRY(program);
+  const Result<ScratchFolder> folder = ScratchFolder::create();
+  HEDDLE_TRY(folder);
+  setenv(findings::kToolVariable, std::string(tool).c_str(), 1);
+  setenv(findings::kResultsVariable, std::filesystem::absolute(folder->path()).c_str(), 1);
+  Result<ProcessResult> ending = runInForeground(program->command);
+  HEDDLE_TRY(ending);
+  Result<std::vector<findings::ProcessResults>> processes = findings::readResults(folder->path(), tool);
+  HEDDLE_TRY(processes);
+  return WatchedRun{std::move(*ending), std::move(*processes), std::move(*program)};
+}
+
+Status checkWritable(const std::string& path) {
+  if (path.empty() || path == "-") return {};
+  const std::filesystem::path file = std::filesystem::absolute(pathForThisRank(path));
+  std::error_code ignored;
+  if (std::filesystem::is_directory(file, ignored)) return Error{"cannot write " + path + ": it is a folder"};
+  if (access((std::filesystem::exists(file, ignored) ? file : file.parent_path()).c_str(), W_OK) == 0) return {};
+  return Error{fmt::format("cannot write {}: {}", path, std::strerror(errno))};
+}
+
+Status writeReport(const std::string& path, std::string_view text) {
+  if (path != "-") return writeFile(pathForThisRank(path), text);
+  fmt::print("{}", text);
+  return {};
+}
+
+bool wantsColour() {
+  if (!environmentValue("NO_COLOR").empty()) return false;
+  const std::string forced = environmentValue("CLICOLOR_FORCE");
+  return (!forced.empty() && forced != "0") || (isatty(STDERR_FILENO) != 0 && environmentValue("TERM") != "dumb");
+}
+
+}  // namespace heddle::cli

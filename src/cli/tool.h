@@ -1,0 +1,32 @@
+// Running a program under a tool that watches it: `heddle check`, `heddle profile` and their kin.
+#pragma once
+
+#include "cli/program.h"
+#include "findings/results.h"
+
+namespace heddle::cli {
+
+/// Tools work on the CPU device. Chooses it, unless --device gpu was given, which is an error.
+Status chooseCpuFor(std::string_view tool);
+
+struct WatchedRun {
+  ProcessResult ending;
+  /// One for each process, the program or a descendant, that used the device.
+  std::vector<findings::ProcessResults> processes;
+  /// Keeps the executable in being, for its debug information.
+  Program program;
+};
+
+/// Prepares the program, and runs it to its end with `tool` as HEDDLE_TOOL and a new results folder.
+Result<WatchedRun> runUnderTool(std::string_view tool, const ProgramRequest& request);
+
+/// Fails if a report could not be written to `path`, so that a long run is not wasted. Empty is no report.
+Status checkWritable(const std::string& path);
+
+/// Writes a report. "-" is stdout. When this command is one rank of a job, x.json becomes x.rank3.json.
+Status writeReport(const std::string& path, std::string_view text);
+
+/// Whether stderr is a terminal that wants colour. NO_COLOR and CLICOLOR_FORCE are obeyed.
+bool wantsColour();
+
+}  // namespace heddle::cli

@@ -1,0 +1,40 @@
+// The checker's findings, on their way from a process to the report.
+#pragma once
+
+#include <mutex>
+#include <unordered_map>
+
+#include "findings/finding.h"
+#include "findings/results.h"
+
+namespace heddle::findings {
+
+/// One for the process. Any thread may use it.
+class Log {
+ public:
+  explicit Log(ResultsFile file) : file_(std::move(file)) {}
+
+  /// Writes it at once. If this problem was added for the same places before, only the count is written. Count within
+  /// a launch yourself, and add the sum when the launch ends.
+  void add(Finding finding);
+
+  /// Notes that a launch was checked, so that the report can say how much it has seen.
+  void countLaunch(const std::string& kernel, bool literal);
+
+ private:
+  ResultsFile file_;
+  std::mutex mutex_;
+  std::unordered_map<std::string, size_t> numbers_;
+};
+
+struct ProcessLog {
+  std::vector<Finding> findings;
+  uint64_t launches = 0;
+  /// The kernels that had no literal image.
+  std::vector<std::string> optimisedKernels;
+};
+
+/// What a Log wrote.
+Result<ProcessLog> readLog(const ProcessResults& results);
+
+}  // namespace heddle::findings
