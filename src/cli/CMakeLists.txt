@@ -1,7 +1,7 @@
 heddle_sources(sources)
 add_executable(heddle ${sources} ${PROJECT_SOURCE_DIR}/src/runtime/driver_choice.cpp)
 target_include_directories(heddle PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(heddle PRIVATE heddle_compiler heddle_findings)
+target_link_libraries(heddle PRIVATE heddle_compiler heddle_report)
 target_compile_options(heddle PRIVATE $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_target_properties(heddle PROPERTIES

@@ -99,9 +99,10 @@ Result<std::vector<ProcessResults>> readResults(const fs::path& folder, std::str
   for (const fs::path& file : files) {
     const Result<std::string> text = readFile(file);
     HEDDLE_TRY(text);
-    processes.push_back(parseResults(*text));
+    ProcessResults results = parseResults(*text);
+    const auto position = std::ranges::upper_bound(processes, results.rank, {}, &ProcessResults::rank);
+    processes.insert(position, std::move(results));
   }
-  std::ranges::stable_sort(processes, {}, &ProcessResults::rank);
   return processes;
 }
 
