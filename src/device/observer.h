@@ -1,0 +1,145 @@
+// How a tool watches the device. A process has at most one observer, and without one nothing here costs anything.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "abi/frame.h"
+#include "abi/probe.h"
+#include "device/execute/block_runner.h"
+#include "device/memory.h"
+#include "device/stream.h"
+#include "support/error.h"
+
+namespace heddle::device {
+
+/// Lanes that wait at a barrier or a warp operation, or that poll.
+struct Wait {
+  uint32_t warp;
+  uint32_t lanes;
+  abi::Sync sync;
+};
+
+/// Watches blocks of one launch, one after another, on one thread. Nothing else uses it meanwhile, so it needs no lock.
+/// It is destroyed before its launch's `onEnd`. Derive from BlockObserverOf.
+class BlockObserver : public abi::ProbeSink {
+ public:
+  virtual ~BlockObserver() = default;
+
+  virtual void onBlockStart(abi::Extent /*index*/) {}
+  virtual void onBlockEnd() {}
+  /// These two end the kernel, in place of `onBlockEnd`.
+  virtual void onFault(const BlockFault& /*fault*/) {}
+  virtual void onDeadlock(std::span<const Wait> /*waits*/) {}
+};
+
+/// Has generated code call `Derived::onProbe(const abi::Probe&)` directly. That must not throw, and on the thread tier
+/// has little stack.
+template <class Derived>
+class BlockObserverOf : public BlockObserver {
+ protected:
+  BlockObserverOf() {
+    receive = [](abi::ProbeSink* sink, const abi::Probe* probe) { static_cast<Derived*>(sink)->onProbe(*probe); };
+    ranges = nullptr;
+  }
+};
+
+/// Watches one piece of queued work. Both calls come in stream order, on any thread, even if the device has failed.
+class WorkObserver {
+ public:
+  virtual ~WorkObserver() = default;
+
+  virtual void onStart() {}
+  virtual void onEnd() {}
+};
+
+class LaunchObserver : public WorkObserver {
+ public:
+  /// Called by each worker that joins, perhaps at once, and again for each block that it parks. It may give null only
+  /// if the observer asked for no probes.
+  virtual std::unique_ptr<BlockObserver> observeBlocks() { return nullptr; }
+};
+
+/// What it refers to lives until the launch's `onEnd` has returned.
+struct ObservedLaunch {
+  Function& function;
+  const LaunchShape shape;
+  const abi::Launch& frame;
+  const abi::Kernel& code;
+  const abi::ProbeTable* probes;  ///< Null if the observer asked for none.
+};
+
+/// Memory that heddle's own code uses on the CPU, for a library or for the host.
+struct UsedRange {
+  DeviceAddress address;
+  uint64_t bytes;
+  bool reads;
+  bool writes;
+};
+
+/// A call of the runtime, of a library, or of the driver from outside both. Calls within it are not told apart.
+struct ApiCall {
+  const char* name;
+  const void* caller;  ///< The return address.
+};
+
+/// Every method may be called from any thread. Those that take a queue are called by the thread that queues the work,
+/// before it is queued, and may give null. `Queue::stream` is null for what a kernel or a conditional node queues.
+class Observer {
+ public:
+  struct Needs {
+    uint32_t probes = 0;        ///< A sum of abi::ProbeFamily.
+    bool literalImage = false;  ///< Load it in place of the fast image, where a program has one.
+    /// Allocations lie far apart, freed addresses are not used again soon, the host sees managed and pinned memory
+    /// through pages of its own, and work is done before the call that queues it returns, unless it waits for more.
+    bool isolation = false;
+  };
+
+  virtual ~Observer() = default;
+  /// It must always give the same.
+  virtual Needs needs() const = 0;
+
+  virtual void onCallStart(const ApiCall& /*call*/) {}
+  /// `errorName` is null for success. `explanation` is the driver's sentence, if the failure was the driver's.
+  virtual void onCallEnd(const ApiCall& /*call*/, int /*result*/, const char* /*errorName*/,
+                         std::string_view /*explanation*/) {}
+
+  /// These two run under the memory's lock.
+  virtual void onAllocate(const Allocation& /*allocation*/) {}
+  virtual void onFree(const Allocation& /*allocation*/) {}
+
+  virtual std::unique_ptr<LaunchObserver> onLaunch(Queue& /*queue*/, const ObservedLaunch& /*launch*/) { return {}; }
+  /// Addresses are the CPU's: see Memory::findLocated.
+  virtual std::unique_ptr<WorkObserver> onCopy(Queue& /*queue*/, const Copy& /*copy*/) { return {}; }
+  virtual std::unique_ptr<WorkObserver> onFill(Queue& /*queue*/, const Fill& /*fill*/) { return {}; }
+  /// A library's routine, such as "cublasSgemm".
+  virtual std::unique_ptr<WorkObserver> onRoutine(Queue& /*queue*/, const char* /*name*/,
+                                                  std::span<const UsedRange> /*ranges*/) {
+    return {};
+  }
+  /// A host function of the program's.
+  virtual std::unique_ptr<WorkObserver> onCallback(Queue& /*queue*/) { return {}; }
+
+  /// What this gives stays with that record of the event, and comes back as `mark` below.
+  virtual std::shared_ptr<void> onRecord(Stream& /*stream*/) { return {}; }
+  virtual void onStreamWait(Stream& /*stream*/, const std::shared_ptr<void>& /*mark*/) {}
+
+  /// The calling host thread has learnt, by waiting or by asking, that work is done.
+  virtual void onEventDone(const std::shared_ptr<void>& /*mark*/) {}
+  virtual void onStreamDone(Stream& /*stream*/) {}
+  virtual void onDeviceDone(Device& /*device*/) {}
+
+  /// The process ends by `exit` or by returning from main. Work may still be running.
+  virtual void onExit() {}
+};
+
+/// The process's observer, or null.
+Observer* observer();
+/// Call it before Platform::get, or while no device has work. The observer is never destroyed, even once another or
+/// null has taken its place. It hears nothing of earlier allocations, and modules that are loaded keep their image.
+void installObserver(std::unique_ptr<Observer> observer);
+
+}  // namespace heddle::device
