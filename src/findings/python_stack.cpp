@@ -31,7 +31,8 @@ struct PythonApi {
   PyObject* (*codeOf)(PyObject*) = find<PyObject*(PyObject*)>("PyFrame_GetCode");
   int (*lineOf)(PyObject*) = find<int(PyObject*)>("PyFrame_GetLineNumber");
   PyObject* (*attribute)(PyObject*, const char*) = find<PyObject*(PyObject*, const char*)>("PyObject_GetAttrString");
-  const char* (*text)(PyObject*, ptrdiff_t*) = find<const char*(PyObject*, ptrdiff_t*)>("PyUnicode_AsUTF8AndSize");
+  const char* (*text)(PyObject*,
+                      std::ptrdiff_t*) = find<const char*(PyObject*, std::ptrdiff_t*)>("PyUnicode_AsUTF8AndSize");
   void (*retain)(PyObject*) = find<void(PyObject*)>("Py_IncRef");
   void (*release)(PyObject*) = find<void(PyObject*)>("Py_DecRef");
 };
