@@ -21,12 +21,13 @@ Error becomeProgram(Program& program) {
 }  // namespace
 
 ExitStatus runCommand(const Words& words) {
-  CommandLine commandLine("run [options] PROGRAM [-- arguments]", "Run a .cu file or an executable.",
+  CommandLine commandLine("run [options] PROGRAM [-- arguments]", "Run a .cu file, a Python script or an executable.",
                           "With a .cu file, the options of `heddle cc` (-D, -I, -l, -O, -std ...) and further source\n"
                           "files go to the compiler. The result is cached.\n\n"
                           "Examples:\n"
                           "  heddle run vector_add.cu\n"
                           "  heddle run --model a100 -DN=1024 -lcublas gemm.cu -- --repeat 3\n"
+                          "  heddle run numba_kernels.py\n"
                           "  heddle run ./a.out");
   const Result<std::optional<ProgramRequest>> request = parseProgramRequest(commandLine, words);
   HEDDLE_TRY(request);

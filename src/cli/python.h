@@ -1,0 +1,17 @@
+// Python programs, whose libraries find the device through the package in lib/heddle/python.
+#pragma once
+
+#include "cli/program.h"
+
+namespace heddle::cli {
+
+bool isPythonScript(const std::string& word);
+
+/// The interpreter is HEDDLE_PYTHON; or else that of the virtual environment which holds heddle, unless another is
+/// active; or else `python3` on PATH.
+Result<Program> findPythonFor(const ProgramRequest& request);
+
+/// Has every Python that this process starts, directly or not, adapt Numba and its kin as it imports them.
+void supplyPythonPackage();
+
+}  // namespace heddle::cli
