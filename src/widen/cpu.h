@@ -10,13 +10,15 @@ struct Cpu {
   bool isX86 = false;
   bool hasAvx2 = false;
   bool hasAvx512 = false;
+  llvm::StringRef features;
 
   static Cpu of(const llvm::TargetMachine& machine) {
     if (!machine.getTargetTriple().isX86()) return {};
     const llvm::MCSubtargetInfo& target = *machine.getMCSubtargetInfo();
     return {.isX86 = true,
             .hasAvx2 = target.checkFeatures("+avx2"),
-            .hasAvx512 = target.checkFeatures("+avx512bw,+avx512dq,+avx512vl")};
+            .hasAvx512 = target.checkFeatures("+avx512bw,+avx512dq,+avx512vl"),
+            .features = machine.getTargetFeatureString()};
   }
 
   /// How many 32-bit lanes a register has.

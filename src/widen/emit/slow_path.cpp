@@ -28,6 +28,8 @@ llvm::CallInst* callCold(
       function->addFnAttr(kind);
     if (group.cpu().isX86) {
       function->addFnAttr("no_caller_saved_registers");
+      // LLVM would clear the upper halves of the registers that it has just restored.
+      function->addFnAttr("target-features", (group.cpu().features + ",-vzeroupper").str());
     } else {
       function->setCallingConv(llvm::CallingConv::PreserveAll);
     }
