@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "findings/traced_launch.h"
+
 template <class T>
 struct nlohmann::adl_serializer<std::optional<T>> {
   static void to_json(json& to, const std::optional<T>& from) {
@@ -40,6 +42,24 @@ Result<Finding> findingFromJson(std::string_view text) {
   } catch (const std::exception& problem) {
     return Error{std::string("a finding cannot be read; was it written by another version of heddle? ") +
                  problem.what()};
+  }
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TracedRegion, isShared, symbol, parameter, begin, end, before, after)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TracedAccess, kind, region, offset, bytes, value, place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TracedThread, finished, accesses, guard)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TracedLaunch, symbol, grid, block, omission, failed, parameters, places, regions,
+                                   threads)
+
+std::string toJson(const TracedLaunch& launch) {
+  return nlohmann::json(launch).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+Result<TracedLaunch> tracedLaunchFromJson(std::string_view text) {
+  try {
+    return nlohmann::json::parse(text).get<TracedLaunch>();
+  } catch (const std::exception& problem) {
+    return Error{std::string("a trace cannot be read; was it written by another version of heddle? ") + problem.what()};
   }
 }
 
