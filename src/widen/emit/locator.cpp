@@ -217,11 +217,11 @@ Scatter Locator::scatter() {
   }
   if (index_.held->getType()->getScalarSizeInBits() == 32 && index_.scale > 0 && index_.scale % bytes_ == 0)
     return scatterByIndex(vectorOf(index_));
-  Value* places = withoutDeviceBit(addresses());
-  Value* fromBase = ir_.CreateSub(places, group_.splat(arena(offsetof(abi::Launch, arenaBase))));
+  Value* base = arena(offsetof(abi::Launch, arenaBase));
+  Value* fromBase = ir_.CreateSub(withoutDeviceBit(addresses()), group_.splat(base));
   Value* room = group_.splat(ir_.CreateLShr(arena(offsetof(abi::Launch, arenaBytes)), llvm::Log2_32(bytes_)));
-  return {group_.allActive(ir_.CreateICmpULT(inUnits(fromBase), room)), llvm::ConstantPointerNull::get(ir_.getPtrTy()),
-          places, 1};
+  return {group_.allActive(ir_.CreateICmpULT(inUnits(fromBase), room)), ir_.CreateIntToPtr(base, ir_.getPtrTy()),
+          fromBase, 1};
 }
 
 /// Turns the ends of the arena into bounds on the index, so that the vector work stays in 32 bits.
