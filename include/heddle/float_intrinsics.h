@@ -36,12 +36,21 @@ __HEDDLE_CONVERSIONS(__double2uint, double, unsigned, d2ui)
 __HEDDLE_CONVERSIONS(__double2ll, double, long long, d2ll)
 __HEDDLE_CONVERSIONS(__double2ull, double, unsigned long long, d2ull)
 __HEDDLE_CONVERSIONS(__double2float, double, float, d2f)
-__HEDDLE_CONVERSIONS(__int2float, int, float, i2f)
-__HEDDLE_CONVERSIONS(__uint2float, unsigned, float, ui2f)
-__HEDDLE_CONVERSIONS(__ll2float, long long, float, ll2f)
-__HEDDLE_CONVERSIONS(__ull2float, unsigned long long, float, ull2f)
-__HEDDLE_CONVERSIONS(__ll2double, long long, double, ll2d)
-__HEDDLE_CONVERSIONS(__ull2double, unsigned long long, double, ull2d)
+
+// LLVM rewrites its builtins that convert an integer towards zero as plain casts, which round to nearest.
+#define __HEDDLE_FROM_INTEGER(mode, ptx, name, From, To, types, fromRegister, toRegister) \
+  __HEDDLE_DEVICE To name##_##mode(From value) {                                          \
+    To result;                                                                            \
+    asm("cvt." #ptx types " %0, %1;" : toRegister(result) : fromRegister(value));         \
+    return result;                                                                        \
+  }
+__HEDDLE_EACH_ROUNDING(__HEDDLE_FROM_INTEGER, __int2float, int, float, ".f32.s32", "r", "=f")
+__HEDDLE_EACH_ROUNDING(__HEDDLE_FROM_INTEGER, __uint2float, unsigned, float, ".f32.u32", "r", "=f")
+__HEDDLE_EACH_ROUNDING(__HEDDLE_FROM_INTEGER, __ll2float, long long, float, ".f32.s64", "l", "=f")
+__HEDDLE_EACH_ROUNDING(__HEDDLE_FROM_INTEGER, __ull2float, unsigned long long, float, ".f32.u64", "l", "=f")
+__HEDDLE_EACH_ROUNDING(__HEDDLE_FROM_INTEGER, __ll2double, long long, double, ".f64.s64", "l", "=d")
+__HEDDLE_EACH_ROUNDING(__HEDDLE_FROM_INTEGER, __ull2double, unsigned long long, double, ".f64.u64", "l", "=d")
+#undef __HEDDLE_FROM_INTEGER
 #undef __HEDDLE_CONVERSIONS
 #undef __HEDDLE_CONVERSION
 #undef __HEDDLE_EACH_ROUNDING
