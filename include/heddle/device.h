@@ -28,6 +28,7 @@
 #include <heddle/integer_intrinsics.h>
 #include <heddle/math_host.h>
 #include <heddle/math_overloads.h>
+#include <heddle/scoped_atomics.h>
 #include <heddle/simd_intrinsics.h>
 #include <heddle/surface_functions.h>
 #include <heddle/synchronization.h>

@@ -13,6 +13,9 @@ __HEDDLE_DEVICE int __ffsll(long long bits) { return 64 - __clzll(bits & (0ULL -
 __HEDDLE_DEVICE unsigned __brev(unsigned bits) { return __builtin_bitreverse32(bits); }
 __HEDDLE_DEVICE unsigned long long __brevll(unsigned long long bits) { return __builtin_bitreverse64(bits); }
 __HEDDLE_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) { return __nvvm_fns(mask, base, offset); }
+__HEDDLE_HOST_DEVICE unsigned short __nv_bswap16(unsigned short bits) { return __builtin_bswap16(bits); }
+__HEDDLE_HOST_DEVICE unsigned __nv_bswap32(unsigned bits) { return __builtin_bswap32(bits); }
+__HEDDLE_HOST_DEVICE unsigned long long __nv_bswap64(unsigned long long bits) { return __builtin_bswap64(bits); }
 
 __HEDDLE_DEVICE int __mul24(int a, int b) { return __nvvm_mul24_i(a, b); }
 __HEDDLE_DEVICE unsigned __umul24(unsigned a, unsigned b) { return __nvvm_mul24_ui(a, b); }

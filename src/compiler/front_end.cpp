@@ -1,5 +1,7 @@
 #include "compiler/front_end.h"
 
+#include <array>
+
 #include "compiler/cache.h"
 #include "compiler/tools.h"
 #include "support/hash.h"
@@ -32,6 +34,27 @@ bool blamesPrecompiledHeader(const ProcessResult& result) {
   return says("precompiled header") || says("PCH file") || says("AST file") || says("PLEASE submit a bug report");
 }
 
+/// Clang can only say that the header of such a library is not found.
+std::string adviceOnMissingLibrary(const ProcessResult& result) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kLibrariesByHeader = {
+      {{"cusparse", "cuSPARSE"},
+       {"cusolver", "cuSOLVER"},
+       {"cudnn", "cuDNN"},
+       {"npp", "NPP"},
+       {"nvjpeg", "nvJPEG"},
+       {"nvJitLink", "nvJitLink"},
+       {"nvvm", "libNVVM"},
+       {"cupti", "CUPTI"},
+       {"cublasXt", "cuBLASXt"},
+       {"cublas.h", "cuBLAS's first interface, which cublas_v2.h replaces"}}};
+  for (const auto& [header, library] : kLibrariesByHeader) {
+    if (result.err.find("'" + std::string(header)) == std::string::npos) continue;
+    if (result.err.find("' file not found") == std::string::npos) continue;
+    return "heddle: note: heddle does not provide " + std::string(library) + "\n";
+  }
+  return {};
+}
+
 }  // namespace
 
 Command FrontEnd::command() const {
@@ -54,7 +77,8 @@ Status FrontEnd::start() {
 Status FrontEnd::finish() {
   session_.announce(shellText(command()));
   if (!process_) return {};
-  const ProcessResult result = process_->wait();
+  ProcessResult result = process_->wait();
+  result.err += adviceOnMissingLibrary(result);
   if (result.succeeded() || !precompiled_ || !blamesPrecompiledHeader(result))
     return session_.conclude(command(), result);
   std::error_code ignored;

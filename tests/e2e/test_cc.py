@@ -46,12 +46,14 @@ def test_each_distinct_architecture_gets_one_image(heddle: Heddle) -> None:
         (["x.cu", "--frobnicate"], "Unknown option '--frobnicate'"),
         (["x.cu", "-o", "x.cu"], "would overwrite"),
         (["typo.cu"], "typo.cu:2:3: error: use of undeclared identifier 'oops'"),
+        (["sparse.cu"], "heddle does not provide cuSPARSE"),
         (["open.cu"], "open.cu:2: undefined reference to 'elsewhere()' in device code"),
     ],
 )
 def test_failures_name_their_cause_once(heddle: Heddle, arguments: list[str], message: str) -> None:
     heddle.write("x.cu", HELLO)
     heddle.write("typo.cu", "__global__ void k() {\n  oops;\n}\n")
+    heddle.write("sparse.cu", "#include <cusparse.h>\n")
     heddle.write("open.cu", "__device__ void elsewhere();\n__global__ void k() { elsewhere(); }\n")
     assert heddle("cc", *arguments, status=2).stderr.count(message) == 1
 
@@ -59,7 +61,9 @@ def test_failures_name_their_cause_once(heddle: Heddle, arguments: list[str], me
 def test_dependencies_cover_both_sides(heddle: Heddle) -> None:
     heddle.write("on device.h", "")
     heddle.write("host.h", "")
-    heddle.write("x.cu", '#ifdef __CUDA_ARCH__\n#include "on device.h"\nint device;\n#else\n#include "host.h"\n#endif\n')
+    heddle.write(
+        "x.cu", '#ifdef __CUDA_ARCH__\n#include "on device.h"\nint device;\n#else\n#include "host.h"\n#endif\n'
+    )
     heddle("cc", "-c", "-MMD", "-MP", "x.cu")
     for rule in ((heddle.folder / "x.d").read_text(), heddle("cc", "-MM", "x.cu").stdout):
         assert rule.startswith("x.o :")
@@ -76,7 +80,9 @@ def test_vector_copies_stay_whole_and_fast_math_is_approximate(heddle: Heddle) -
     exact = ptx_of(heddle, source)
     assert re.findall(r"(?:ld|st)\.global\.v\d", exact) == ["ld.global.v4", "st.global.v4"]
     assert "div.rn.f32" in exact
-    assert {"div.approx.ftz.f32", "sin.approx"} <= set(re.findall(r"div\.\S+|sin\.approx", ptx_of(heddle, source, "--use_fast_math")))
+    assert {"div.approx.ftz.f32", "sin.approx"} <= set(
+        re.findall(r"div\.\S+|sin\.approx", ptx_of(heddle, source, "--use_fast_math"))
+    )
 
 
 @pytest.mark.parametrize("flags", [[], ["-G"]])
@@ -133,7 +139,9 @@ def test_relocatable_code_links_through_a_static_library(heddle: Heddle) -> None
     assert "undefined reference to 'scale(int)'" in heddle("cc", "main.o", status=2).stderr
     heddle("cc", "main.o", "-L.", "-lscale", "-o", "direct")
     heddle("cc", "-dlink", "main.o", "libscale.a", "-o", "linked.o")
-    heddle.execute("g++", "main.o", "linked.o", "libscale.a", heddle.toolkit / "lib64/libcudart_static.a", "-o", "by_gcc")
+    heddle.execute(
+        "g++", "main.o", "linked.o", "libscale.a", heddle.toolkit / "lib64/libcudart_static.a", "-o", "by_gcc"
+    )
     for program in ("./direct", "./by_gcc"):
         assert heddle.execute(program).stdout == "42\nscale's own\n"
 
@@ -164,7 +172,7 @@ def test_shared_library_with_openmp_and_c_and_cxx_files(heddle: Heddle) -> None:
 
 
 def test_encodings_and_odd_paths(heddle: Heddle) -> None:
-    folder = "a b/it's \"中文\" $#,"
+    folder = 'a b/it\'s "中文" $#,'
     heddle.write(f"{folder}/gbk.h", "// 向量加法\r\n".encode("gbk") + "/* café */\r\n".encode("latin-1"))
     text = '\ufeff#include "gbk.h"\n' + HELLO.replace("<<<1, 2>>>", " << <1, 2 >> > ")
     source = heddle.write(f"{folder}/向量 x.cu", text.replace("\n", "\r\n").encode())

@@ -59,6 +59,46 @@ __global__ void descend(int* out, int depth) {
   else child<<<1, 4, 0, 0>>>(out, 10, Pair{2, 50.0});
 }
 
+// Declarations of one function need not repeat its qualifiers.
+struct Split {
+  __host__ __device__ Split();
+  __device__ int lane() const;
+  int twice() const;
+  __host__ __device__ int value() const;
+  int stored;
+};
+Split::Split() : stored(4) {}
+int Split::lane() const { return threadIdx.x; }
+__device__ int Split::twice() const { return 2 * stored + __popc(0); }
+__device__ int Split::value() const { return stored; }
+
+template <class T>
+__device__ T pick(T x) { return x; }
+template <>
+int pick<int>(int x) { return x + threadIdx.x; }
+
+__global__ void useSplit(int* out);
+void useSplit(int* out) { out[threadIdx.x] = 1000 * Split().lane() + 100 * Split().twice() + 10 * Split().value() + pick(2); }
+
+template <class T>
+__global__ void fill(T* out, T value) { *out = value; }
+template void fill<int>(int*, int);
+
+int sumOfCleared(int count) {
+  float cells[count][2] = {0};
+  int sum = 0;
+  for (int i = 0; i < count; ++i) sum += cells[i][1]++;
+  return sum;
+}
+
+__global__ void orderedAtomics(int* out, float* real) {
+  __nv_atomic_fetch_sub(out, 2, __NV_ATOMIC_ACQ_REL, __NV_THREAD_SCOPE_DEVICE);
+  __nv_atomic_min(out + 1, -int(threadIdx.x), __NV_ATOMIC_RELAXED);
+  __nv_atomic_sub(real, 0.5f, __NV_ATOMIC_SEQ_CST);
+  int seen = __nv_atomic_load_n(out + 2, __NV_ATOMIC_ACQUIRE);
+  while (!__nv_atomic_compare_exchange_n(out + 2, &seen, seen + 3, true, __NV_ATOMIC_RELEASE, __NV_ATOMIC_RELAXED)) {}
+}
+
 __managed__ int total = 5;
 __managed__ int table[4] = {1, 2, 3, 4};
 __global__ void addTable() { atomicAdd(&total, table[threadIdx.x]); }
@@ -66,7 +106,7 @@ __global__ void addTable() { atomicAdd(&total, table[threadIdx.x]); }
 /// Runs before main.
 const int early = (addTable<<<1, 1>>>(), cudaDeviceSynchronize(), total);
 
-int main() {
+main() {
   Managed<int> out(64);
   sharedObjects<Box<int>> << <2, 32 >> > (out);
   CHECK_OK(cudaDeviceSynchronize());
@@ -80,6 +120,18 @@ int main() {
   descend<<<1, 1>>>(out, 2);
   CHECK_OK(cudaDeviceSynchronize());
   CHECK_EQ(out[3], 113);
+
+  useSplit<<<1, 2>>>(out);
+  fill<<<1, 1>>>(&out[0], 9);
+  CHECK_OK(cudaDeviceSynchronize());
+  CHECK_EQ(out[0] + out[1] + Split().value(), 9 + 1843 + 4);
+  CHECK_EQ(sumOfCleared(5) + sumOfCleared(5), 0);
+
+  Managed<int> counts(3);
+  Managed<float> real(1);
+  orderedAtomics<<<1, 8>>>(counts, real);
+  CHECK_OK(cudaDeviceSynchronize());
+  CHECK(counts[0] == -16 && counts[1] == -7 && counts[2] == 24 && real[0] == -4);
 
   CHECK_EQ(early, 6);
   table[3] = 40;

@@ -1,13 +1,14 @@
-// Puts the source step before clang's lexer, and lifts two of clang's rules that nvcc does not have.
-#include <clang/AST/ASTConsumer.h>
+// Puts the source step before clang's lexer, and lifts rules of clang's that nvcc does not have.
 #include <clang/AST/Attr.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/ParsedAttr.h>
 #include <clang/Sema/Sema.h>
+#include <clang/Sema/SemaConsumer.h>
 
 #include "compiler/plugin/foreign_headers.h"
+#include "compiler/plugin/redeclarations.h"
 #include "compiler/plugin/source_step.h"
 
 namespace heddle::compiler {
@@ -91,9 +92,11 @@ bool isMistakenForConstant(const clang::Decl& declaration) {
 }
 
 /// Sees each declaration and each instantiation after clang has checked it, and before code is generated for it.
-class Amendments : public clang::ASTConsumer {
+class Amendments : public clang::SemaConsumer {
  public:
   explicit Amendments(clang::CompilerInstance& compiler) : compiler_(compiler) {}
+
+  void InitializeSema(clang::Sema& sema) override { mergeExecutionSpaces(sema); }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) amend(*declaration);

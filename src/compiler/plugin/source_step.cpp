@@ -3,6 +3,7 @@
 #include <clang/Basic/LangOptions.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <algorithm>
 #include <map>
@@ -17,6 +18,9 @@ struct Lexeme {
   bool opensLine = false;
   /// In a function that is declared __global__ or __device__, as far as can be told without preprocessing.
   bool inDeviceCode = false;
+  /// Within a brace that follows a parenthesis, as that of a function does.
+  bool inFunction = false;
+  bool inDirective = false;
 };
 
 std::vector<Lexeme> lexemesOf(std::string_view text) {
@@ -46,13 +50,32 @@ void markDeviceCode(std::vector<Lexeme>& lexemes) {
   }
 }
 
+void markFunctionsAndDirectives(std::vector<Lexeme>& lexemes) {
+  std::vector<bool> scopes = {false};
+  const Lexeme* previous = nullptr;
+  for (Lexeme& lexeme : lexemes) {
+    const bool followsParenthesis = previous != nullptr && previous->text == ")";
+    if (lexeme.text == "{") scopes.push_back(scopes.back() || followsParenthesis);
+    if (lexeme.text == "}" && scopes.size() > 1) scopes.pop_back();
+    lexeme.inFunction = scopes.back();
+    lexeme.inDirective = lexeme.opensLine || previous == nullptr ? lexeme.text == "#" : previous->inDirective;
+    previous = &lexeme;
+  }
+}
+
 class Respeller {
  public:
-  explicit Respeller(std::string_view text) : text_(text), lexemes_(lexemesOf(text)) { markDeviceCode(lexemes_); }
+  explicit Respeller(std::string_view text) : text_(text), lexemes_(lexemesOf(text)) {
+    markDeviceCode(lexemes_);
+    markFunctionsAndDirectives(lexemes_);
+  }
 
   std::optional<std::string> run() {
     for (size_t at = 0; at < lexemes_.size(); ++at) {
       if (word(at).starts_with("<<")) respellChevrons(at);
+      if (word(at) == "template") qualifyInstantiation(at);
+      if (word(at) == "main") supplyReturnType(at);
+      if (word(at) == "]" && word(at + 1) == "=") clearVariableArray(at);
       if (word(at) == "alignas") moveAlignasFirst(at);
       if (isOneOf(at, {"asm", "__asm", "__asm__"})) escapeRegisters(at);
       if (word(at) == "#" && word(at + 1) == "pragma" && word(at + 2) == "unroll") dropStrayUnroll(at);
@@ -133,6 +156,69 @@ class Respeller {
     spelling(start).insert(
         0, std::string("[&]() __attribute__((host, device, annotate(\"") + kLauncherAnnotation + "\"))) { ");
     spelling(end) += "; }()";
+  }
+
+  bool opensStatement(size_t at) const {
+    const bool followsDirective = at > 0 && lexemes_[at - 1].inDirective;
+    return !lexemes_[at].inDirective && (at == 0 || followsDirective || isOneOf(at - 1, {";", "{", "}"}));
+  }
+
+  /// The qualifiers that stand before the name at `at`, in its declaration.
+  std::string qualifiersBefore(size_t at) const {
+    std::string qualifiers;
+    for (; !lexemes_[at].inDirective && !opensStatement(at); --at) {
+      if (isOneOf(at - 1, {"__global__", "__device__", "__host__"})) qualifiers.append(" ").append(word(at - 1));
+    }
+    return qualifiers;
+  }
+
+  void qualifyInstantiation(size_t at) {
+    if (!opensStatement(at) || isOneOf(at + 1, {"class", "struct"}) || !isName(at + 1)) return;
+    size_t name = at;
+    while (!isOneOf(name + 1, {"(", ";", ""})) ++name;
+    if (count(name, '>') != 0) name = partner(name, '>', '<', -1) - 1;
+    if (!isName(name) || !qualifiersBefore(name).empty()) return;
+    for (size_t earlier = 0; earlier < at; ++earlier) {
+      if (word(earlier) != word(name) || word(earlier + 1) != "(" || lexemes_[earlier].inFunction) continue;
+      spelling(at) += qualifiersBefore(earlier);
+      return;
+    }
+  }
+
+  void supplyReturnType(size_t at) {
+    // Macros and conditionals can put the type on a line of its own.
+    const bool typeMayPrecede = at > 1 && isOneOf(at - 1, {"endif", "else"});
+    if (!opensStatement(at) || typeMayPrecede || lexemes_[at].inFunction || word(at + 1) != "(") return;
+    if (word(partner(at + 1, '(', ')', 1) + 1) == "{") spelling(at).insert(0, "int ");
+  }
+
+  /// Whether the name at `at` was last declared as an integer that can change.
+  bool isIntegerVariable(size_t at) const {
+    for (size_t earlier = at - 1; isName(at) && earlier < at; --earlier) {
+      if (word(earlier) != word(at) || !isOneOf(earlier - 1, {"int", "unsigned", "long", "size_t"})) continue;
+      size_t first = earlier - 1;
+      while (isOneOf(first - 1, {"unsigned", "long"})) --first;
+      return !isOneOf(first - 1, {"const", "constexpr", "<"}) && count(earlier + 1, '>') == 0;
+    }
+    return false;
+  }
+
+  void clearVariableArray(size_t closing) {
+    const bool isZero = isOneOf(closing + 3, {"0", "0.0", "0.0f", "0.f", "0.", "false"});
+    const size_t end = closing + (isZero ? 5 : 4);
+    if (word(closing + 2) != "{" || word(end - 1) != "}" || word(end) != ";") return;
+    if (!lexemes_[closing].inFunction || lexemes_[closing].inDeviceCode) return;
+    size_t name = closing;
+    while (word(name) == "]") name = partner(name, ']', '[', -1) - 1;
+    size_t first = name;
+    while (isOneOf(first - 1, {"bool", "char", "short", "int", "long", "unsigned", "float", "double", "size_t"}))
+      --first;
+    if (!isName(name) || first == name || !opensStatement(first)) return;
+    bool isVariable = false;
+    for (size_t at = name + 1; at < closing; ++at) isVariable = isVariable || isIntegerVariable(at);
+    if (!isVariable) return;
+    for (size_t at = closing + 1; at < end; ++at) spelling(at).clear();
+    spelling(end) = llvm::formatv("; __builtin_memset({0}, 0, sizeof {0});", word(name));
   }
 
   void moveAlignasFirst(size_t at) {

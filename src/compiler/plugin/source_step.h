@@ -5,6 +5,9 @@
 //   friend ... operator<<<T>(            operator<< <T>(
 //   __shared__ alignas(16) float a[8]    alignas(16) __shared__ float a[8]
 //   asm("mov.u32 %0, %laneid;" : ...)    %%laneid
+//   template void kernel<int>(int*);     with the __global__ or __device__ of the template, if that is in the same file
+//   main() {                             int main() {
+//   float a[n] = {0}; where n may vary   float a[n]; and a memset
 //   #pragma unroll, with no loop next    nothing
 #pragma once
 
