@@ -15,6 +15,7 @@ function(heddle_add_folders parent)
 endfunction()
 
 heddle_add_folders(src)
+include(cmake/Toolkit.cmake)
 include(cmake/Install.cmake)
 if(HEDDLE_TESTS)
   enable_testing()

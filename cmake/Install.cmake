@@ -1,9 +1,14 @@
-# The product as a whole: the CCCL headers, the target that builds it without the tests, and its installation.
-add_custom_target(cccl ALL
-  COMMAND ${PROJECT_SOURCE_DIR}/scripts/install-cccl.sh ${HEDDLE_TOOLKIT}/cccl
-  COMMENT "Checking the CCCL headers" VERBATIM)
+# The product as a whole: its manual page, the target that builds it without the tests, and its installation.
+find_program(HEDDLE_PYTHON python3 REQUIRED)
+add_custom_command(OUTPUT share/man/man1/heddle.1
+  COMMAND ${HEDDLE_PYTHON} ${PROJECT_SOURCE_DIR}/scripts/manual.py $<TARGET_FILE:heddle> share
+  DEPENDS heddle scripts/manual.py COMMENT "Writing the manual page and the shell completions" VERBATIM)
+add_custom_target(manual ALL DEPENDS share/man/man1/heddle.1)
 
-add_custom_target(product DEPENDS cccl)
+file(MAKE_DIRECTORY ${HEDDLE_TOOLKIT}/python)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/heddle ${HEDDLE_TOOLKIT}/python/heddle SYMBOLIC)
+
+add_custom_target(product DEPENDS cccl manual)
 get_property(product_folders DIRECTORY PROPERTY SUBDIRECTORIES)
 foreach(folder IN LISTS product_folders)
   get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
@@ -16,10 +21,12 @@ foreach(folder IN LISTS product_folders)
 endforeach()
 
 # Programs and libraries find each other by relative paths, so a copy of the build tree is an installation.
-# Only the link to include/ leads out of that tree.
-install(DIRECTORY ${PROJECT_BINARY_DIR}/bin/ DESTINATION bin USE_SOURCE_PERMISSIONS)
+# Only the links to include/ and python/heddle lead out of that tree.
+set(litter REGEX "/(__pycache__|\\.ipynb_checkpoints)$" EXCLUDE)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/share DESTINATION . USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${HEDDLE_TOOLKIT}/ DESTINATION lib/heddle USE_SOURCE_PERMISSIONS
-  REGEX "/lib/heddle/include$" EXCLUDE)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION lib/heddle/include)
+  REGEX "/lib/heddle/(include|python/heddle)$" EXCLUDE ${litter})
+install(DIRECTORY include DESTINATION lib/heddle)
+install(DIRECTORY python/heddle DESTINATION lib/heddle/python OPTIONAL ${litter})
 install(FILES LICENSE README.md DESTINATION share/doc/heddle)
-install(DIRECTORY docs examples DESTINATION share/doc/heddle)
+install(DIRECTORY docs examples notebooks DESTINATION share/doc/heddle OPTIONAL ${litter})

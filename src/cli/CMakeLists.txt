@@ -7,8 +7,3 @@ set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_target_properties(heddle PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/../lib/heddle/lib64)
 add_dependencies(heddle heddle-lower heddle-plugin)
-
-# Called by either name, the command is `heddle cc`.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-file(CREATE_LINK heddle ${PROJECT_BINARY_DIR}/bin/heddle-nvcc SYMBOLIC)
-file(CREATE_LINK ../../../bin/heddle ${HEDDLE_TOOLKIT}/bin/nvcc SYMBOLIC)

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/program.h"
+#include "cli/search_paths.h"
 #include "compiler/compile.h"
 #include "compiler/tools.h"
 #include "support/installation.h"
@@ -12,8 +13,14 @@ using compiler::Goal;
 
 /// What a goal that compiles nothing prints.
 std::optional<std::string> answerTo(Goal goal) {
-  if (goal == Goal::Help)
-    return "Usage: heddle cc [options] FILE...\n\nOptions, as nvcc has them:\n" + compiler::optionsHelp();
+  if (goal == Goal::Help) {
+    return "Compile and link, with nvcc's arguments.\n\nUsage: heddle cc [options] FILE...\n\nOptions:\n" +
+           compiler::optionsHelp() +
+           "\nExamples:\n"
+           "  heddle cc hello.cu -o hello\n"
+           "  heddle cc -O3 -arch=sm_80 main.cu helper.cpp -lcublas -o main\n"
+           "  heddle cc -ptx kernel.cu\n";
+  }
   if (goal == Goal::Version) {
     return fmt::format(
         "heddle {0}, an open CUDA compiler that stands in for nvcc. Build tools look for these lines:\n"
@@ -38,6 +45,7 @@ ExitStatus ccCommand(const Words& words) {
     fmt::print("{}", *answer);
     return 0;
   }
+  forgetForeignToolkit();
   const Result<compiler::Compiled> compiled = compiler::compile(*options, compiler::Log::standardError());
   HEDDLE_TRY(compiled);
   if (options->goal != Goal::Run || options->dryRun) return 0;

@@ -9,13 +9,25 @@
 namespace heddle::cli {
 namespace {
 
-constexpr int kMostThreads = 4096;
+constexpr int kMostThreads = 1024;
 constexpr int kMostDevices = 16;
+constexpr size_t kHelpColumn = 30;
 
 class UsageFormatter : public CLI::Formatter {
  public:
   explicit UsageFormatter(std::string usage) : usage_(std::move(usage)) {}
   std::string make_usage(const CLI::App*, std::string) const override { return "\nUsage: heddle " + usage_ + "\n"; }
+
+  /// scripts/manual.py reads these lines.
+  std::string make_option(const CLI::Option* option, bool) const override {
+    std::string value = option->get_type_size() == 0 ? "" : option->get_type_name();
+    if (value.starts_with(':')) value = value.starts_with(":{") ? value.substr(1) : "N";
+    std::string line = "  " + option->get_name(false, true) + " " + value;
+    line += line.size() + 2 > kHelpColumn ? "\n" + std::string(kHelpColumn, ' ')
+                                          : std::string(kHelpColumn - line.size(), ' ');
+    const std::string variable = option->get_envname().empty() ? "" : " [" + option->get_envname() + "]";
+    return line + option->get_description() + variable + "\n";
+  }
 
  private:
   std::string usage_;
@@ -26,7 +38,7 @@ class UsageFormatter : public CLI::Formatter {
 CommandLine::CommandLine(const std::string& usage, const std::string& summary, const std::string& details)
     : app_(std::make_shared<CLI::App>(summary)) {
   app_->formatter(std::make_shared<UsageFormatter>(usage));
-  app_->footer("\n" + details);
+  app_->footer(details);
   app_->allow_extras();
 }
 

@@ -16,7 +16,14 @@ using ExitStatus = Result<int>;
 
 ExitStatus ccCommand(const Words& words);
 ExitStatus runCommand(const Words& words);
+ExitStatus checkCommand(const Words& words);
+ExitStatus traceCommand(const Words& words);
 ExitStatus infoCommand(const Words& words);
 ExitStatus dumpCommand(const Words& words);
+ExitStatus envCommand(const Words& words);
+
+/// The toolkit's nvidia-smi and __nvcc_device_query.
+ExitStatus smiCommand(const Words& words);
+ExitStatus deviceQueryCommand(const Words& words);
 
 }  // namespace heddle::cli

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 
 #include "cli/commands.h"
 #include "support/installation.h"
@@ -18,21 +19,30 @@ struct CommandRow {
 };
 
 constexpr std::array kCommands = {
-    CommandRow{"run", runCommand, "Run a .cu file or an executable"},
+    CommandRow{"run", runCommand, "Run a .cu file, a Python script or an executable"},
+    CommandRow{"check", checkCommand, "Run a program, and find its memory errors, races and other bugs"},
+    CommandRow{"trace", traceCommand, "Show a small launch thread by thread"},
     CommandRow{"cc", ccCommand, "Compile and link, with nvcc's arguments"},
     CommandRow{"info", infoCommand, "Describe the devices and the state of the installation"},
+    CommandRow{"env", envCommand, "Print the settings that make heddle the CUDA toolkit"},
     CommandRow{"dump", dumpCommand, "List the device code in a program, and print its PTX"},
 };
 
 std::string overview() {
   std::string text = "heddle compiles CUDA programs, and runs them on a CPU or a GPU.\n\nUsage: heddle COMMAND ...\n\n";
   for (const CommandRow& command : kCommands) text += fmt::format("  {:<9}{}\n", command.name, command.summary);
-  return text + "\nFor example: heddle run vector_add.cu\n`heddle COMMAND --help` lists a command's options.\n";
+  return text +
+         "\n`heddle COMMAND --help` lists a command's options.\n\n"
+         "Examples:\n"
+         "  heddle run vector_add.cu\n"
+         "  heddle cc vector_add.cu -o vector_add && ./vector_add\n";
 }
 
 ExitStatus dispatch(const std::string& calledAs, const Words& words) {
-  // The toolkit's bin/nvcc and bin/heddle-nvcc are links to this program.
+  // The stand-ins for NVIDIA's programs are links to this one.
   if (calledAs.ends_with("nvcc")) return ccCommand(words);
+  if (calledAs.ends_with("nvidia-smi")) return smiCommand(words);
+  if (calledAs.ends_with("__nvcc_device_query")) return deviceQueryCommand(words);
   if (words.empty()) return Error{"no command was given\n\n" + overview()};
   if (words[0] == "help" && words.size() > 1) return dispatch(calledAs, {words[1], "--help"});
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
@@ -46,6 +56,7 @@ ExitStatus dispatch(const std::string& calledAs, const Words& words) {
   for (const CommandRow& command : kCommands) {
     if (command.name == words[0]) return command.run(Words(words.begin() + 1, words.end()));
   }
+  if (words[0] == "nvidia-smi") return smiCommand(Words(words.begin() + 1, words.end()));
   if (words[0].ends_with(".cu")) return Error{"name a command before the file: heddle run " + words[0]};
   return Error{"there is no command '" + words[0] + "'; `heddle --help` lists them"};
 }
@@ -55,6 +66,8 @@ ExitStatus dispatch(const std::string& calledAs, const Words& words) {
 
 int main(int count, char** arguments) {
   using namespace heddle::cli;
+  // The driver is looked for there, and it must be this installation's whatever the variable named before.
+  setenv("HEDDLE_HOME", heddle::homeFolder().c_str(), 1);
   const ExitStatus status = dispatch(arguments[0], Words(arguments + 1, arguments + count));
   if (status) return *status;
   std::fflush(stdout);

@@ -22,8 +22,9 @@ std::vector<std::string> vendorFolders() {
   for (std::string folder; std::getline(list, folder, ':');) {
     if (!folder.empty()) folders.push_back(folder);
   }
-  const char* toolkit = std::getenv("CUDA_HOME");
-  folders.push_back(std::string(toolkit != nullptr ? toolkit : "/usr/local/cuda") + "/lib64");
+  // After `heddle env`, this variable names heddle's own toolkit.
+  if (const char* toolkit = std::getenv("CUDA_HOME")) folders.push_back(std::string(toolkit) + "/lib64");
+  folders.emplace_back("/usr/local/cuda/lib64");
   folders.insert(folders.end(), {"/usr/lib/" HEDDLE_MULTIARCH, "/usr/lib64", "/usr/lib/wsl/lib"});
   return folders;
 }
