@@ -4,8 +4,11 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 VENV := $(BUILD)/venv
 HEDDLE := $(BUILD)/bin/heddle
+# What an installation has in folders that it shares with other software.
+INSTALLED := bin/heddle bin/heddle-* share/man/man1/heddle.1 share/bash-completion/completions/heddle \
+  share/zsh/site-functions/_heddle share/fish/vendor_completions.d/heddle.fish
 
-.PHONY: all demo test test-gpu lint format docs bench install clean configure-tests
+.PHONY: all demo test test-gpu lint format docs bench install uninstall package clean configure-tests
 .NOTPARALLEL:
 
 all:
@@ -41,6 +44,17 @@ bench: all
 install: all
 	cmake --install $(BUILD) --prefix '$(PREFIX)' > /dev/null
 	@echo 'Installed $(PREFIX)/bin/heddle'
+
+uninstall:
+	cd '$(DESTDIR)$(PREFIX)' && rm -rf lib/heddle share/doc/heddle $(INSTALLED)
+
+package: all
+	@scripts/install-packages.sh package
+	@$(HEDDLE) info > /dev/null
+	rm -rf $(BUILD)/packages
+	scripts/make-deb.sh $(BUILD) $(BUILD)/packages
+	HEDDLE_BUILD_DIR=$(BUILD) python3 -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(BUILD)/packages .
+	@ls $(BUILD)/packages/*
 
 clean:
 	rm -rf $(BUILD)

@@ -23,7 +23,10 @@ cached_wheel() {
 
 if ! wheel=$(cached_wheel); then
   echo "Downloading CCCL (Thrust, CUB and libcu++) with pip into $cache"
-  python3 -m pip download --quiet --disable-pip-version-check --no-deps --require-hashes --retries 2 \
+  # A virtual environment may have no pip.
+  python=python3
+  "$python" -m pip --version >/dev/null 2>&1 || python=/usr/bin/python3
+  "$python" -m pip download --quiet --disable-pip-version-check --no-deps --require-hashes --retries 2 \
     --requirement "$requirements" --dest "$cache" || true
   if ! wheel=$(cached_wheel); then
     echo "warning: CCCL could not be downloaded, so programs that include Thrust, CUB or libcu++ will not compile." >&2

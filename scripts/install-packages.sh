@@ -1,17 +1,19 @@
 #!/usr/bin/env bash
-# Usage: install-packages.sh [build | test]
-# Installs the Debian or Ubuntu packages that are missing for building heddle, or for testing and linting it too.
+# Usage: install-packages.sh [build | package | test]
+# Installs the Debian or Ubuntu packages that are missing for building heddle, for packaging it too, or for testing and
+# linting it too.
 set -euo pipefail
 
 packages=(
   ca-certificates ccache clang-19 cmake g++ libboost-context-dev libclang-19-dev libclc-19 libcli11-dev libkissfft-dev
-  libfmt-dev liblz4-dev libomp-19-dev libopenblas-dev libxxhash-dev libzstd-dev lld-19 llvm-19-dev ninja-build
+  libfmt-dev liblz4-dev libomp-19-dev libopenblas-dev libxxhash-dev libzstd-dev lld-19 llvm-19-dev make ninja-build
   nlohmann-json3-dev python3 python3-pip
 )
 case ${1:-build} in
   build) ;;
-  test) packages+=(clang-format-19 clang-tidy-19 git libclang-rt-19-dev libgtest-dev librapidcheck-dev llvm-19-tools python3-venv) ;;
-  *) echo "usage: install-packages.sh [build | test]" >&2 && exit 2 ;;
+  package) packages+=(dpkg-dev) ;;
+  test) packages+=(clangd-19 dpkg-dev groff-base clang-format-19 clang-tidy-19 git libclang-rt-19-dev libgtest-dev librapidcheck-dev llvm-19-tools python3-venv) ;;
+  *) echo "usage: install-packages.sh [build | package | test]" >&2 && exit 2 ;;
 esac
 
 if ! command -v apt-get >/dev/null; then
@@ -28,7 +30,8 @@ done
 
 as_root=()
 if [ "$(id -u)" -ne 0 ]; then
-  if ! command -v sudo >/dev/null; then
+  # pip hides what a build prints, so there a prompt for a password would come from nowhere.
+  if [ -n "${HEDDLE_NO_SUDO:-}" ] || ! command -v sudo >/dev/null; then
     echo "Packages are missing. As root, run: apt-get install ${missing[*]}" >&2
     exit 1
   fi
