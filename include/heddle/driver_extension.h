@@ -57,4 +57,11 @@ typedef struct HeddleExtension {
   /* The sentence that explains the last failed driver call of this thread, until its next one. */
   const char* (*lastErrorMessage)(void);
   CUresult (*describeDevice)(CUdevice device, HeddleDeviceInfo* info);
+  /* The program has thrown away the error that this thread's last call gave. */
+  void (*discardError)(void);
+  /* The calling thread is using this memory on the CPU, for the routine `name`, such as "MPI_Send". Tells the tool. */
+  void (*useOnHost)(const char* name, const HeddleRange* range);
+  /* Ends the tool that watches the process, and starts "check", "profile", "trace" or, for "", none. Its results go to
+   * the folder that HEDDLE_RESULTS names. No device may have work. */
+  CUresult (*watch)(const char* tool);
 } HeddleExtension;

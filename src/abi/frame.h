@@ -11,6 +11,7 @@
 namespace heddle::abi {
 
 struct Block;
+struct ProbeSink;
 
 struct Extent {
   uint32_t x, y, z;
@@ -91,6 +92,7 @@ struct Block {
   /// Word `k` of `lane` of `warp` is at `(warp * Kernel::exchangeWords + k) * 32 + lane`. Narrow values are
   /// zero-extended. Generated code writes only the lanes that take part.
   uint64_t* exchange;
+  ProbeSink* sink;  ///< Only for code with probes. See probe.h.
 };
 
 enum class Form : uint32_t {

@@ -1,6 +1,6 @@
 // How the device runs heddle-jit, which lies in the toolkit's bin folder:
 //
-//   heddle-jit FILE.ptx KERNEL [--tier auto|warp|thread] [--block X,Y,Z] [--cpu NAME] -o FILE.so
+//   heddle-jit FILE.ptx KERNEL [--tier auto|warp|thread] [--block X,Y,Z] [--cpu NAME] [--probes SUM] -o FILE.so
 //
 // With --block the code serves grids of at most kMostThreadsAlongX threads along x. Without it the code serves any
 // block size. The shared object exports abi::kKernelSymbol. Thread-tier code always serves any block size, and says so

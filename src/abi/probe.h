@@ -19,6 +19,8 @@ enum ProbeFamily : uint32_t {
   /// All other kinds, and the objects of accesses. An access is then left out if it lies in its site's PassRange, or
   /// inside its local object.
   kProbeChecks = 8,
+  /// Value, and the objects of accesses. It does not go with kProbeChecks.
+  kProbeValues = 16,
 };
 
 enum class ProbeKind : uint8_t {
@@ -27,12 +29,15 @@ enum class ProbeKind : uint8_t {
   Atomic,
   Acquire,     ///< After a load or an atomic that may synchronise, in a kernel that has a fence or a release.
   Fence,       ///< Before it.
-  Arrive,      ///< Before a barrier. The value is its number.
-  Depart,      ///< After a barrier. The value is its number.
+  Arrive,      ///< Before a barrier. The value is its number, plus 256 times the threads that it counts if not all.
+  Depart,      ///< After a barrier, with the same value.
   Collective,  ///< Before a warp operation whose mask, the value, is not just the lanes that are here.
   WarpSynced,  ///< After __syncwarp. The value is its mask.
-  AbsentLane,  ///< The lanes use what a shuffle took from a lane that had no part in it. The value is that Collective.
+  AbsentLane,  ///< The lanes use what a shuffle took from an absent lane. The value is that lane + 32 * its site.
+  Malloc,      ///< After it. The value is the address, and `stored` the size.
+  Free,        ///< Before it. The value is the address.
   Reach,       ///< At the first instruction of a basic block of the PTX.
+  Value,       ///< After an access, for each 8 bytes that it loaded or stored. An atomic gives what it found.
 };
 
 constexpr bool isAccess(ProbeKind kind) { return kind <= ProbeKind::Atomic; }
@@ -41,6 +46,8 @@ enum class Order : uint8_t { Weak, Volatile, Relaxed, Acquire, Release, AcquireR
 enum class Scope : uint8_t { Block, Device, System };
 
 inline constexpr uint32_t kNoIndex = UINT32_MAX;
+/// Local objects with an id below this are those of the literal image.
+inline constexpr uint32_t kLiteralLocalIds = 1U << 31;
 
 /// A place in the source. Without line tables the file is empty and the line is 0.
 struct SourcePlace {
@@ -113,7 +120,7 @@ struct alignas(64) Probe {
   uint32_t lanes;  ///< Never 0.
 };
 
-/// Addresses that a tool need not hear about. The start is a multiple of the widest access that uses the range.
+/// Addresses that a tool need not hear about. It hears of misaligned ones all the same.
 struct PassRange {
   uint64_t start;
   uint64_t bytes;

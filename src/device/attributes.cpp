@@ -83,6 +83,9 @@ constexpr Row kRows[] = {
     {99, 1},                                // HostRegisterSupported
     {100, 0},                               // PageableMemoryAccessUsesHostPageTables
     {101, 0},                               // DirectManagedMemAccessFromHost
+    {102, 1},                               // VirtualMemoryManagementSupported
+    {103, 1},                               // HandleTypePosixFileDescriptorSupported
+    {107, 1, 1, 0},                         // GenericCompressionSupported
     {108, 32768000, 26214400, 0},           // MaxPersistingL2CacheSize
     {109, 134217728, 134217728, 0},         // MaxAccessPolicyWindowSize
     {112, 1},                               // SparseCudaArraySupported

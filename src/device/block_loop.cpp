@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "device/codes.h"
 #include "device/device.h"
+#include "device/execute/mix_bits.h"
 #include "device/module.h"
 #include "device/stall.h"
 
@@ -83,16 +85,35 @@ BlockRunner* BlockLoop::idleRunner() {
     task_.failWith(failure(Code::LaunchOutOfResources, status.error().message));
     return nullptr;
   }
+  if (task_.observer_ != nullptr) runner.setObserver(observers_.emplace_back(task_.observer_->observeBlocks()).get());
+  if (const auto seed = task_.device_.platform().settings().shuffle) runner.shuffleWarps(mixBits(*seed));
   ++bound_;
   return &runner;
 }
 
+/// A GPU starts blocks in order, and programs count on that. So only as many trade places as surely run at once.
+uint64_t BlockLoop::shuffled(uint64_t block) {
+  const uint64_t start = block - block % task_.launch_.multiprocessors;
+  if (window_.empty() || start != windowStart_) {
+    windowStart_ = start;
+    window_.resize(std::min<uint64_t>(task_.launch_.multiprocessors, task_.blocks_ - start));
+    std::iota(window_.begin(), window_.end(), start);
+    uint64_t random = mixBits(*task_.device_.platform().settings().shuffle) + start;
+    for (size_t left = window_.size(); left > 1; --left)
+      std::swap(window_[left - 1], window_[(random = mixBits(random)) % left]);
+  }
+  return window_[block - start];
+}
+
 void BlockLoop::runRow(BlockRunner& runner) {
   const abi::Extent grid = task_.launch_.grid;
-  const uint64_t row = chunk_.next / grid.x;
-  const abi::Extent first = {static_cast<uint32_t>(chunk_.next % grid.x), static_cast<uint32_t>(row % grid.y),
+  const bool shuffles = task_.device_.platform().settings().shuffle.has_value();
+  const uint64_t next = shuffles ? shuffled(chunk_.next) : chunk_.next;
+  const uint64_t row = next / grid.x;
+  const abi::Extent first = {static_cast<uint32_t>(next % grid.x), static_cast<uint32_t>(row % grid.y),
                              static_cast<uint32_t>(row / grid.y)};
-  const auto count = static_cast<uint32_t>(std::min<uint64_t>(chunk_.end - chunk_.next, grid.x - first.x));
+  const auto count =
+      static_cast<uint32_t>(std::min<uint64_t>(shuffles ? 1 : chunk_.end - chunk_.next, grid.x - first.x));
   const Outcome outcome = runner.run(first, count);
   if (outcome == Outcome::Parked) {
     chunk_.next += runner.current().x - first.x + 1;
@@ -157,6 +178,7 @@ void BlockLoop::reportDeadlock(bool isCertain) {
       fmt::format("{} of its {} blocks poll memory that nothing on the device changes, and the GPU holds {} at once",
                   task_.parkedBlocks_.load(), task_.blocks_, task_.residency_.load());
   if (isCertain) {
+    for (size_t index = 0; index < parked_; ++index) runners_[index]->giveUp();
     task_.failWith(failure(Code::LaunchTimeout, "deadlock: " + what));
   } else if (!task_.hasWarned_.exchange(true)) {
     std::fputs(fmt::format("heddle: kernel {} may be in a deadlock: {}\n", task_.function_.displayName(), what).c_str(),

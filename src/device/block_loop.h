@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "device/launch.h"
+#include "device/observer.h"
 #include "device/scheduler.h"
 
 namespace heddle::device {
@@ -21,6 +23,7 @@ class BlockLoop {
   bool claimChunk();
   BlockRunner* idleRunner();
   void runRow(BlockRunner& runner);
+  uint64_t shuffled(uint64_t block);
   void noteParked();
   void pollParked();
   /// Gives each parked block a turn, and says whether any did more than repeat its polling.
@@ -37,6 +40,9 @@ class BlockLoop {
   BlockRange chunk_;
   Clock::time_point started_;  // Only for the thread that has block 0, in a launch of several.
   bool mayNeedHelp_ = false;
+  std::vector<std::unique_ptr<BlockObserver>> observers_;
+  std::vector<uint64_t> window_;  // The shuffled blocks that start at `windowStart_`.
+  uint64_t windowStart_ = 0;
 };
 
 }  // namespace heddle::device

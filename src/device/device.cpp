@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "device/codes.h"
+#include "device/observer.h"
 #include "device/scheduler.h"
 #include "device/services/heap.h"
 #include "device/services/print.h"
@@ -30,6 +31,7 @@ std::shared_ptr<Stream> Device::createStream(StreamKind kind, int priority) {
 
 Status Device::synchronize() {
   platform_.scheduler().wait(*this);
+  if (observer() != nullptr) observer()->onDeviceDone(*this);
   return report();
 }
 

@@ -10,6 +10,7 @@
 #include "device/device.h"
 #include "device/kernel_cache.h"
 #include "device/module.h"
+#include "device/observer.h"
 #include "device/scheduler.h"
 
 namespace heddle::device {
@@ -63,6 +64,8 @@ struct Function::Versions {
   std::array<ForBlock, 6> special = {};
   std::atomic<size_t> count = 0;
   std::atomic<CompiledKernel*> general = nullptr;
+
+  std::atomic<uint32_t> probes = 0;  // Those of all the versions above.
 
   std::mutex mutex;
   std::optional<Error> error;  // One that another try would only repeat.
@@ -147,13 +150,19 @@ Status Function::pack(const Arguments& arguments, std::byte* to) const {
 }
 
 Result<CompiledKernel*> Function::compiledFor(const LaunchShape& shape) {
-  if (CompiledKernel* kernel = versions_->find(shape)) return kernel;
+  CompiledKernel* kernel = versions_->find(shape);
+  if (kernel != nullptr && versions_->probes == observerNeeds().probes) return kernel;
   return addVersion(shape);
 }
 
 Result<CompiledKernel*> Function::addVersion(const LaunchShape& shape) {
   Versions& versions = *versions_;
   const std::lock_guard lock(versions.mutex);
+  if (const uint32_t probes = observerNeeds().probes; probes != versions.probes) {
+    versions.count = 0;
+    versions.general = nullptr;
+    versions.probes = probes;
+  }
   if (CompiledKernel* kernel = versions.find(shape)) return kernel;
   if (versions.error) return *versions.error;
 
@@ -161,7 +170,7 @@ Result<CompiledKernel*> Function::addVersion(const LaunchShape& shape) {
   platform.scheduler().pauseClockIfIdle();
   const bool specialises =
       maySpecialise(shape) && versions.count < versions.special.size() && platform.settings().tier != "thread";
-  auto kernel = platform.cache().get(*this, specialises ? std::optional(shape.block) : std::nullopt);
+  auto kernel = platform.cache().get(*this, specialises ? std::optional(shape.block) : std::nullopt, versions.probes);
   if (!kernel) {
     if (kernel.error().code == static_cast<int>(Code::InvalidPtx)) versions.error = kernel.error();
   } else if (!specialises || (*kernel)->code->form == abi::Form::Threads) {

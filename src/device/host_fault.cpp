@@ -6,6 +6,8 @@
 #include <csignal>
 #include <tuple>
 
+#include "device/observer.h"
+
 namespace heddle::device {
 namespace {
 
@@ -25,7 +27,10 @@ void explain(DeviceAddress address) {
 void onFault(int signal, siginfo_t* info, void* context) {
   const DeviceAddress address(info->si_addr);
   const bool wasSent = info->si_code <= 0;
-  if (!wasSent && (address.value() & Arena::kDeviceBits) != 0 && watchedArena->contains(address)) explain(address);
+  if (!wasSent && (address.value() & Arena::kDeviceBits) != 0 && watchedArena->contains(address)) {
+    if (observer() != nullptr && observer()->onHostFault(address, context)) return;
+    if (!observerNeeds().isolation) explain(address);  // The checker's report says more.
+  }
 
   if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN || (previous.sa_flags & SA_RESETHAND) != 0) {
     // The instruction faults again when this returns.

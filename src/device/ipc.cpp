@@ -7,6 +7,7 @@
 #include "device/codes.h"
 #include "device/device.h"
 #include "device/memory_state.h"
+#include "device/observer.h"
 
 namespace heddle::device {
 namespace {
@@ -58,6 +59,7 @@ Result<IpcHandle> Memory::exportIpc(DeviceAddress address) {
     state_->files[slab] = std::move(moved);
   }
   state_->isShared = true;
+  if (observer() != nullptr) observer()->onUnseenWrite(allocation->address, allocation->bytes);
   const PhysicalMemory& shared = *state_->files[slab];
   return IpcHandle{kMagic, factsOf(shared.file).st_ino, shared.bytes, offset, allocation->bytes, getpid(), shared.file};
 }

@@ -26,6 +26,7 @@ std::string describeToolchain(const std::filesystem::path& jit, const Settings& 
   std::string text =
       fmt::format("{} {} {}.{} {} {}", version(), build.st_size, build.st_mtim.tv_sec, build.st_mtim.tv_nsec,
                   settings.tier, settings.cpu.empty() ? machine::cpuIdentity() : settings.cpu);
+  if (settings.shuffle) text += " shuffled";
   for (const char* name : abi::kJitVariables) {
     if (const char* value = std::getenv(name)) text += fmt::format("\n{}={}", name, value);
   }
@@ -38,6 +39,13 @@ Result<const abi::Kernel*> loadCode(const std::filesystem::path& file) {
   if (kernel == nullptr)
     return failure(Code::OperatingSystem, fmt::format("cannot load a compiled kernel: {}", dlerror()));
   return static_cast<const abi::Kernel*>(kernel);
+}
+
+const abi::ProbeTable* probesBeside(const abi::Kernel& code) {
+  Dl_info library = {};
+  dladdr(&code, &library);
+  return static_cast<const abi::ProbeTable*>(
+      dlsym(dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD), abi::kProbeTableSymbol));
 }
 
 ProcessResult waitShowingProgress(Process& process, const Function& function) {
@@ -63,7 +71,8 @@ Error jitFailure(const Function& function, ProcessResult result) {
 
 struct KernelCache::Request {
   const Function& function;
-  std::string block;  // As --block takes it, or empty.
+  std::string block;   // As --block takes it, or empty.
+  std::string probes;  // As --probes takes it, or empty.
   std::string key;
 };
 
@@ -78,9 +87,10 @@ KernelCache::Entry& KernelCache::entryFor(const std::string& key) {
   return entries_[key];
 }
 
-Result<CompiledKernel*> KernelCache::get(const Function& function, std::optional<abi::Extent> block) {
+Result<CompiledKernel*> KernelCache::get(const Function& function, std::optional<abi::Extent> block, uint32_t probes) {
   Request request = {function, block ? fmt::format("{},{},{}", block->x, block->y, block->z) : ""};
-  request.key = hashOf({toolchain_, function.module().digest(), function.facts().name, request.block});
+  if (probes != 0) request.probes = std::to_string(probes);
+  request.key = hashOf({toolchain_, function.module().digest(), function.facts().name, request.block, request.probes});
   Entry& entry = entryFor(request.key);
   const std::lock_guard lock(entry.mutex);
   if (entry.kernel.code != nullptr) return &entry.kernel;
@@ -91,6 +101,7 @@ Result<CompiledKernel*> KernelCache::get(const Function& function, std::optional
   if (!wasCached) code = compile(request);
   if (!code) return code.error();
   entry.kernel.code = *code;
+  if (probes != 0) entry.kernel.probes = probesBeside(**code);
 
   if (settings_.verbose) {
     const std::string line = fmt::format("heddle: kernel {}, {}: {} tier ({}), {}\n", function.displayName(),
@@ -120,6 +131,8 @@ Result<const abi::Kernel*> KernelCache::compileIn(const std::filesystem::path& s
   }
   Command command = {jit_, input, request.function.facts().name, "--tier", settings_.tier, "-o", output};
   if (!request.block.empty()) command.insert(command.end(), {"--block", request.block});
+  if (!request.probes.empty()) command.insert(command.end(), {"--probes", request.probes});
+  if (settings_.shuffle) command.insert(command.end(), {"--disable", "regroup,reduce-to-loops"});
   if (!settings_.cpu.empty()) command.insert(command.end(), {"--cpu", settings_.cpu});
 
   // What the program preloads, such as a sanitizer or this driver, is not for the compiler.

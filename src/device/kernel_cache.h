@@ -10,6 +10,7 @@
 #include <string>
 
 #include "abi/frame.h"
+#include "abi/probe.h"
 #include "device/cache_folder.h"
 #include "device/settings.h"
 #include "support/error.h"
@@ -21,6 +22,7 @@ class Function;
 /// Code that stays loaded until the process ends, and what its launches have shown about it.
 struct CompiledKernel {
   const abi::Kernel* code = nullptr;
+  const abi::ProbeTable* probes = nullptr;
   std::atomic<bool> wasBrief = false;
   std::atomic<bool> hasParked = false;
 };
@@ -31,7 +33,7 @@ class KernelCache {
   explicit KernelCache(const Settings& settings);
 
   /// Without `block`, the code serves any block size.
-  Result<CompiledKernel*> get(const Function& function, std::optional<abi::Extent> block);
+  Result<CompiledKernel*> get(const Function& function, std::optional<abi::Extent> block, uint32_t probes = 0);
 
  private:
   struct Entry {

@@ -51,7 +51,7 @@ LaunchTask::LaunchTask(Device& device, Function& function, CompiledKernel& kerne
              .variables = function.module().variableAddresses(),
              .arenaBase = arena.base(),
              .arenaBytes = arena.bytes(),
-             .deviceBit = device.deviceBits(),
+             .deviceBit = device.deviceBits() | device.memory().hostViewBit(),
              .gridId = nextGridId(),
              .dynamicSharedBytes = shape.dynamicSharedBytes,
              .sharedWindowBytes = abi::sharedWindowBytes(function.facts().staticSharedBytes, shape.dynamicSharedBytes),

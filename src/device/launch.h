@@ -14,6 +14,7 @@
 namespace heddle::device {
 
 class ChildLaunches;
+class LaunchObserver;
 struct Allocation;
 
 /// Blocks by their linear index.
@@ -31,12 +32,17 @@ class LaunchTask final : public Task, public Environment {
   /// Copies the arguments. Call it once, before the task is queued.
   Status prepare(const Arguments& arguments);
 
+  const abi::Launch& frame() const { return launch_; }
+  /// It must outlive the task's run.
+  void setObserver(LaunchObserver* observer) { observer_ = observer; }
+
   void run(Seat& seat) override;
   uint64_t openings() const override;
 
   std::byte* translate(uint64_t address, uint32_t bytes) override;
   /// In services/serve.cpp.
   bool serve(abi::Service service, Caller& caller) override;
+  uint32_t serveWarp(abi::Service service, WarpWords words, uint32_t lanes) override;
 
  private:
   friend class BlockLoop;
@@ -60,6 +66,7 @@ class LaunchTask final : public Task, public Environment {
   bool isCooperative_;
   std::atomic<bool> hasWarned_ = false;
   abi::Launch launch_;
+  LaunchObserver* observer_ = nullptr;
 
   std::shared_ptr<const Allocation> workspace_;
   std::once_flag childrenOnce_;

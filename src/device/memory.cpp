@@ -8,6 +8,7 @@
 #include "device/codes.h"
 #include "device/device.h"
 #include "device/memory_state.h"
+#include "device/observer.h"
 #include "support/hash.h"
 
 namespace heddle::device {
@@ -46,7 +47,10 @@ Result<Allocation> Memory::State::allocate(Allocation wanted) {
   const uint64_t most = isOnDevice ? model.memoryBytes - deviceBytes[wanted.ordinal] : INT64_MAX;
   // A slab is exported whole, so it holds the memory of one device only.
   const int pool = isOnDevice ? wanted.ordinal : -1;
-  const uint64_t start = wanted.bytes <= most ? slabs.take(wanted.bytes, pool) : 0;
+  uint64_t start = 0;
+  if (wanted.bytes <= most) {
+    start = observerNeeds().isolation ? isolation.take(wanted.bytes, pool) : slabs.take(wanted.bytes, pool);
+  }
   if (start == 0) return outOfMemory(wanted.bytes, wanted.ordinal);
   wanted.address = DeviceAddress(isOnDevice ? start | Arena::deviceBit(wanted.ordinal) : start);
   return add(wanted);
@@ -56,11 +60,13 @@ const Allocation& Memory::State::add(Allocation allocation) {
   allocation.id = nextId++;
   allocatedBytes += allocation.bytes;
   if (allocation.kind == MemoryKind::Device) deviceBytes[allocation.ordinal] += allocation.bytes;
+  if (observer() != nullptr) observer()->onAllocate(allocation);
   return allocations[keyOf(allocation.address)] = allocation;
 }
 
 void Memory::State::remove(Allocation allocation) {
   const uint64_t start = keyOf(allocation.address), slab = start - start % kSlabBytes;
+  if (observer() != nullptr) observer()->onFree(allocation);
   allocations.erase(start);
   allocatedBytes -= allocation.bytes;
   switch (allocation.kind) {
@@ -69,7 +75,8 @@ void Memory::State::remove(Allocation allocation) {
       [[fallthrough]];
     case MemoryKind::Managed:
     case MemoryKind::Pinned:
-      if (slabs.giveBack(start, allocation.bytes)) files.erase(slab);
+      if (isolation.holds(start) ? isolation.giveBack(start) : slabs.giveBack(start, allocation.bytes))
+        files.erase(slab);
       break;
     case MemoryKind::Registered:
       ++unregistrations;
@@ -160,6 +167,17 @@ std::optional<Allocation> Memory::find(DeviceAddress address) const {
   const Allocation* allocation = state_->holding(address);
   return allocation != nullptr ? std::optional(*allocation) : std::nullopt;
 }
+
+std::optional<Allocation> Memory::findLocated(const void* located) const {
+  const DeviceAddress address(located);
+  const std::lock_guard lock(state_->mutex);
+  auto after = state_->allocations.upper_bound(address.value());
+  if (after == state_->allocations.begin()) return std::nullopt;
+  const auto& [start, allocation] = *--after;
+  return address.value() - start < allocation.bytes ? std::optional(allocation) : std::nullopt;
+}
+
+uint64_t Memory::hostViewBit() const { return state_->isolation.hostViewBit(); }
 
 Result<std::byte*> Memory::resolve(DeviceAddress address, uint64_t bytes) const {
   if (address.value() < kLowestAddress) return invalid("the pointer is null");

@@ -72,6 +72,10 @@ class Memory {
 
   /// The allocation that holds the byte at `address`. Nothing for pageable host memory.
   std::optional<Allocation> find(DeviceAddress address) const;
+  /// The same for where the CPU finds the byte, as in a Copy or a Fill.
+  std::optional<Allocation> findLocated(const void* located) const;
+  /// Set in the addresses of managed and pinned memory that the host sees through pages of its own, or 0.
+  uint64_t hostViewBit() const;
   /// Where the CPU finds a range. Pageable host memory is passed through. Fails for null, for a range that leaves its
   /// allocation, and for device memory that is not allocated.
   Result<std::byte*> resolve(DeviceAddress address, uint64_t bytes) const;

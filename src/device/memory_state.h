@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 
+#include "device/isolation.h"
 #include "device/memory.h"
 #include "device/settings.h"
 #include "device/slabs.h"
@@ -15,7 +16,8 @@ namespace heddle::device {
 
 /// Allocations are keyed by where the CPU finds them.
 struct Memory::State {
-  State(const Settings& settings, Arena& arena) : model(*settings.model), arena(arena), slabs(arena) {}
+  State(const Settings& settings, Arena& arena)
+      : model(*settings.model), arena(arena), slabs(arena), isolation(settings, arena, slabs) {}
 
   uint64_t keyOf(DeviceAddress address) const {
     return arena.contains(address) ? address.value() & ~Arena::kDeviceBits : address.value();
@@ -36,6 +38,7 @@ struct Memory::State {
   // Recursive, because removing a mapping may free its physical memory.
   mutable std::recursive_mutex mutex;
   Slabs slabs;
+  Isolation isolation;
   std::map<uint64_t, Allocation> allocations;
   std::map<uint64_t, uint64_t> reservations;
   std::map<uint64_t, std::shared_ptr<PhysicalMemory>> files;  // By the first slab that shows each.

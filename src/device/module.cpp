@@ -142,6 +142,23 @@ const Variable* Module::variable(std::string_view name) const {
 
 uint32_t Module::target() const { return contents_->ptx.architecture; }
 
+bool Module::isLiteral() const { return ptx::isAnnotated(text()); }
+
+ptx::LocalObject Module::describe(const abi::ProbeObject& object) const {
+  using Kind = abi::ProbeObject::Kind;
+  if (object.kind == Kind::Parameter) return {};
+  if (object.kind == Kind::Local && object.id < abi::kLiteralLocalIds) return ptx::annotatedLocal(text(), object.id);
+  const uint32_t index = object.id % abi::kLiteralLocalIds;
+  const std::vector<ptx::Variable>& variables = contents_->ptx.variables;
+  return {index < variables.size() ? std::string(variables[index].name) : ""};
+}
+
+bool Module::isConstant(uint32_t variable) const {
+  return contents_->ptx.variables[variable].space == ptx::StateSpace::Constant;
+}
+
+uint64_t Module::bytesOf(uint32_t variable) const { return contents_->ptx.variables[variable].bytes; }
+
 const std::string& Module::text() const { return *contents_->ptx.text; }
 
 const std::string& Module::digest() const {

@@ -12,9 +12,11 @@
 #include <vector>
 
 #include "abi/frame.h"
+#include "abi/probe.h"
 #include "device/memory.h"
 #include "device/model.h"
 #include "device/stream.h"
+#include "ptx/literal_image.h"
 #include "support/error.h"
 
 namespace heddle::device {
@@ -99,6 +101,15 @@ class Module {
   uint32_t constantBytes() const { return constantBytes_; }
   /// The architecture that the PTX names, such as 75.
   uint32_t target() const;
+
+  /// Whether the text is a literal image, as ptx::annotatedPtx gives it.
+  bool isLiteral() const;
+  /// What the text says of a variable or a local object. The name may be mangled or empty, and the line 0.
+  ptx::LocalObject describe(const abi::ProbeObject& object) const;
+  /// For the index of a global or constant variable.
+  bool isConstant(uint32_t variable) const;
+  uint64_t bytesOf(uint32_t variable) const;
+  uint32_t variableCount() const { return addresses_.size(); }
 
   const std::string& text() const;
   /// A hash of the text.

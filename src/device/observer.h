@@ -16,13 +16,6 @@
 
 namespace heddle::device {
 
-/// Lanes that wait at a barrier or a warp operation, or that poll.
-struct Wait {
-  uint32_t warp;
-  uint32_t lanes;
-  abi::Sync sync;
-};
-
 /// Watches blocks of one launch, one after another, on one thread. Nothing else uses it meanwhile, so it needs no lock.
 /// It is destroyed before its launch's `onEnd`. Derive from BlockObserverOf.
 class BlockObserver : public abi::ProbeSink {
@@ -80,6 +73,17 @@ struct UsedRange {
   bool writes;
 };
 
+/// A copy or a fill as the program asked for it. An end that is an array, and a fill's source, have the address 0.
+struct CopyRequest {
+  struct End {
+    DeviceAddress address;
+    uint64_t bytes;  ///< From the first byte to past the last.
+    bool isSaidToBeHost;
+    bool isSaidToBeDevice;
+  };
+  End to, from;
+};
+
 /// A call of the runtime, of a library, or of the driver from outside both. Calls within it are not told apart.
 struct ApiCall {
   const char* name;
@@ -107,9 +111,28 @@ class Observer {
   virtual void onCallEnd(const ApiCall& /*call*/, int /*result*/, const char* /*errorName*/,
                          std::string_view /*explanation*/) {}
 
+  /// The program has just thrown away the error that the last call of this thread gave.
+  virtual void onErrorDiscarded() {}
+  /// What the current call is about to try. It may yet fail.
+  virtual void onFreeRequest(DeviceAddress /*address*/) {}
+  virtual void onCopyRequest(const CopyRequest& /*request*/) {}
+  virtual void onLaunchRequest(const Function& /*function*/, const LaunchShape& /*shape*/) {}
+
   /// These two run under the memory's lock.
   virtual void onAllocate(const Allocation& /*allocation*/) {}
   virtual void onFree(const Allocation& /*allocation*/) {}
+  /// A pool hands one of its internal allocations to the program.
+  virtual void onLend(const Allocation& /*allocation*/) {}
+  /// The program gives memory back in the order of `stream`, or at once if that is null. `onFree` may follow.
+  virtual void onReturn(DeviceAddress /*start*/, Stream* /*stream*/) {}
+
+  /// The calling thread uses memory on the CPU now, as MPI does with its buffers.
+  virtual void onHostUse(const char* /*name*/, const UsedRange& /*range*/) {}
+  /// Memory may be written in a way that is not told: by another process, or through an address that a routine read.
+  virtual void onUnseenWrite(DeviceAddress /*address*/, uint64_t /*bytes*/) {}
+  /// In the handler of SIGSEGV, whose third argument `context` is: host code has touched a device pointer or a
+  /// protected page of the host's view. Gives whether the instruction may be tried again.
+  virtual bool onHostFault(DeviceAddress /*address*/, void* /*context*/) { return false; }
 
   virtual std::unique_ptr<LaunchObserver> onLaunch(Queue& /*queue*/, const ObservedLaunch& /*launch*/) { return {}; }
   /// Addresses are the CPU's: see Memory::findLocated.
@@ -120,12 +143,14 @@ class Observer {
                                                   std::span<const UsedRange> /*ranges*/) {
     return {};
   }
-  /// A host function of the program's.
+  /// A host function of the program's. Both calls of its observer come on the thread that runs it.
   virtual std::unique_ptr<WorkObserver> onCallback(Queue& /*queue*/) { return {}; }
 
   /// What this gives stays with that record of the event, and comes back as `mark` below.
   virtual std::shared_ptr<void> onRecord(Stream& /*stream*/) { return {}; }
   virtual void onStreamWait(Stream& /*stream*/, const std::shared_ptr<void>& /*mark*/) {}
+  /// The stream waits for something other than an event, such as a word in memory.
+  virtual void onOpaqueWait(Stream& /*stream*/) {}
 
   /// The calling host thread has learnt, by waiting or by asking, that work is done.
   virtual void onEventDone(const std::shared_ptr<void>& /*mark*/) {}
@@ -138,6 +163,7 @@ class Observer {
 
 /// The process's observer, or null.
 Observer* observer();
+inline Observer::Needs observerNeeds() { return observer() != nullptr ? observer()->needs() : Observer::Needs(); }
 /// Call it before Platform::get, or while no device has work. The observer is never destroyed, even once another or
 /// null has taken its place. It hears nothing of earlier allocations, and modules that are loaded keep their image.
 void installObserver(std::unique_ptr<Observer> observer);

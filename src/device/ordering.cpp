@@ -58,6 +58,22 @@ void Scheduler::wait(const Device& device) {
   waitFor(lock, {.device = &device, .serial = serial_});
 }
 
+bool Scheduler::isIdle() {
+  const Lock lock(*this);
+  return active_.empty();
+}
+
+void Scheduler::waitWhileBusy(Stream& stream, bool isPatient) {
+  const Point end = endOf(stream);
+  const auto patience = std::chrono::milliseconds(isPatient ? 300 : 5);
+  const auto start = Clock::now();
+  for (auto busy = start, now = start; !end.isReached() && now - busy < patience; now = Clock::now()) {
+    backOff(8 * (now - start));
+    const Lock lock(*this);
+    if (computing_ > 0 || offered_ != 0) busy = Clock::now();
+  }
+}
+
 void Scheduler::pauseClockIfIdle() {
   const Lock lock(*this);
   if (active_.empty() && pausedAt_ == Clock::time_point()) pausedAt_ = Clock::now();

@@ -73,6 +73,11 @@ class Scheduler {
   void wait(Stream& stream);
   void wait(const Device& device);
 
+  bool isIdle();
+  /// Waits for the stream, but gives up once all that runs has only polled or blocked for a while: that may be waiting
+  /// for the caller.
+  void waitWhileBusy(Stream& stream, bool isPatient);
+
   /// If the device is idle, stops the clock of events until the next task comes. Compiling thus takes no time on it.
   void pauseClockIfIdle();
 

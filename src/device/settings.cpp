@@ -66,6 +66,11 @@ Result<Settings> Settings::fromEnvironment() {
   if (settings.tier != "auto" && settings.tier != "warp" && settings.tier != "thread") {
     return badValue("HEDDLE_TIER", "one of auto, warp, thread");
   }
+  if (const std::string seed = variable("HEDDLE_SHUFFLE"); !seed.empty()) {
+    const auto [end, error] = std::from_chars(seed.data(), seed.data() + seed.size(), settings.shuffle.emplace());
+    if (error != std::errc() || *end != '\0') return badValue("HEDDLE_SHUFFLE", "a whole number");
+    settings.threads = 1;  // So that a seed can be replayed.
+  }
   HEDDLE_TRY(readCount("HEDDLE_THREADS", kMaxThreads, settings.threads));
   HEDDLE_TRY(readCount("HEDDLE_DEVICES", kMaxDevices, settings.devices));
   HEDDLE_TRY(readSize("HEDDLE_CACHE_SIZE", settings.cacheBytes));

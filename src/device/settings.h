@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "device/model.h"
@@ -12,14 +13,15 @@ namespace heddle::device {
 inline constexpr uint32_t kMaxDevices = 16;
 
 struct Settings {
-  const Model* model = nullptr;  ///< HEDDLE_MODEL
-  std::string tier = "auto";     ///< HEDDLE_TIER
-  std::string cpu;               ///< HEDDLE_CPU; empty for this machine's.
-  uint32_t threads = 1;          ///< HEDDLE_THREADS
-  uint32_t devices = 1;          ///< HEDDLE_DEVICES
-  uint64_t cacheBytes = 0;       ///< HEDDLE_CACHE_SIZE
-  bool verbose = false;          ///< HEDDLE_VERBOSE
-  bool launchesBlock = false;    ///< CUDA_LAUNCH_BLOCKING
+  const Model* model = nullptr;     ///< HEDDLE_MODEL
+  std::string tier = "auto";        ///< HEDDLE_TIER
+  std::string cpu;                  ///< HEDDLE_CPU; empty for this machine's.
+  uint32_t threads = 1;             ///< HEDDLE_THREADS
+  uint32_t devices = 1;             ///< HEDDLE_DEVICES
+  uint64_t cacheBytes = 0;          ///< HEDDLE_CACHE_SIZE
+  std::optional<uint64_t> shuffle;  ///< HEDDLE_SHUFFLE
+  bool verbose = false;             ///< HEDDLE_VERBOSE
+  bool launchesBlock = false;       ///< CUDA_LAUNCH_BLOCKING
 
   /// Fails on a value that makes no sense, and says which ones do.
   static Result<Settings> fromEnvironment();

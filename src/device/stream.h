@@ -18,7 +18,10 @@ namespace heddle::device {
 class Device;
 class Event;
 class Function;
+class Stream;
 class Task;
+class WorkObserver;
+struct UsedRange;
 
 struct LaunchShape {
   abi::Extent grid = {1, 1, 1};
@@ -37,6 +40,8 @@ struct Arguments {
 class Queue {
  public:
   Device& device() const { return device_; }
+  /// Itself, if it is a stream.
+  virtual Stream* stream() { return nullptr; }
 
   /// Checks the shape (Function::check), and compiles the kernel if it is new.
   Status launch(Function& function, const LaunchShape& shape, const Arguments& arguments);
@@ -44,6 +49,8 @@ class Queue {
   void fill(const Fill& fill);
   /// Runs heddle's own code, such as a library routine, on a thread that computes. It must not wait for other work.
   void call(std::function<void()> function);
+  /// The same, for a routine that an observer is told of.
+  void call(std::function<void()> function, const char* name, std::span<const UsedRange> ranges);
   /// Runs the program's code, which may block, on the thread for callbacks. It is told the sticky error.
   void callBack(std::function<void(const Status&)> function);
   /// Holds later work back until `condition`, which is polled, is true.
@@ -60,6 +67,9 @@ class Queue {
   virtual Status finishLaunch() { return {}; }
 
  private:
+  /// `watcher` may be null. `endsAlone` says that the task never waits for other work or for the host.
+  void submitWatched(Task* task, std::unique_ptr<WorkObserver> watcher, bool endsAlone);
+
   Device& device_;
 };
 
@@ -80,6 +90,7 @@ class Stream final : public Queue, public std::enable_shared_from_this<Stream> {
  public:
   Stream(Device& device, StreamKind kind, int priority) : Queue(device), kind_(kind), priority_(priority) {}
 
+  Stream* stream() override { return this; }
   StreamKind kind() const { return kind_; }
   int priority() const { return priority_; }
 

@@ -29,7 +29,7 @@ class Task {
   };
 
   /// No task may be larger.
-  static constexpr size_t kMaxBytes = 640;
+  static constexpr size_t kMaxBytes = 704;
 
   explicit Task(Kind kind) : kind_(kind) {}
   Task(const Task&) = delete;

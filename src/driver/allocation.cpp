@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "device/observer.h"
 #include "driver/advice.h"
 #include "driver/capture.h"
 #include "driver/graph_memory.h"
@@ -65,6 +66,7 @@ Status freeNow(Context& context, DeviceAddress start) {
 }
 
 Status freeInOrder(Stream& stream, DeviceAddress start) {
+  if (device::observer() != nullptr) device::observer()->onFreeRequest(start);
   if (auto ofGraph = GraphMemory::at(start.value())) return stream.submit(GraphFree{std::move(ofGraph)});
   if (stream.isCapturing()) return invalidValue("a graph can only free what a graph has allocated");
   HEDDLE_TRY(stream.checkDirect());
@@ -73,6 +75,7 @@ Status freeInOrder(Stream& stream, DeviceAddress start) {
     return {};
   }
   HEDDLE_LET(allocation, freeable(start));
+  if (device::observer() != nullptr) device::observer()->onReturn(start, &stream.queue());
   stream.queue().call([allocation] {
     const auto now = memory().find(allocation.address);
     if (now && now->id == allocation.id) (void)release(allocation);  // Unless the program has freed it twice.

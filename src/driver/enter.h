@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "driver/context.h"
+#include "driver/observers.h"
 #include "driver/stream.h"
 #include "driver/system.h"
 
@@ -18,12 +19,16 @@ CUresult reportException(const char* entryPoint, const std::exception& exception
 /// For the few calls that work before cuInit. All others come through here too.
 template <class Body>
 CUresult enterEarly(const Body& body, const char* entryPoint = __builtin_FUNCTION()) {
+  const bool isObserved = device::observer() != nullptr;
+  if (isObserved) beginObservedCall(entryPoint, nullptr);
+  CUresult result = CUDA_SUCCESS;
   try {
-    const Status status = body();
-    return status ? CUDA_SUCCESS : reportFailure(entryPoint, status.error());
+    if (const Status status = body(); !status) result = reportFailure(entryPoint, status.error());
   } catch (const std::exception& exception) {
-    return reportException(entryPoint, exception);
+    result = reportException(entryPoint, exception);
   }
+  if (isObserved) endObservedCall(result);
+  return result;
 }
 
 /// `body` takes the current context, or nothing if it needs none.

@@ -27,7 +27,20 @@ Status HostTask::locateRanges() {
 void HostTask::run(device::Device& device) const {
   const CUresult result = task_.run(task_.data, memory_.data());
   if (result == CUDA_SUCCESS) return;
-  device.fail(failure(result, fmt::format("{} failed", task_.name != nullptr ? task_.name : "a library routine")));
+  device.fail(failure(result, fmt::format("{} failed", name())));
+}
+
+std::vector<device::UsedRange> HostTask::usedRanges() const {
+  std::vector<device::UsedRange> used;
+  for (const HeddleRange& range : ranges_) {
+    if (range.bytes != 0) used.push_back(usedRangeOf(range));
+  }
+  return used;
+}
+
+device::UsedRange usedRangeOf(const HeddleRange& range) {
+  return {addressOf(range.address), range.bytes, (range.access & HEDDLE_RANGE_READ) != 0,
+          (range.access & HEDDLE_RANGE_WRITE) != 0};
 }
 
 Result<std::byte*> locateAllocated(CUdeviceptr address, size_t bytes) {

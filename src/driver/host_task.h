@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "device/device.h"
+#include "device/observer.h"
 #include "driver/errors.h"
 #include "heddle/driver_extension.h"
 
@@ -20,12 +21,16 @@ class HostTask {
   /// Copies the ranges, and finds their memory.
   Status locateRanges();
   void run(device::Device& device) const;
+  const char* name() const { return task_.name != nullptr ? task_.name : "a library routine"; }
+  std::vector<device::UsedRange> usedRanges() const;
 
  private:
   HeddleHostTask task_;
   std::vector<HeddleRange> ranges_;
   std::vector<void*> memory_;
 };
+
+device::UsedRange usedRangeOf(const HeddleRange& range);
 
 /// Where the CPU finds bytes that lie in one allocation.
 Result<std::byte*> locateAllocated(CUdeviceptr address, size_t bytes);

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 
+#include "device/observer.h"
 #include "driver/system.h"
 #include "ptx/fatbin.h"
+#include "ptx/literal_image.h"
 #include "support/files.h"
 
 namespace heddle::driver {
@@ -11,6 +13,13 @@ namespace heddle::driver {
 Result<std::string> ptxIn(std::string_view bytes) {
   const auto images = ptx::readImages(bytes);
   if (!images) return failure(CUDA_ERROR_INVALID_IMAGE, images.error().message);
+  if (device::observerNeeds().literalImage) {
+    if (const ptx::Image* literal = ptx::bestImage(*images, ptx::ImageKind::Literal, architecture())) {
+      const Result<ptx::LiteralImage> lowered = ptx::lowerLiteralImage(*literal);
+      if (!lowered) return failure(CUDA_ERROR_INVALID_IMAGE, lowered.error().message);
+      return ptx::annotatedPtx(*lowered);
+    }
+  }
   Result<std::string> text = ptx::bestPtx(bytes, architecture());
   if (text) return text;
   const bool hasPtx = ptx::bestImage(*images, ptx::ImageKind::Ptx, architecture()) != nullptr;

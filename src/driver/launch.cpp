@@ -1,5 +1,6 @@
 #include "driver/launch.h"
 
+#include "device/observer.h"
 #include "driver/capture.h"
 
 namespace heddle::driver {
@@ -31,6 +32,7 @@ Status launch(Stream& stream, const LaunchRequest& request) {
   if (function->owner() != &stream.context()) {
     return failure(CUDA_ERROR_INVALID_HANDLE, "the function and the stream are of different contexts");
   }
+  if (device::observer() != nullptr) device::observer()->onLaunchRequest(function->code(), request.shape);
   if (stream.isCapturing()) [[unlikely]] {
     HEDDLE_LET(call, makeKernelCall(request, &stream.context()));
     return captureOperation(stream, std::move(call));

@@ -31,6 +31,7 @@ void enqueueWait(device::Queue& queue, std::byte* at, Word wanted, unsigned flag
 
 template <class Word>
 void enqueueWrite(device::Queue& queue, std::byte* at, Word value) {
+  if (device::observer() != nullptr) device::observer()->onUnseenWrite(DeviceAddress(at), sizeof value);
   queue.call([=] { std::atomic_ref(*reinterpret_cast<Word*>(at)).store(value, std::memory_order_release); });
 }
 
@@ -119,7 +120,8 @@ Status enqueue(const Operation& operation, device::Queue& queue) {
   if (const auto* memset = std::get_if<Memset>(&operation)) queue.fill(memset->fill);
   if (const auto* call = std::get_if<HostCall>(&operation)) enqueueHostCall(queue, call->request);
   if (const auto* call = std::get_if<LibraryCall>(&operation)) {
-    queue.call([task = call->task, &device = queue.device()] { task->run(device); });
+    queue.call([task = call->task, &device = queue.device()] { task->run(device); }, call->task->name(),
+               call->task->usedRanges());
   }
   return {};
 }

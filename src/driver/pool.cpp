@@ -1,5 +1,7 @@
 #include "driver/pool.h"
 
+#include "device/observer.h"
+
 namespace heddle::driver {
 namespace {
 
@@ -116,6 +118,7 @@ Result<DeviceAddress> Pool::allocate(Stream& stream, uint64_t bytes) {
   }
   HEDDLE_LET(block, takeBlock(stream, bytes));
   busy_[block->address] = block;
+  if (device::observer() != nullptr) device::observer()->onLend(*block);
   used_.add(bytes);
   auto& pools = immortal<Pools>();
   const std::scoped_lock ownersLock(pools.mutex);
@@ -124,6 +127,8 @@ Result<DeviceAddress> Pool::allocate(Stream& stream, uint64_t bytes) {
 }
 
 void Pool::free(DeviceAddress start, Stream* stream) {
+  if (device::Observer* tool = device::observer())
+    tool->onReturn(start, stream != nullptr ? &stream->queue() : nullptr);
   auto& pools = immortal<Pools>();
   std::unique_lock lock(mutex_);
   auto entry = busy_.extract(start);

@@ -4,6 +4,8 @@
 
 #include <atomic>
 
+#include "driver/observers.h"
+
 namespace heddle::driver {
 namespace {
 
@@ -12,6 +14,7 @@ constinit std::atomic<device::Platform*> started = nullptr;
 }  // namespace
 
 Status initialize() {
+  HEDDLE_TRY(watchAsEnvironmentSays());
   HEDDLE_LET(platform, device::Platform::get());
   started.store(platform, std::memory_order_release);
   return {};

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <set>
 
+#include "device/observer.h"
 #include "driver/array.h"
 #include "driver/system.h"
 
@@ -127,6 +128,14 @@ Located snapshot(const device::Rows& from, const device::Box& box) {
   return {to, Residence::Shared, bytes};
 }
 
+device::CopyRequest::End requestedEnd(const End& end, const device::Box& box) {
+  if (end.type == CU_MEMORYTYPE_ARRAY) return {};
+  const device::Rows rows{nullptr, end.pitch, end.pitch * end.height};
+  const DeviceAddress base = end.type == CU_MEMORYTYPE_HOST ? DeviceAddress(end.host) : addressOf(end.device);
+  return {base + offsetOf(end.x, end.y, end.z, rows), offsetOf(box.rowBytes, box.height - 1, box.depth - 1, rows),
+          end.type == CU_MEMORYTYPE_HOST, end.type == CU_MEMORYTYPE_DEVICE};
+}
+
 bool hostWaits(const Located& to, const Located& from, Timing timing) {
   if (timing == Timing::Synchronous) return to.residence != Residence::Device || from.residence != Residence::Device;
   return to.residence == Residence::Pageable || from.residence == Residence::Pageable;
@@ -189,6 +198,9 @@ Result<Transfer> makeTransfer(const CUDA_MEMCPY3D& request) {
 Status copy(Stream& stream, const CUDA_MEMCPY3D& request, Timing timing) {
   const device::Box box = boxOf(request);
   if (isEmpty(box)) return {};
+  if (device::Observer* tool = device::observer()) {
+    tool->onCopyRequest({requestedEnd(destinationOf(request), box), requestedEnd(sourceOf(request), box)});
+  }
   HEDDLE_LET(to, locate(destinationOf(request), box));
   HEDDLE_LET(from, locate(sourceOf(request), box));
   if (stream.isCapturing() && timing == Timing::Asynchronous) {
@@ -231,6 +243,10 @@ Result<Memset> makeMemset(const CUDA_MEMSET_NODE_PARAMS& request) {
 
 Status fill(Stream& stream, const CUDA_MEMSET_NODE_PARAMS& request, Timing timing) {
   if (request.width == 0 || request.height == 0) return {};
+  if (device::Observer* tool = device::observer()) {
+    const End to = {.type = CU_MEMORYTYPE_DEVICE, .device = request.dst, .pitch = request.pitch};
+    tool->onCopyRequest({requestedEnd(to, {request.width * request.elementSize, request.height})});
+  }
   HEDDLE_LET(memset, makeMemset(request));
   if (timing == Timing::Asynchronous) return stream.submit(memset);
   HEDDLE_TRY(stream.checkDirect());

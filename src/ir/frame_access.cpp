@@ -1,5 +1,7 @@
 #include "ir/frame_access.h"
 
+#include "abi/probe.h"
+
 namespace heddle::ir {
 namespace {
 
@@ -87,6 +89,13 @@ llvm::CallInst* FrameAccess::callHost(size_t offset, llvm::Type* result, llvm::A
   llvm::CallInst* call = ir_.CreateCall(llvm::FunctionType::get(result, types, false), callee, all);
   call->setDoesNotThrow();
   return call;
+}
+
+void FrameAccess::callSink(llvm::Value* probe) const {
+  llvm::Value* sink = blockField(ir_.getPtrTy(), offsetof(abi::Block, sink));
+  llvm::Value* receive = loadInvariant(ir_, ir_.getPtrTy(), sink, offsetof(abi::ProbeSink, receive));
+  auto* type = llvm::FunctionType::get(ir_.getVoidTy(), {ir_.getPtrTy(), ir_.getPtrTy()}, false);
+  ir_.CreateCall(type, receive, {sink, probe})->setDoesNotThrow();
 }
 
 void FrameAccess::fault(abi::Fault fault, llvm::Value* address) const {

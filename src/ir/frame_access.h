@@ -24,6 +24,8 @@ class FrameAccess {
 
   /// Calls the member of abi::Host at `offset`, with the block before `arguments`.
   llvm::CallInst* callHost(size_t offset, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments) const;
+  /// Hands an abi::Probe to the block's sink.
+  void callSink(llvm::Value* probe) const;
   /// Ends the kernel, and the current basic block. `address` is an i64.
   void fault(abi::Fault fault, llvm::Value* address) const;
 

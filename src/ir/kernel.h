@@ -5,8 +5,10 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "abi/frame.h"
+#include "abi/probe.h"
 
 namespace heddle::ir {
 
@@ -21,6 +23,12 @@ struct ThreadKernel {
   std::optional<abi::Extent> block;
   /// The local objects that have fixed offsets. `prepare` sets it.
   uint32_t localBytes = 0;
+  /// The abi::ProbeFamily that `prepare` inserts.
+  uint32_t probes = 0;
+  /// Whether a debugger wants to find every local object in memory.
+  bool keepsLocals = false;
+  /// By ascending start.
+  std::vector<abi::ProbeObject> sharedVariables;
 };
 
 /// What a tier makes of a ThreadKernel: plain LLVM IR in the same module, and the facts that abi::Kernel states.

@@ -12,9 +12,9 @@ namespace heddle::ir {
 namespace {
 
 constexpr llvm::StringLiteral kPrefix = "heddle.";
-constexpr std::array<llvm::StringLiteral, 15> kOpNames = {"",        "special", "variable", "shared", "local",
-                                                          "generic", "load",    "store",    "atomic", "fence",
-                                                          "sync",    "service", "fault",    "rsqrt",  "address"};
+constexpr std::array<llvm::StringLiteral, 16> kOpNames = {"",      "special", "variable", "shared", "local", "generic",
+                                                          "load",  "store",   "atomic",   "fence",  "sync",  "service",
+                                                          "fault", "probe",   "rsqrt",    "address"};
 
 void describeType(llvm::raw_ostream& name, llvm::Type* type) {
   if (auto* fields = llvm::dyn_cast<llvm::StructType>(type)) {
@@ -44,6 +44,10 @@ void describeEffects(llvm::CallInst& call, Op op, uint32_t detail) {
   } else if (op == Op::Sync || op == Op::Service) {
     call.setConvergent();
     call.setCannotMerge();
+  } else if (op == Op::Probe) {
+    call.setConvergent();
+    call.setCannotMerge();
+    call.setOnlyAccessesInaccessibleMemory();
   }
 }
 

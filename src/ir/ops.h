@@ -33,6 +33,7 @@ enum class Op : uint8_t {
   Sync,       ///< (operands...) -> {results...}; the detail is an abi::Sync
   Service,    ///< (operands...) -> {results...}; the detail is an abi::Service
   Fault,      ///< (); the detail is an abi::Fault. `unreachable` follows it.
+  Probe,      ///< See probe_op.h.
   Rsqrt,      ///< (float) -> float, 1/sqrt(x) within 2 ulp; exact for zeros, infinities and NaN
   Address,    ///< A sum of scaled terms. It exists only during widening.
 };

@@ -2,6 +2,7 @@
 
 #include "ir/inline_calls.h"
 #include "ir/local_layout.h"
+#include "ir/probes/passes.h"
 #include "ir/resolve_spaces.h"
 #include "ir/walk.h"
 
@@ -53,7 +54,14 @@ void placeObjects(ThreadKernel& kernel) {
 void prepare(ThreadKernel& kernel, const Stages& stages) {
   llvm::Module& module = *kernel.function->getParent();
   stages.run("inline", module, [&] { inlineCalls(*kernel.function); });
-  // Probes belong here: each access of the PTX still stands, and Shared and Local still name their objects.
+  if (kernel.probes != 0) {
+    // Each access of the PTX still stands, and Shared and Local still name their objects.
+    if ((kernel.probes & abi::kProbeChecks) != 0 && !kernel.keepsLocals) {
+      stages.optimise("promote-locals", module, [&] { promoteLocals(*kernel.function); });
+    }
+    stages.run("resolve-spaces", module, [&] { resolveSpaces(module); });
+    stages.run("insert-probes", module, [&] { insertProbes(kernel); });
+  }
   if (kernel.block) stages.run("fold-block-size", module, [&] { foldBlockSize(module, *kernel.block); });
   stages.run("place-objects", module, [&] { placeObjects(kernel); });
   stages.run("resolve-spaces", module, [&] { resolveSpaces(module); });

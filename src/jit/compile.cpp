@@ -79,10 +79,11 @@ class Compilation {
  private:
   Result<Prepared> prepare(std::optional<abi::Extent> block) {
     std::unique_ptr<llvm::Module> module = createModule(context_, machine_);
-    Result<ir::ThreadKernel> kernel = lift::liftKernel(source_, name_, *module);
+    Result<ir::ThreadKernel> kernel = lift::liftKernel(source_, name_, *module, options_.probes);
     if (!kernel) return withStatus(kernel.error(), abi::JitStatus::BadPtx);
     options_.stages.run("lift", *module, [] {});
     kernel->block = block;
+    kernel->keepsLocals = options_.tier == Tier::Thread;
     ir::prepare(*kernel, options_.stages);
     return Prepared{std::move(module), *kernel};
   }

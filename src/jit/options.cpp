@@ -17,6 +17,7 @@ enum Key : int {
   kTier = 256,
   kBlock,
   kCpu,
+  kProbes,
   kPasses,
   kDisable,
   kDump,
@@ -30,6 +31,7 @@ constexpr std::array kLongOptions = {
     option{"tier", required_argument, nullptr, kTier},
     option{"block", required_argument, nullptr, kBlock},
     option{"cpu", required_argument, nullptr, kCpu},
+    option{"probes", required_argument, nullptr, kProbes},
     option{"passes", required_argument, nullptr, kPasses},
     option{"disable", required_argument, nullptr, kDisable},
     option{"dump", no_argument, nullptr, kDump},
@@ -69,6 +71,9 @@ void disable(Options& options, llvm::StringRef names) {
 Status applyOption(Options& options, int key, const char* value) {
   if (key == kTier) return setTier(options, value);
   if (key == kBlock) return setBlock(options, value);
+  if (key == kProbes && llvm::StringRef(value).getAsInteger(10, options.probes)) {
+    return Error{"--probes takes a number: the sum of the families in abi/probe.h"};
+  }
   if (key == kOutput) options.output = value;
   if (key == kCpu) options.cpu = value;
   if (key == kPasses) options.passes = value;
@@ -87,6 +92,7 @@ const char* const kCommonOptionsHelp =
     "  --block X,Y,Z     make code for this block size alone\n"
     "  --cpu NAME        native (the default, or $HEDDLE_CPU), avx512, avx2, baseline, aarch64, or LLVM's name\n"
     "  --disable A,B     skip these optimising stages, besides those in $HEDDLE_JIT_DISABLE\n"
+    "  --probes SUM      insert probes: 1 accesses, 2 barriers, 4 control flow, 8 all that the checker needs\n"
     "  --dump            print the IR to stderr after each stage\n"
     "  --verify          check the IR after each stage\n";
 

@@ -23,6 +23,7 @@ struct Options {
   Tier tier = Tier::Auto;
   Product product = Product::SharedObject;
   std::optional<abi::Extent> block;
+  uint32_t probes = 0;
   ir::Stages stages;
   bool wantsHelp = false;
 };

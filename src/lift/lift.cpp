@@ -47,7 +47,8 @@ Status liftFunctions(Program& program) {
 
 }  // namespace
 
-Result<ir::ThreadKernel> liftKernel(const ptx::Module& module, std::string_view name, llvm::Module& output) {
+Result<ir::ThreadKernel> liftKernel(const ptx::Module& module, std::string_view name, llvm::Module& output,
+                                    uint32_t probes) {
   const ptx::Function* kernel = module.findKernel(name);
   if (kernel == nullptr) return Error{fmt::format("the PTX has no kernel called '{}'", name), kNotFound};
   if (kernel->needsCluster) {
@@ -61,13 +62,20 @@ Result<ir::ThreadKernel> liftKernel(const ptx::Module& module, std::string_view 
   Program program{.module = module,
                   .layout = *layout,
                   .lines = SourceLines(module, output),
-                  .nextLocalId = kFirstLocalVariableId + static_cast<uint32_t>(module.variables.size())};
+                  .nextLocalId = kFirstLocalVariableId + static_cast<uint32_t>(module.variables.size()),
+                  .marksInstructions = (probes & abi::kProbeFlow) != 0};
   declareFunctions(program, output);
   HEDDLE_TRY(liftFunctions(program));
+  std::vector<abi::ProbeObject> shared;
+  for (const ptx::SharedSlot& slot : layout->shared) {
+    shared.push_back({abi::ProbeObject::Kind::Shared, slot.variable, slot.offset, slot.bytes});
+  }
   return ir::ThreadKernel{.function = program.functions.front().second,
                           .parameterBytes = layout->parameterBytes,
                           .staticSharedBytes = layout->staticSharedBytes,
-                          .usesDynamicShared = layout->usesDynamicShared};
+                          .usesDynamicShared = layout->usesDynamicShared,
+                          .probes = probes,
+                          .sharedVariables = std::move(shared)};
 }
 
 }  // namespace heddle::lift

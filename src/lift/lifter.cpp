@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "ir/probe_op.h"
 #include "lift/families.h"
 #include "lift/float_cleanup.h"
 
@@ -26,6 +27,10 @@ void liftUnguarded(Lifter& lifter, const Instruction& inst) {
   if (meaning.family == nullptr) refuse(meaning.missingFeature);
   meaning.family(lifter, inst);
   if (meaning.family != liftHint) inst.checkModifiers();
+}
+
+bool endsBlock(const ptx::Instruction& syntax) {
+  return llvm::is_contained({Opcode::Bra, Opcode::Brx, Opcode::Ret, Opcode::Exit}, syntax.opcode);
 }
 
 }  // namespace
@@ -52,6 +57,11 @@ Status Lifter::run() {
       place = syntax.mnemonic;
       if (blocks_[index] != nullptr) continueIn(blocks_[index]);
       builder_.SetCurrentDebugLocation(locations[syntax.location.value_or(locations.size() - 1)]);
+      if (program_.marksInstructions) {
+        const bool starts = index == 0 || blocks_[index] != nullptr || endsBlock(body_.instructions[index - 1]);
+        const size_t offset = syntax.mnemonic.data() - program_.module.text->data();
+        if (starts || !ptx::isPure(syntax.opcode)) ir::markInstruction(builder_, offset, starts);
+      }
       liftInstruction(syntax);
     }
     if (blocks_.back() != nullptr) continueIn(blocks_.back());

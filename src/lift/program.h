@@ -19,6 +19,8 @@ struct Program {
   bool calleesExit = false;
   /// For local objects that are no PTX variable.
   uint32_t nextLocalId = 0;
+  /// Whether to call ir::markInstruction.
+  bool marksInstructions = false;
 };
 
 }  // namespace heddle::lift

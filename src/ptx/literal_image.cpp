@@ -9,6 +9,10 @@
 namespace heddle::ptx {
 namespace {
 
+constexpr std::string_view kLastLine = "// heddle: literal image\n";
+
+std::string localPrefix(size_t id) { return "\n// local " + std::to_string(id) + ": "; }
+
 /// One object a line, in the order of the ids: the line number, the name and the file, with tabs between.
 std::vector<LocalObject> parseLocalTable(const std::string& table) {
   std::vector<LocalObject> locals;
@@ -38,6 +42,26 @@ Result<LiteralImage> lowerLiteralImage(const Image& image) {
   HEDDLE_TRY(text);
   Result<std::string> debugBitcode = readFile(output.string() + ".bc");
   return LiteralImage{std::move(*text), parseLocalTable(lowered->out), debugBitcode ? std::move(*debugBitcode) : ""};
+}
+
+std::string annotatedPtx(const LiteralImage& image) {
+  std::string text = image.ptx;
+  for (size_t id = 0; id < image.locals.size(); ++id) {
+    const LocalObject& local = image.locals[id];
+    text += localPrefix(id) + std::to_string(local.line) + '\t' + local.name + '\t' + local.file;
+  }
+  return text.append("\n").append(kLastLine);
+}
+
+bool isAnnotated(std::string_view ptx) { return ptx.ends_with(kLastLine); }
+
+LocalObject annotatedLocal(std::string_view ptx, uint32_t id) {
+  const std::string prefix = localPrefix(id);
+  const size_t start = ptx.rfind(prefix);
+  if (start == std::string_view::npos) return {};
+  ptx.remove_prefix(start + prefix.size());
+  const std::vector<LocalObject> locals = parseLocalTable(std::string(ptx.substr(0, ptx.find('\n'))) + '\n');
+  return locals.empty() ? LocalObject() : locals.front();
 }
 
 }  // namespace heddle::ptx

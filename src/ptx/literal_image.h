@@ -33,4 +33,10 @@ struct LiteralImage {
 /// Runs the toolkit's bin/heddle-lower on an image of the kind Literal.
 Result<LiteralImage> lowerLiteralImage(const Image& image);
 
+/// The image's PTX, with its table of local objects in comments at the end, so that both travel as one text.
+std::string annotatedPtx(const LiteralImage& image);
+bool isAnnotated(std::string_view ptx);
+/// Has no name and no line if the text lacks the id.
+LocalObject annotatedLocal(std::string_view ptx, uint32_t id);
+
 }  // namespace heddle::ptx

@@ -1,7 +1,10 @@
 #include "thread/operations.h"
 
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
 #include "abi/jit.h"
 #include "ir/local_layout.h"
+#include "ir/probe_op.h"
 #include "ir/walk.h"
 #include "thread/memory.h"
 
@@ -104,12 +107,37 @@ class FunctionLowering {
         context_.frame.callHost(offsetof(abi::Host, fault), ir_.getVoidTy(),
                                 {ir_.getInt32(operation.detail()), ir_.getInt64(0)});
         return nullptr;
+      case Op::Probe:
+        lowerProbe(operation);
+        return nullptr;
       case Op::Rsqrt:
         return ir_.CreateFDiv(llvm::ConstantFP::get(operation.call()->getType(), 1),
                               ir_.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, operation.operand(0)));
       default:
         llvm::report_fatal_error("the thread tier was given a kernel that is not prepared");
     }
+  }
+
+  void lowerProbe(const Operation& operation) {
+    const ir::ProbeOp probe = ir::ProbeOp::read(operation);
+    if (probe.condition != ir_.getTrue()) {
+      ir_.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(probe.condition, operation.call(), /*Unreachable=*/false));
+    }
+    if (event_ == nullptr) {
+      llvm::IRBuilder<> atEntry(&function_.getEntryBlock(), function_.getEntryBlock().begin());
+      event_ = atEntry.CreateAlloca(llvm::ArrayType::get(ir_.getInt8Ty(), sizeof(abi::Probe)));
+      event_->setAlignment(llvm::Align(alignof(abi::Probe)));
+    }
+    const auto field = [&](size_t offset) { return ir_.CreateConstInBoundsGEP1_64(ir_.getInt8Ty(), event_, offset); };
+    if (probe.stored != nullptr) {
+      ir_.CreateStore(probe.stored, ir_.CreateGEP(ir_.getInt32Ty(), field(offsetof(abi::Probe, stored)), lane_));
+    }
+    ir_.CreateStore(ir_.CreateZExt(probe.value, ir_.getInt64Ty()), field(offsetof(abi::Probe, first)));
+    ir_.CreateStore(ir_.getInt64(0), field(offsetof(abi::Probe, stride)));
+    ir_.CreateStore(ir_.getInt32(operation.detail()), field(offsetof(abi::Probe, site)));
+    ir_.CreateStore(warp_, field(offsetof(abi::Probe, warp)));
+    ir_.CreateStore(ir_.CreateShl(ir_.getInt32(1), lane_), field(offsetof(abi::Probe, lanes)));
+    context_.frame.callSink(event_);
   }
 
   Value* special(Special which) {
@@ -150,6 +178,7 @@ class FunctionLowering {
   Value* warp_ = nullptr;
   Value* words_ = nullptr;
   Value* frameStart_ = nullptr;
+  llvm::AllocaInst* event_ = nullptr;
 };
 
 }  // namespace

@@ -72,7 +72,8 @@ ir::LoweredKernel widen(const ir::ThreadKernel& kernel, llvm::TargetMachine& mac
       stages.enabled("regroup") ? chooseGeometry(kernel, order, cpu) : Geometry::warps(kernel.block);
   const Divergence divergence(order, geometry, Among::Group);
   if (stages.dump) divergence.print(llvm::errs() << "; ---- shapes ----\n");
-  const Sites sites(divergence, geometry);
+  Sites sites(divergence, geometry);
+  if (!stages.enabled("reduce-to-loops")) sites.keepResumable();
 
   const Body body = emitBody(kernel, divergence, sites, geometry, cpu);
   llvm::Function* entry =

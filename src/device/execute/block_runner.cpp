@@ -4,11 +4,13 @@
 
 #include <csetjmp>
 #include <cstring>
+#include <optional>
 
 #include "device/execute/block_memory.h"
 #include "device/execute/block_scheduler.h"
 #include "device/execute/collectives.h"
 #include "device/execute/thread_stacks.h"
+#include "device/observer.h"
 #include "support/hash.h"
 
 namespace heddle::device {
@@ -46,6 +48,8 @@ class BlockRunner::State : public abi::Block {
   Status bind(const abi::Kernel& kernel, const abi::Launch& launch, Environment& environment) {
     kernel_ = &kernel;
     environment_ = &environment;
+    sink = observer = nullptr;
+    seed.reset();
     threads_ = threadsOf(launch.block);
     HEDDLE_TRY(memory_.bind(kernel, launch, environment, *this));
     return hasStacks() ? stacks_.bind(entry<abi::RunThread>(), this, threads_) : Status();
@@ -59,6 +63,15 @@ class BlockRunner::State : public abi::Block {
     return body();
   }
 
+  /// Tells the observer how a block's turn has ended.
+  Outcome told(Outcome outcome) const {
+    if (observer == nullptr) return outcome;
+    if (outcome == Outcome::Done) observer->onBlockEnd();
+    if (outcome == Outcome::Faulted) observer->onFault(fault);
+    if (outcome == Outcome::Deadlocked) observer->onDeadlock(scheduler_.waits());
+    return outcome;
+  }
+
   Outcome runRow(uint32_t count) {
     if (kernel_->form == abi::Form::Blocks) {
       runningWarp_ = 0;
@@ -67,6 +80,7 @@ class BlockRunner::State : public abi::Block {
     }
     for (; count != 0; --count, ++index.x) {
       scheduler_.start(threads_, exchange, kernel_->exchangeWords);
+      scheduler_.shuffle(seed ? mixBits(mixBits(mixBits(*seed + index.x) + index.y) + index.z) | 1 : 0);
       if (const Outcome outcome = runTurn(); outcome != Outcome::Done) return outcome;
     }
     return Outcome::Done;
@@ -123,7 +137,7 @@ class BlockRunner::State : public abi::Block {
 
   void serve(uint32_t warp, uint32_t lanes, abi::Service service) {
     bool goesOn = true;
-    for (const uint32_t lane : Bits(lanes)) {
+    for (const uint32_t lane : Bits(environment_->serveWarp(service, wordsOf(warp), lanes))) {
       LaneCaller caller(*this, memory_, wordsOf(warp), warp * abi::kWarpSize + lane);
       goesOn &= environment_->serve(service, caller);
     }
@@ -145,6 +159,8 @@ class BlockRunner::State : public abi::Block {
 
   BlockFault fault;
   bool progressed = false;
+  BlockObserver* observer = nullptr;
+  std::optional<uint64_t> seed;
 
  private:
   template <class Function>
@@ -199,12 +215,24 @@ Status BlockRunner::bind(const abi::Kernel& kernel, const abi::Launch& launch, E
 
 Outcome BlockRunner::run(abi::Extent first, uint32_t count) {
   state_->index = first;
-  return state_->guarded([&] { return state_->runRow(count); });
+  if (state_->observer == nullptr) return state_->guarded([&] { return state_->runRow(count); });
+  for (abi::Extent index = first; count != 0; --count, ++index.x) {
+    state_->observer->onBlockStart(state_->index = index);
+    const Outcome outcome = state_->told(state_->guarded([&] { return state_->runRow(1); }));
+    if (outcome != Outcome::Done) return outcome;
+  }
+  return Outcome::Done;
 }
 
 Outcome BlockRunner::resume() {
-  return state_->guarded([&] { return state_->runTurn(); });
+  return state_->told(state_->guarded([&] { return state_->runTurn(); }));
 }
+
+void BlockRunner::setObserver(BlockObserver* observer) { state_->sink = state_->observer = observer; }
+
+void BlockRunner::shuffleWarps(uint64_t seed) { state_->seed = seed; }
+
+void BlockRunner::giveUp() { state_->told(Outcome::Deadlocked); }
 
 abi::Extent BlockRunner::current() const { return state_->index; }
 

@@ -10,6 +10,8 @@
 
 namespace heddle::device {
 
+class BlockObserver;
+
 enum class Outcome : uint8_t {
   Done,
   Parked,      ///< All that can run in the block is polling. Let other blocks run, then call `resume`.
@@ -27,6 +29,13 @@ struct BlockFault {
   abi::Extent thread = {};
 };
 
+/// Lanes that wait at a barrier or a warp operation, or that poll.
+struct Wait {
+  uint32_t warp;
+  uint32_t lanes;
+  abi::Sync sync;
+};
+
 /// The state of one resident block: its buffers, stacks and scheduler. Buffers only grow, so a runner that is kept
 /// allocates nothing after its first launches. A worker needs one runner, and one more for each block that it parks.
 class BlockRunner {
@@ -37,6 +46,11 @@ class BlockRunner {
   /// Gets ready for a launch's blocks, and abandons any parked one. The three must outlive the runs.
   /// `launch.host` must be `host()`. It fails only when memory runs out.
   Status bind(const abi::Kernel& kernel, const abi::Launch& launch, Environment& environment);
+
+  /// After `bind`. Code with probes needs an observer, which must outlive the runs.
+  void setObserver(BlockObserver* observer);
+  /// After `bind`: warps take their turns in an order that depends on the seed and the block.
+  void shuffleWarps(uint64_t seed);
 
   /// Runs `count` blocks in a row along x from `first`, until all are done or one of them has another outcome.
   Outcome run(abi::Extent first, uint32_t count);
@@ -53,6 +67,9 @@ class BlockRunner {
   const BlockFault& fault() const;
   /// A sentence that says who waits for what.
   std::string describeDeadlock() const;
+
+  /// After Parked: tells the observer that the block will never go on.
+  void giveUp();
 
   static const abi::Host& host();
 

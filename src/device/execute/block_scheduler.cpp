@@ -43,6 +43,12 @@ void BlockScheduler::start(uint32_t threads, uint64_t* exchange, uint32_t exchan
 
 Batch BlockScheduler::next() {
   if (readyWarps_ == 0) return {};
+  if (random_ != 0) [[unlikely]] {
+    random_ = mixBits(random_) | 1;
+    uint32_t rest = readyWarps_;
+    for (uint64_t skipped = (random_ >> 32) % std::popcount(rest); skipped > 0; --skipped) rest &= rest - 1;
+    current_ = std::countr_zero(rest);
+  }
   current_ = (current_ + std::countr_zero(std::rotr(readyWarps_, current_))) % kMaxWarps;
   Warp& warp = warps_[current_];
   Group* earliest = nullptr;
@@ -168,6 +174,16 @@ bool BlockScheduler::wakePollers() {
   const bool changed = round_ != lastRound_;
   lastRound_ = std::exchange(round_, 0);
   return changed;
+}
+
+std::vector<Wait> BlockScheduler::waits() const {
+  std::vector<Wait> all;
+  for (const uint32_t index : Bits(liveWarps_)) {
+    for (const Group& group : std::span(warps_[index].groups.data(), warps_[index].groupCount)) {
+      all.push_back({index, group.lanes, group.sync});
+    }
+  }
+  return all;
 }
 
 std::string BlockScheduler::describeWaits() const {

@@ -3,9 +3,12 @@
 
 #include <array>
 #include <string>
+#include <vector>
 
 #include "abi/sync.h"
+#include "device/execute/block_runner.h"
 #include "device/execute/lanes.h"
+#include "device/execute/mix_bits.h"
 
 namespace heddle::device {
 
@@ -25,6 +28,9 @@ class BlockScheduler {
   /// All threads stand at point 0.
   void start(uint32_t threads, uint64_t* exchange, uint32_t exchangeWords);
 
+  /// With a seed other than 0, each batch is taken from any warp that is ready.
+  void shuffle(uint64_t seed) { random_ = seed; }
+
   /// Every batch must be followed by `finish`, with calls of `park` in between.
   Batch next();
   void park(uint32_t warp, uint32_t lanes, uint32_t point, abi::Sync sync);
@@ -36,6 +42,7 @@ class BlockScheduler {
   /// Lets the polling lanes run again. Says whether they poll at other places than last time, or a thread has exited.
   bool wakePollers();
 
+  std::vector<Wait> waits() const;
   std::string describeWaits() const;
 
  private:
@@ -80,6 +87,7 @@ class BlockScheduler {
   /// A digest of who has yielded where, and who has exited, since the last `wakePollers`.
   uint64_t round_ = 0;
   uint64_t lastRound_ = 0;
+  uint64_t random_ = 0;
   std::array<Barrier, kBarriers> barriers_ = {};
   std::array<Warp, kMaxWarps> warps_;
 };

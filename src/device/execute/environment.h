@@ -6,6 +6,7 @@
 #include <span>
 
 #include "abi/frame.h"
+#include "device/execute/lanes.h"
 
 namespace heddle::device {
 
@@ -31,6 +32,8 @@ class Environment {
   virtual std::byte* translate(uint64_t address, uint32_t bytes) = 0;
   /// Serves one thread. False ends the kernel, once the other lanes of the same call are served.
   virtual bool serve(abi::Service service, Caller& caller) = 0;
+  /// Serves at once what it can of a warp's request. Returns the lanes that are left for `serve`.
+  virtual uint32_t serveWarp(abi::Service /*service*/, WarpWords /*words*/, uint32_t lanes) { return lanes; }
 
  protected:
   ~Environment() = default;

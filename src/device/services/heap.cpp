@@ -1,8 +1,10 @@
 #include "device/services/heap.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "device/device.h"
+#include "device/observer.h"
 
 namespace heddle::device {
 
@@ -18,7 +20,13 @@ uint64_t Heap::allocate(uint64_t bytes) {
   }
   if (bytes > storage_->bytes) return 0;
   bytes = roundUp(std::max<uint64_t>(bytes, 1), kAlignment);
-  const uint64_t address = free_.take(bytes, kAlignment);
+  uint64_t address = 0;
+  if (observerNeeds().isolation) {
+    // Going round the heap, with gaps, keeps a stray or late access away from other blocks while there is room.
+    cursor_ = std::max(cursor_, storage_->address.value());
+    if (free_.takeAt(cursor_, bytes)) address = std::exchange(cursor_, cursor_ + bytes + kAlignment);
+  }
+  if (address == 0) address = free_.take(bytes, kAlignment);
   if (address != 0) sizes_[address] = bytes;
   return address;
 }

@@ -28,6 +28,7 @@ class Heap {
   mutable std::mutex mutex_;
   std::shared_ptr<const Allocation> storage_;  // From the first use on.
   FreeRanges free_;
+  uint64_t cursor_ = 0;
   std::unordered_map<uint64_t, uint64_t> sizes_;
 };
 

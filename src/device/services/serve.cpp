@@ -11,6 +11,7 @@
 #include "device/services/heap.h"
 #include "device/services/print.h"
 #include "device/services/texture_unit.h"
+#include "device/services/warp_fetch.h"
 
 namespace heddle::device {
 namespace {
@@ -45,6 +46,10 @@ ChildLaunches& LaunchTask::children() {
     ListQueue(device_, sequel_).expand([children = children_](Queue& queue) { return children->submitTo(queue); });
   });
   return *children_;
+}
+
+uint32_t LaunchTask::serveWarp(abi::Service service, WarpWords words, uint32_t lanes) {
+  return service == abi::Service::Texture ? fetchForWarp(device_.platform().textures(), words, lanes) : lanes;
 }
 
 bool LaunchTask::serve(abi::Service service, Caller& caller) {

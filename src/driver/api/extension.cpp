@@ -1,9 +1,11 @@
 // Tables of functions that are not exported: heddle's own is served, and NVIDIA's private ones are not.
+#include <cstdlib>
 #include <cstring>
 
 #include "driver/enter.h"
 #include "driver/host_task.h"
 #include "driver/host_thread.h"
+#include "findings/results.h"
 
 namespace heddle::driver {
 namespace {
@@ -21,7 +23,21 @@ CUresult launchHostTask(CUstream handle, const HeddleHostTask* request) {
 void* hostAddress(CUdeviceptr address, size_t bytes) {
   if (!checkInitialized()) return nullptr;
   const Result<std::byte*> start = locateAllocated(address, bytes);
+  if (start && device::observer() != nullptr) device::observer()->onUnseenWrite(addressOf(address), bytes);
   return start ? *start : nullptr;
+}
+
+void discardError() {
+  if (device::observer() != nullptr) device::observer()->onErrorDiscarded();
+}
+
+void useOnHost(const char* name, const HeddleRange* range) {
+  if (device::observer() != nullptr) device::observer()->onHostUse(name, usedRangeOf(*range));
+}
+
+CUresult switchTool(const char* tool) {
+  const Status status = tool != nullptr ? watch(tool) : Status(nullArgument("tool"));
+  return status ? CUDA_SUCCESS : reportFailure("watch", status.error());
 }
 
 const char* lastErrorMessage() { return HostThread::current().lastError.c_str(); }
@@ -34,15 +50,18 @@ CUresult describeDevice(CUdevice device, HeddleDeviceInfo* info) {
   });
 }
 
-constexpr HeddleExtension kExtension = {
+const HeddleExtension kExtension = {
     .version = HEDDLE_EXTENSION_VERSION,
-    .observed = 0,
-    .beginCall = [](const char*, const void*) {},
-    .endCall = [](int, const char*) {},
+    .observed = std::getenv(findings::kToolVariable) != nullptr,
+    .beginCall = beginObservedCall,
+    .endCall = endObservedCall,
     .launchHostTask = launchHostTask,
     .hostAddress = hostAddress,
     .lastErrorMessage = lastErrorMessage,
     .describeDevice = describeDevice,
+    .discardError = discardError,
+    .useOnHost = useOnHost,
+    .watch = switchTool,
 };
 
 }  // namespace

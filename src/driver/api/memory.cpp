@@ -74,6 +74,7 @@ CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsigned flags) {
 CUresult cuMemFree_v2(CUdeviceptr address) {
   return enter([&]() -> Status {
     if (address == 0) return {};
+    if (device::observer() != nullptr) device::observer()->onFreeRequest(addressOf(address));
     Result<Context*> context = Context::current();
     if (!context) {  // The address says whose it is.
       const auto allocation = memory().find(addressOf(address));
@@ -106,6 +107,7 @@ CUresult cuMemHostAlloc(void** pointer, size_t bytes, unsigned flags) {
 CUresult cuMemFreeHost(void* pointer) {
   return enter([&](Context& context) -> Status {
     if (pointer == nullptr) return {};
+    if (device::observer() != nullptr) device::observer()->onFreeRequest(DeviceAddress(pointer));
     HEDDLE_LET(allocation,
                allocationFrom(DeviceAddress(pointer), {MemoryKind::Pinned}, "cuMemHostAlloc or cudaMallocHost"));
     HEDDLE_TRY(waitForUsers(context, allocation));

@@ -28,6 +28,7 @@ bool tellsWarpsApart(const ir::Operation& operation) {
       return operation.detailAs<abi::Sync>() != abi::Sync::Barrier &&
              operation.detailAs<abi::Sync>() != abi::Sync::BarrierCount;
     case ir::Op::Service:
+    case ir::Op::Probe:
       return true;
     case ir::Op::Load:
     case ir::Op::Store:

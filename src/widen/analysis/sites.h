@@ -25,6 +25,8 @@ class Sites {
 
   /// Every site is a barrier that the whole block reaches together, so the kernel is plain loops over its groups.
   bool reduceToLoops() const { return reduceToLoops_; }
+  /// Leaves the order of the warps to the device, whatever the sites are. The groups must be warps.
+  void keepResumable() { reduceToLoops_ = false; }
   /// Some threads may return while others go on to a barrier.
   bool exitsEarly() const { return exitsEarly_; }
   unsigned size() const { return sites_.size(); }

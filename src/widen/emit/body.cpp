@@ -6,6 +6,7 @@
 #include "widen/emit/arithmetic.h"
 #include "widen/emit/collectives.h"
 #include "widen/emit/memory.h"
+#include "widen/emit/probes.h"
 #include "widen/emit/router.h"
 #include "widen/emit/saved.h"
 
@@ -88,6 +89,8 @@ class BodyEmitter {
         return emitStore(group_, operation, streamed_.contains(&inst) ? Streaming::IfLarge : Streaming::Never);
       case ir::Op::Atomic:
         return emitAtomic(group_, operation);
+      case ir::Op::Probe:
+        return emitProbe(group_, operation);
       case ir::Op::Fence:
         return emitFence(group_, operation);
       case ir::Op::Sync:

@@ -113,7 +113,8 @@ void decomposeAddresses(llvm::Function& kernel) {
   const llvm::LoopInfo loops(dominators);
   for (llvm::Instruction& inst : llvm::instructions(kernel)) {
     const ir::Operation access(&inst);
-    if (!access.accessesMemory() || abi::isWindowed(access.access().space)) continue;
+    const bool isProbe = access.is(ir::Op::Probe) && access.operand(0)->getType()->isIntegerTy(64);
+    if (!isProbe && (!access.accessesMemory() || abi::isWindowed(access.access().space))) continue;
     llvm::IRBuilder<> ir(&inst);
     access.setOperand(0, Decomposer(ir, loops).decompose(access.operand(0)).write(ir));
   }
