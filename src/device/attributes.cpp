@@ -98,6 +98,8 @@ constexpr Row kRows[] = {
     {119, 9, 1, 1},                         // MemoryPoolSupportedHandleTypes
     {120, 1, 0, 0},                         // ClusterLaunch
     {121, 1},                               // DeferredMappingCudaArraySupported
+    {122, 1},                               // CanUse64BitStreamMemOps
+    {123, 1, 1, 0},                         // CanUseStreamWaitValueNor
     {125, 1},                               // IpcEventSupport
     {126, 4, 1, 1},                         // MemSyncDomainCount
     {130, 0},                               // NumaConfig

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <strings.h>
 
+#include <bit>
 #include <charconv>
 #include <cstdlib>
 
@@ -46,6 +47,21 @@ Status readSize(const char* name, uint64_t& bytes) {
   return badValue(name, "a size such as 500M or 2G");
 }
 
+/// The list in CUDA_VISIBLE_DEVICES ends at its first bad entry. One that names no virtual GPU is meant for real ones.
+uint32_t visibleDevices(uint32_t count) {
+  const std::string list = variable("CUDA_VISIBLE_DEVICES");
+  uint32_t named = 0;
+  for (const char* at = list.c_str();; ++at) {
+    uint32_t ordinal = 0;
+    const auto [end, error] = std::from_chars(at, list.c_str() + list.size(), ordinal);
+    if (error != std::errc() || ordinal >= count) break;
+    named |= 1U << ordinal;
+    at = end;
+    if (*at != ',') break;
+  }
+  return named == 0 ? count : std::popcount(named);
+}
+
 std::string modelKeys() {
   std::string keys;
   for (const Model& model : models()) keys += fmt::format("{}{}", keys.empty() ? "one of " : ", ", model.key);
@@ -73,6 +89,7 @@ Result<Settings> Settings::fromEnvironment() {
   }
   HEDDLE_TRY(readCount("HEDDLE_THREADS", kMaxThreads, settings.threads));
   HEDDLE_TRY(readCount("HEDDLE_DEVICES", kMaxDevices, settings.devices));
+  settings.devices = visibleDevices(settings.devices);
   HEDDLE_TRY(readSize("HEDDLE_CACHE_SIZE", settings.cacheBytes));
   return settings;
 }

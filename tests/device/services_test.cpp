@@ -1,11 +1,13 @@
 #include <bit>
 #include <cstring>
+#include <random>
 
 #include "abi/texture.h"
 #include "device/services/heap.h"
 #include "device/services/print.h"
 #include "device/services/sampler.h"
 #include "device/services/texture_unit.h"
+#include "device/services/warp_fetch.h"
 #include "fixture.h"
 
 namespace heddle::device {
@@ -93,6 +95,43 @@ TEST_F(TextureTest, WeightsHaveEightBits) {
   const uint64_t line = make({.width = 4}, {.filter = Filter::Linear});
   EXPECT_EQ(fetch(line, {}, {1.8F}), 1 + 77 / 256.0F);
   EXPECT_EQ(fetch(line, {}, {1e30F}), 3);
+}
+
+TEST_F(TextureTest, AWarpFetchesWhatItsLanesWouldOneByOne) {
+  std::mt19937 random(1);
+  size_t served = 0;
+  for (int round = 0; round < 400; ++round) {
+    const TexelFormat format = {std::array{ChannelType::F32, ChannelType::U8, ChannelType::S32}[random() % 3],
+                                1U << random() % 3};
+    const bool isPlane = random() % 2 == 0;
+    const Sampling sampling = {.addressModes = {static_cast<AddressMode>(random() % 4), AddressMode::Mirror},
+                               .filter = static_cast<Filter>(random() % 2),
+                               .normalizedCoordinates = random() % 2 == 0,
+                               .readsIntegers = format.type == ChannelType::S32 || random() % 2 == 0};
+    const auto array = *Array::create(device, {.format = format, .width = 7, .height = isPlane ? 5U : 0U});
+    std::generate_n(array->rows().start, array->rows().pitch * array->box().height,
+                    [&] { return static_cast<std::byte>(random() % 100); });
+    const Result<uint64_t> handle = table.create({array}, sampling);
+    if (!handle) continue;
+
+    const abi::TextureFetch how = {.geometry = isPlane ? abi::Geometry::Plane : abi::Geometry::Line,
+                                   .integerCoordinates = random() % 4 == 0};
+    std::uniform_real_distribution<float> anywhere(-0.2F, sampling.normalizedCoordinates ? 1.2F : 8);
+    std::array<uint64_t, size_t{4} * abi::kWarpSize> storage = {};
+    const WarpWords words(storage.data(), 4, 0);
+    words.fill(abi::kTextureOperation, ~0U, pack(how));
+    words.fill(abi::kTextureHandle, ~0U, *handle);
+    std::generate(&words(abi::kTextureX, 0), storage.end(),
+                  [&] { return how.integerCoordinates ? random() % 9 : std::bit_cast<uint32_t>(anywhere(random)); });
+    auto request = storage;
+    for (const uint32_t lane : Bits(~fetchForWarp(table, words, ~0U))) {
+      for (uint32_t word = 0; word < 4; ++word) caller.word(word) = WarpWords(request.data(), 4, 0)(word, lane);
+      ASSERT_TRUE(serveTexture(table, abi::Service::Texture, caller));
+      for (uint32_t word = 0; word < 4; ++word) ASSERT_EQ(words(word, lane), caller.word(word)) << "round " << round;
+      ++served;
+    }
+  }
+  EXPECT_GT(served, 4000);
 }
 
 TEST_F(TextureTest, LevelsMix) {

@@ -83,7 +83,9 @@ def test_own_failures_give_status_2(heddle: Heddle, arguments: list[str], messag
     ("flags", "message"),
     [([], "NVIDIA's static runtime"), (["-cudart=shared", "-gencode=arch=compute_90,code=sm_90"], "with no PTX")],
 )
-def test_binaries_of_nvcc_that_cannot_run_say_how_to_rebuild(heddle: Heddle, nvcc: str, flags: list[str], message: str) -> None:
+def test_binaries_of_nvcc_that_cannot_run_say_how_to_rebuild(
+    heddle: Heddle, nvcc: str, flags: list[str], message: str
+) -> None:
     heddle.execute(nvcc, "x.cu", *flags)
     refusal = heddle("run", "a.out", status=2).stderr
     assert message in refusal
@@ -93,6 +95,12 @@ def test_binaries_of_nvcc_that_cannot_run_say_how_to_rebuild(heddle: Heddle, nvc
 def test_binary_of_nvcc_gets_the_runtime(heddle: Heddle, nvcc: str) -> None:
     heddle.execute(nvcc, "x.cu", "-cudart=shared")
     assert heddle("run", "./a.out").stdout == "1 on 750\n"
+
+
+@pytest.mark.parametrize(("visible", "count"), [("3,1", 2), ("2,9,1", 1), ("", 4), ("-1", 4)])
+def test_visible_devices_narrow_the_virtual_ones(heddle: Heddle, visible: str, count: int) -> None:
+    text = heddle("info", "--devices", "4", env={"CUDA_VISIBLE_DEVICES": visible}).stdout
+    assert text == heddle("info", "--devices", count).stdout
 
 
 def test_info_describes_the_model(heddle: Heddle) -> None:
