@@ -39,8 +39,8 @@ class PendingConfigurations {
 
 constinit thread_local PendingConfigurations pendingConfigurations;
 
-/// A size that does not fit must stay too large.
-unsigned narrowSharedBytes(size_t bytes) { return std::min<size_t>(bytes, INT_MAX); }
+/// NVIDIA's runtime drops the upper bits too.
+unsigned narrowSharedBytes(size_t bytes) { return static_cast<unsigned>(bytes); }
 
 CUlaunchConfig driverConfig(const cudaLaunchConfig_t& config) {
   const auto [grid, block] = std::pair(config.gridDim, config.blockDim);

@@ -98,7 +98,8 @@ void complexProducts() {
 
 void mixedTypes() {
   Managed<__nv_bfloat16> a{1.0F, 2.0F, 3.0F, 4.0F}, c{1.0F, 1.0F, 1.0F, 1.0F};
-  CHECK_OK(cublasGemmEx(handle, kN, kN, 2, 2, 2, &kOne, a, CUDA_R_16BF, 2, a, CUDA_R_16BF, 2, &kTwo, c, CUDA_R_16BF, 2, CUDA_R_32F, CUBLAS_GEMM_DEFAULT));
+  CHECK_OK(cublasGemmEx(handle, kN, kN, 2, 2, 2, &kOne, a, CUDA_R_16BF, 2, a, CUDA_R_16BF, 2, &kTwo, c, CUDA_R_16BF, 2,
+                        CUDA_R_32F, CUBLAS_GEMM_DEFAULT));
   CHECK_VALUES(c, 9, 12, 17, 24);
 
   Managed<__half> h{1.0F, 2.0F, 3.0F, 4.0F}, product(4);
@@ -114,7 +115,8 @@ void mixedTypes() {
   Managed<int> sum(1);
   for (int8_t& byte : bytes) byte = 127;
   bytes[0] = 2;
-  CHECK_OK(cublasGemmEx(handle, kT, kN, 1, 1, k, &times, bytes, CUDA_R_8I, k, bytes, CUDA_R_8I, k, &plus, sum, CUDA_R_32I, 1, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT));
+  CHECK_OK(cublasGemmEx(handle, kT, kN, 1, 1, k, &times, bytes, CUDA_R_8I, k, bytes, CUDA_R_8I, k, &plus, sum,
+                        CUDA_R_32I, 1, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT));
   cudaDeviceSynchronize();
   CHECK_EQ(sum[0], (k - 1) * 127 * 127 + 4);
 }
@@ -169,8 +171,9 @@ void badArguments() {
   CHECK_EQ(cublasSscal(nullptr, 1, &kOne, a, 1), CUBLAS_STATUS_NOT_INITIALIZED);
   CHECK_EQ(cublasSgemm(handle, kN, kN, 2, 2, 2, &kOne, a, 1, a, 2, &kZero, a, 2), CUBLAS_STATUS_INVALID_VALUE);
   CHECK_EQ(cublasSgemm(handle, kN, kN, -1, 2, 2, &kOne, a, 2, a, 2, &kZero, a, 2), CUBLAS_STATUS_INVALID_VALUE);
-  CHECK_EQ(cublasSgemv(handle, kN, 2, 2, &kOne, a, 2, a, 0, &kZero, a, 1), CUBLAS_STATUS_INVALID_VALUE);
-  CHECK_EQ(cublasSgemmEx(handle, kN, kN, 1, 1, 1, &kOne, a, CUDA_R_64F, 1, a, CUDA_R_32F, 1, &kZero, a, CUDA_R_32F, 1), CUBLAS_STATUS_NOT_SUPPORTED);
+  CHECK_EQ(cublasSgemv(handle, kN, -2, 2, &kOne, a, 2, a, 1, &kZero, a, 1), CUBLAS_STATUS_INVALID_VALUE);
+  CHECK_EQ(cublasSgemmEx(handle, kN, kN, 1, 1, 1, &kOne, a, CUDA_R_64F, 1, a, CUDA_R_32F, 1, &kZero, a, CUDA_R_32F, 1),
+           CUBLAS_STATUS_NOT_SUPPORTED);
   CHECK_OK(cublasSgemm(handle, kN, kN, 0, 0, 0, &kOne, nullptr, 1, nullptr, 1, &kZero, nullptr, 1));
 }
 

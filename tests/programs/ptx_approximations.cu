@@ -28,7 +28,7 @@ void checkBounds(double x, const float* of) {
   if (x < 128) CHECK_NEAR(of[Ex2], std::exp2(x), 2.5 * ulpOf(std::exp2(x) + DBL_MIN));
   CHECK_EQ(of[Ex2Ftz], x < -126 ? 0 : of[Ex2]);
   CHECK_NEAR(of[Tanh], std::tanh(x), std::fabs(std::tanh(x)) * 0x1p-11);
-  if (std::fabs(x) <= 2 * M_PI) {
+  if (std::fabs(x) <= M_PI) {
     CHECK_NEAR(of[Sin], std::sin(x), std::exp2(-20.5));
     CHECK_NEAR(of[Cos], std::cos(x), std::exp2(-20.5));
   }

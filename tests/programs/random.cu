@@ -57,7 +57,7 @@ void testPseudorandom(curandRngType_t type) {
   expectMoments(uniform, 0.5, 1.0 / 12);
   expectMoments(normal, 3, 4);
   expectMoments(counts, 20, 20);
-  CHECK_EQ(curandGenerateNormal(onDevice, normal, 3, 0, 1), CURAND_STATUS_LENGTH_NOT_MULTIPLE);
+  CHECK_OK(curandGenerateNormal(onDevice, normal, 3, 0, 1));
   CHECK_OK(curandDestroyGenerator(onDevice));
   CHECK_OK(curandDestroyGenerator(onHost));
 }

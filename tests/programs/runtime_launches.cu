@@ -42,7 +42,7 @@ void launches() {
   CHECK_EQ(readTotal(), 7103);
 
   CHECK(cudaLaunchKernel(clearTotal, 1, 1, nullptr) != cudaSuccess);
-  CHECK_EQ(cudaLaunchKernel(add, 1, 1, arguments, size_t{1} << 32), cudaErrorInvalidValue);
+  CHECK_EQ(cudaLaunchKernel(add, 1, 1, arguments, size_t{1} << 30), cudaErrorInvalidValue);
   CHECK_EQ(cudaGetLastError(), cudaErrorInvalidValue);
 }
 

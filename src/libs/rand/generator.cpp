@@ -5,12 +5,12 @@
 #include "libs/rand/sobol_tables.h"
 
 const heddle::libs::Library heddle::libs::kLibrary = {.soname = "libcurand.so.10",
-  .version = {CURAND_VER_MAJOR, CURAND_VER_MINOR, CURAND_VER_PATCH},
-  .unavailable = CURAND_STATUS_INITIALIZATION_FAILED,
-  .invalidValue = CURAND_STATUS_OUT_OF_RANGE,
-  .notSupported = CURAND_STATUS_TYPE_ERROR,
-  .outOfMemory = CURAND_STATUS_ALLOCATION_FAILED,
-  .failed = CURAND_STATUS_LAUNCH_FAILURE};
+                                                      .version = {CURAND_VER_MAJOR, CURAND_VER_MINOR, CURAND_VER_PATCH},
+                                                      .unavailable = CURAND_STATUS_INITIALIZATION_FAILED,
+                                                      .invalidValue = CURAND_STATUS_OUT_OF_RANGE,
+                                                      .notSupported = CURAND_STATUS_TYPE_ERROR,
+                                                      .outOfMemory = CURAND_STATUS_ALLOCATION_FAILED,
+                                                      .failed = CURAND_STATUS_LAUNCH_FAILURE};
 
 struct curandGenerator_st {
   heddle::libs::rand::Settings settings;
@@ -39,7 +39,9 @@ Status create(Generator** generator, curandRngType_t type) {
   if (type == CURAND_RNG_PSEUDO_MTGP32 || type == CURAND_RNG_PSEUDO_MT19937) {
     return wrongType("the Mersenne Twister generators are not supported; use XORWOW, Philox or MRG32k3a");
   }
-  const bool isKnown = type == CURAND_RNG_PSEUDO_DEFAULT || type == CURAND_RNG_PSEUDO_XORWOW || type == CURAND_RNG_PSEUDO_MRG32K3A || type == CURAND_RNG_PSEUDO_PHILOX4_32_10 || (type >= CURAND_RNG_QUASI_DEFAULT && type <= CURAND_RNG_QUASI_SCRAMBLED_SOBOL64);
+  const bool isKnown = type == CURAND_RNG_PSEUDO_DEFAULT || type == CURAND_RNG_PSEUDO_XORWOW ||
+                       type == CURAND_RNG_PSEUDO_MRG32K3A || type == CURAND_RNG_PSEUDO_PHILOX4_32_10 ||
+                       (type >= CURAND_RNG_QUASI_DEFAULT && type <= CURAND_RNG_QUASI_SCRAMBLED_SOBOL64);
   if (!isKnown) return wrongType("there is no such kind of generator");
   HEDDLE_TRY(give(generator, nullptr));
   *generator = new Generator{{type}, kFillsHostMemory};
@@ -75,7 +77,9 @@ Status setDimensions(Generator& generator, unsigned dimensions) {
 
 // Every ordering gives the values of the default one.
 Status setOrdering(Generator& generator, curandOrdering_t order) {
-  const bool fits = generator.settings.isQuasirandom() ? order == CURAND_ORDERING_QUASI_DEFAULT : order >= CURAND_ORDERING_PSEUDO_BEST && order <= CURAND_ORDERING_PSEUDO_DYNAMIC;
+  const bool fits = generator.settings.isQuasirandom()
+                        ? order == CURAND_ORDERING_QUASI_DEFAULT
+                        : order >= CURAND_ORDERING_PSEUDO_BEST && order <= CURAND_ORDERING_PSEUDO_DYNAMIC;
   if (!fits) return invalidValue("this kind of generator has no such ordering");
   generator.sequence.reset();
   return {};
@@ -92,7 +96,9 @@ Status generate(Generator& generator, T* output, size_t n, Distribution distribu
     return Error{"the count is not a multiple of the number of dimensions", CURAND_STATUS_LENGTH_NOT_MULTIPLE};
   }
   HEDDLE_TRY(prepare(generator));
-  const auto body = [=, sequence = generator.sequence](T* values) { sequence->fill(std::span(values, n), distribution); };
+  const auto body = [=, sequence = generator.sequence](T* values) {
+    sequence->fill(std::span(values, n), distribution);
+  };
   if (!generator.fillsHostMemory) return launch(generator.stream, body, Array(output, n));
   if (output == nullptr && n != 0) return invalidValue("the output is null");
   body(output);
@@ -109,9 +115,6 @@ Status generateUniform(Generator& generator, T* output, size_t n) {
 
 template <class T, Distribution::Kind kKind>
 Status generateNormal(Generator& generator, T* output, size_t n, T mean, T deviation) {
-  if (n % 2 != 0 && !generator.settings.isQuasirandom()) {
-    return Error{"a pseudorandom generator makes normal values in pairs, and the count is odd", CURAND_STATUS_LENGTH_NOT_MULTIPLE};
-  }
   return generate(generator, output, n, {kKind, mean, deviation});
 }
 
