@@ -146,7 +146,8 @@ ClangFlags deviceFlags(const Session& session, Architecture architecture) {
 ClangFlags hostFlags(Session& session, Architecture architecture) {
   const Options& options = session.options();
   ClangFlags flags = commonFlags(session, architecture);
-  flags.language.emplace_back("--cuda-host-only");
+  // Programs whose integers overflow work by luck with GCC, and clang would take that luck away.
+  append(flags.language, {"--cuda-host-only", "-fwrapv"});
   const std::string complaints = complaintsAbout(options.hostFlags);
   for (const std::string& flag : options.hostFlags) {
     // Code that is clean under GCC's warnings need not be under clang's, and its bitcode would not link with GCC's.
