@@ -10,6 +10,8 @@
 #include "cli/devices.h"
 #include "cli/executable.h"
 #include "cli/progress.h"
+#include "cli/python.h"
+#include "cli/search_paths.h"
 #include "compiler/program_cache.h"
 #include "compiler/tools.h"
 #include "support/installation.h"
@@ -44,7 +46,7 @@ Result<ProgramRequest> sortWords(const Words& words) {
           .push_back(word);
     }
   }
-  if (request.program.empty()) return Error{"name a program: a .cu file or an executable"};
+  if (request.program.empty()) return Error{"name a program: a .cu file, a Python script or an executable"};
   return request;
 }
 
@@ -69,6 +71,7 @@ Result<Program> compileProgram(const ProgramRequest& request, const DeviceTarget
   if (std::ranges::none_of(request.compilerArguments, namesArchitecture)) {
     arguments.push_back("-arch=compute_" + std::to_string(target.architecture));
   }
+  forgetForeignToolkit();
   Progress progress("compiling " + request.program);
   Result<compiler::BuiltProgram> built = compiler::buildProgram(arguments, progress.log());
   if (!built) return Error{"cannot compile " + request.program + ": " + built.error().message};
@@ -100,12 +103,14 @@ void forwardSignal(int signal, siginfo_t* origin, void*) {
 
 }  // namespace
 
-Result<std::optional<ProgramRequest>> parseProgramRequest(CommandLine& commandLine, const Words& words) {
+Result<std::optional<ProgramRequest>> parseProgramRequest(CommandLine& commandLine, const Words& words,
+                                                          const std::string* instead) {
   commandLine.addDeviceOptions();
   const auto separator = std::ranges::find(words, "--");
   const Result<std::optional<Words>> rest = commandLine.parse(Words(words.begin(), separator));
   HEDDLE_TRY(rest);
   if (!*rest) return std::optional<ProgramRequest>();
+  if (instead != nullptr && !instead->empty() && (*rest)->empty()) return std::optional(ProgramRequest());
   Result<ProgramRequest> request = sortWords(**rest);
   HEDDLE_TRY(request);
   if (separator != words.end()) request->arguments.insert(request->arguments.end(), separator + 1, words.end());
@@ -115,11 +120,13 @@ Result<std::optional<ProgramRequest>> parseProgramRequest(CommandLine& commandLi
 Result<Program> prepareProgram(const ProgramRequest& request) {
   const Result<DeviceTarget> target = chooseTarget();
   HEDDLE_TRY(target);
-  Result<Program> program =
-      isSource(request.program) ? compileProgram(request, *target) : findExecutable(request, *target);
+  Result<Program> program = isPythonScript(request.program) ? findPythonFor(request)
+                            : isSource(request.program)     ? compileProgram(request, *target)
+                                                            : findExecutable(request, *target);
   HEDDLE_TRY(program);
   compiler::append(program->command, request.arguments);
   supplyLibraries(*target);
+  supplyPythonPackage();
   return program;
 }
 

@@ -100,6 +100,19 @@ size_t widthOf(std::string_view text) {
   return width;
 }
 
+bool isNumbaSymbol(std::string_view symbol) {
+  // The first tag is the function's number: v1, v23 and so on, after its length.
+  for (size_t at = 0; symbol.starts_with("_ZN") && (at = symbol.find('B', at + 1)) != std::string_view::npos;) {
+    const std::string_view tag = symbol.substr(at + 1);
+    const size_t length = tag.size() > 2 ? tag[0] - '0' : 0;
+    if (length >= 2 && length <= 9 && tag[1] == 'v' && tag.find_first_not_of("0123456789", 2) == length + 1 &&
+        tag[length + 1] == 'B') {
+      return true;
+    }
+  }
+  return false;
+}
+
 std::string demangle(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;
   // Suffixes that compilers add, such as .1 and $2, are no part of the name.
@@ -108,6 +121,10 @@ std::string demangle(const std::string& symbol) {
       abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
   if (!text) return symbol;
   std::string name = text.get();
+  if (isNumbaSymbol(symbol)) {
+    name.erase(std::min(name.find("[abi:"), name.size()));
+    return name.substr(name.rfind(':') + 1);
+  }
   constexpr std::string_view kUnnamed = "(anonymous namespace)::";
   for (size_t at = 0; (at = name.find(kUnnamed)) != std::string::npos;) name.erase(at, kUnnamed.size());
   if (name.ends_with(')')) {

@@ -20,6 +20,9 @@ size_t widthOf(std::string_view text);
 /// A function or variable as the source names it: `add` for `_Z3addPfi`, `scan<float>`, `tile` for `_ZZ1kE4tile`.
 std::string demangle(const std::string& symbol);
 
+/// Whether Numba made the function. Its symbols carry the module's name, and tags for the compiler's options.
+bool isNumbaSymbol(std::string_view symbol);
+
 /// "1 thread", "2 threads".
 std::string counted(uint64_t count, std::string_view noun);
 
