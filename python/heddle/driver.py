@@ -24,7 +24,9 @@ class Extension(ctypes.Structure):
         ("host_address", c_void_p),
         ("last_error_message", ctypes.CFUNCTYPE(c_char_p)),
         ("describe_device", c_void_p),
-        ("watch", ctypes.CFUNCTYPE(c_int, c_char_p, c_char_p)),
+        ("discard_error", c_void_p),
+        ("use_on_host", c_void_p),
+        ("watch", ctypes.CFUNCTYPE(c_int, c_char_p)),
     )
 
 

@@ -4,7 +4,7 @@ import functools
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from .errors import HeddleError
@@ -44,11 +44,12 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "heddle"
 
 
-def run(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
+def run(*arguments: str | Path, variables: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:
     """Runs ``heddle ARGUMENTS``, and collects what it prints."""
     return subprocess.run(
         [command(), *arguments],
         stdin=subprocess.DEVNULL,
+        env={**os.environ, **(variables or {})},
         capture_output=True,
         encoding="utf-8",
         errors="replace",

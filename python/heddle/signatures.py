@@ -106,8 +106,12 @@ def _declarations(source: str, name: str, count: int) -> list[tuple[str, str]]:
     return [("", "")] * count
 
 
+def without_comments(source: str) -> str:
+    return _COMMENT.sub(" ", source)
+
+
 def read_signatures(ptx: str, source: str) -> list[Signature]:
-    source = _COMMENT.sub(" ", source)
+    source = without_comments(source)
     signatures = []
     for symbol, listing in dict(_ENTRY.findall(ptx)).items():
         sizes = [(int(bits) // 8 * int(count or 1), bool(count)) for bits, count in _PTX_PARAMETER.findall(listing)]
