@@ -22,7 +22,8 @@ ExitStatus infoCommand(const Words& words);
 ExitStatus dumpCommand(const Words& words);
 ExitStatus envCommand(const Words& words);
 
-/// The toolkit's nvidia-smi and __nvcc_device_query.
+/// The toolkit's heddle-link, nvidia-smi and __nvcc_device_query.
+ExitStatus linkCommand(const Words& words);
 ExitStatus smiCommand(const Words& words);
 ExitStatus deviceQueryCommand(const Words& words);
 

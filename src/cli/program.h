@@ -18,8 +18,9 @@ struct ProgramRequest {
 };
 
 /// Parses `[options] PROGRAM [-- arguments]` with the command's own options and the device's. Gives nothing after
-/// --help.
-Result<std::optional<ProgramRequest>> parseProgramRequest(CommandLine& commandLine, const Words& words);
+/// --help. `instead` is the target of an option that, if it is given, makes PROGRAM needless.
+Result<std::optional<ProgramRequest>> parseProgramRequest(CommandLine& commandLine, const Words& words,
+                                                          const std::string* instead = nullptr);
 
 struct Program {
   /// The executable, and its arguments.

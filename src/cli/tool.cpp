@@ -33,7 +33,7 @@ Result<WatchedRun> runUnderTool(std::string_view tool, const ProgramRequest& req
   HEDDLE_TRY(chooseCpuFor(tool));
   Result<Program> program = prepareProgram(request);
   HEDDLE_TRY(program);
-  const Result<ScratchFolder> folder = ScratchFolder::create();
+  Result<ScratchFolder> folder = ScratchFolder::create();
   HEDDLE_TRY(folder);
   setenv(findings::kToolVariable, std::string(tool).c_str(), 1);
   setenv(findings::kResultsVariable, std::filesystem::absolute(folder->path()).c_str(), 1);
@@ -41,7 +41,7 @@ Result<WatchedRun> runUnderTool(std::string_view tool, const ProgramRequest& req
   HEDDLE_TRY(ending);
   Result<std::vector<findings::ProcessResults>> processes = findings::readResults(folder->path(), tool);
   HEDDLE_TRY(processes);
-  return WatchedRun{std::move(*ending), std::move(*processes), std::move(*program)};
+  return WatchedRun{std::move(*ending), std::move(*processes), std::move(*program), std::move(*folder)};
 }
 
 Status checkWritable(const std::string& path) {

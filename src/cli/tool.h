@@ -15,6 +15,8 @@ struct WatchedRun {
   std::vector<findings::ProcessResults> processes;
   /// Keeps the executable in being, for its debug information.
   Program program;
+  /// The results folder.
+  ScratchFolder folder;
 };
 
 /// Prepares the program, and runs it to its end with `tool` as HEDDLE_TOOL and a new results folder.

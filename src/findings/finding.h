@@ -119,4 +119,18 @@ struct Finding {
   Failure failure;
 };
 
+template <class Visit>
+void forEachCall(Finding& finding, Visit visit) {
+  if (finding.launch) visit(finding.launch->call);
+  for (Event& event : finding.events) {
+    visit(event.call);
+    if (event.launch) visit(event.launch->call);
+  }
+  for (std::optional<Object>* object : {&finding.object, &finding.neighbour}) {
+    if (!*object) continue;
+    visit((*object)->allocated);
+    visit((*object)->freed);
+  }
+}
+
 }  // namespace heddle::findings

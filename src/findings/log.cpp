@@ -1,7 +1,7 @@
 // A line is a word and its data:
 //   finding JSON        the first of a problem at its places
 //   again NUMBER COUNT  more of an earlier finding, counted from 0
-//   launch              a launch was checked
+//   launch KERNEL       a launch was checked
 //   optimised KERNEL    a launch was checked, of a kernel that has no literal image
 #include "findings/log.h"
 
@@ -17,20 +17,6 @@ extern "C" [[gnu::noinline]] void heddleOnFinding(int isError) { asm volatile(""
 
 namespace heddle::findings {
 namespace {
-
-template <class Visit>
-void forEachCall(Finding& finding, Visit visit) {
-  if (finding.launch) visit(finding.launch->call);
-  for (Event& event : finding.events) {
-    visit(event.call);
-    if (event.launch) visit(event.launch->call);
-  }
-  for (std::optional<Object>* object : {&finding.object, &finding.neighbour}) {
-    if (!*object) continue;
-    visit((*object)->allocated);
-    visit((*object)->freed);
-  }
-}
 
 /// Findings with one key are sure to be merged by the report, which also merges others once it knows their lines.
 std::string keyOf(Finding& finding) {
@@ -61,7 +47,7 @@ void Log::add(Finding finding) {
 }
 
 void Log::countLaunch(const std::string& kernel, bool literal) {
-  file_.append(literal ? "launch" : "optimised " + kernel);
+  file_.append((literal ? "launch " : "optimised ") + kernel);
 }
 
 Result<ProcessLog> readLog(const ProcessResults& results) {
@@ -80,7 +66,7 @@ Result<ProcessLog> readLog(const ProcessResults& results) {
       log.findings[number].count += count;
     } else if (word == "launch" || word == "optimised") {
       ++log.launches;
-      if (!data.empty() && std::ranges::count(log.optimisedKernels, data) == 0) log.optimisedKernels.push_back(data);
+      log.kernels[data] = word == "launch";
     } else {
       return Error{fmt::format("the results of process {} are damaged", results.id)};
     }

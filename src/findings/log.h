@@ -1,6 +1,7 @@
 // The checker's findings, on their way from a process to the report.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <unordered_map>
 
@@ -30,8 +31,8 @@ class Log {
 struct ProcessLog {
   std::vector<Finding> findings;
   uint64_t launches = 0;
-  /// The kernels that had no literal image.
-  std::vector<std::string> optimisedKernels;
+  /// Those that were launched, and whether each had a literal image.
+  std::map<std::string, bool> kernels;
 };
 
 /// What a Log wrote.

@@ -18,6 +18,8 @@ namespace heddle::findings {
 inline constexpr const char* kToolVariable = "HEDDLE_TOOL";
 /// The folder.
 inline constexpr const char* kResultsVariable = "HEDDLE_RESULTS";
+/// In it, a run-time compiler may leave each source that has no file, under the last part of the name that it gave it.
+inline constexpr const char* kSourcesFolder = "sources";
 /// A decimal seed: blocks and warps run in a random order.
 inline constexpr const char* kShuffleVariable = "HEDDLE_SHUFFLE";
 /// Set under `heddle debug`.

@@ -18,8 +18,10 @@ std::span<const std::string> Sources::lines(const std::string& file) {
   if (!files_.contains(file)) {
     // Only a regular file has a size: debug information may name a pipe or a device.
     std::error_code error;
-    const bool isSource = std::filesystem::file_size(file, error) <= kLargestSourceBytes && !error;
-    const Result<std::string> text = isSource ? readFile(file) : std::string();
+    std::filesystem::path path = file;
+    if (!spares_.empty() && !std::filesystem::exists(path, error)) path = spares_ / path.filename();
+    const bool isSource = std::filesystem::file_size(path, error) <= kLargestSourceBytes && !error;
+    const Result<std::string> text = isSource ? readFile(path) : std::string();
     supply(file, text ? *text : "");
   }
   return files_[file];

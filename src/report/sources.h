@@ -12,6 +12,10 @@ namespace heddle::report {
 
 class Sources {
  public:
+  Sources() = default;
+  /// A file that does not exist is looked for in `spares`, by the last part of its name.
+  explicit Sources(std::string spares) : spares_(std::move(spares)) {}
+
   /// Without their line ends, and not yet made printable. Empty if the file cannot be read.
   std::span<const std::string> lines(const std::string& file);
 
@@ -22,6 +26,7 @@ class Sources {
   void supply(const std::string& file, std::string_view text);
 
  private:
+  std::string spares_;
   std::map<std::string, std::vector<std::string>> files_;
 };
 

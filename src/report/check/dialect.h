@@ -1,0 +1,18 @@
+// Reports are written in the words of CUDA C++, and put into those of the kernel's own language.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "findings/finding.h"
+
+namespace heddle::report {
+
+enum class Dialect : uint8_t { Cuda, OpenCl, Python };
+
+Dialect dialectOf(const findings::Finding& finding);
+
+/// For heddle's own words only: names from the program go in afterwards.
+std::string translate(std::string_view text, Dialect dialect);
+
+}  // namespace heddle::report
