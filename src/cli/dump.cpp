@@ -68,8 +68,8 @@ ExitStatus dumpCommand(const Words& words) {
     const Result<std::vector<ptx::Image>> images = ptx::readImages(containers[index]);
     HEDDLE_TRY(images);
     for (const ptx::Image& image : *images) {
-      fmt::print("// fat binary {}: {} for sm_{}, {} bytes\n", index + 1, describeKind(image.kind), image.architecture,
-                 image.stored.size());
+      fmt::print("// fat binary {}: {} for sm_{}{}, {} bytes\n", index + 1, describeKind(image.kind),
+                 image.architecture, image.isSpecific ? "a" : "", image.stored.size());
       if (!listOnly && image.kind == (literal ? ImageKind::Literal : ImageKind::Ptx)) HEDDLE_TRY(printPtx(image));
     }
   }

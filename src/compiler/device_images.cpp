@@ -58,6 +58,7 @@ Status packImages(Session& session, const std::vector<ImageFile>& files, const s
     HEDDLE_TRY(bytes);
     contents.push_back(file.kind == ptx::ImageKind::Relocatable ? unit + *bytes : *bytes);
     images.push_back({file.kind, file.architecture.number, contents.back()});
+    images.back().isSpecific = file.architecture.specific;
   }
   return writeFile(output, ptx::writeFatBinary(images));
 }

@@ -32,6 +32,7 @@ constexpr uint16_t kCubinEntry = 2;
 constexpr uint64_t kLinux64Flags = 0x11;
 constexpr uint64_t kLz4Flag = 0x2000;
 constexpr uint64_t kZstdFlag = 0x8000;
+constexpr uint64_t kSpecificFlag = 0x100000;
 
 struct EntryHeader {
   uint16_t kind = kPtxEntry;
@@ -57,7 +58,8 @@ struct EntryOptions {
   uint64_t text = 0;
 };
 
-// heddle's own images pose as PTX for an architecture that no GPU has, which NVIDIA's driver passes over.
+// heddle's own images have entries for an architecture that no GPU has. NVIDIA's driver refuses a container that lists
+// one, so it is nested at the end of the header of the PTX entry before it, where NVIDIA's tools do not look.
 constexpr uint32_t kOwnArchitecture = 9990;
 /// Raise it when older images can no longer be read. Images of another version count as ImageKind::Other.
 constexpr uint32_t kOwnVersion = 1;
@@ -108,6 +110,7 @@ Image ownImage(std::string_view payload) {
 Image entryImage(const EntryHeader& entry, std::string_view payload) {
   if (entry.architecture == kOwnArchitecture) return ownImage(payload);
   Image image{ImageKind::Other, entry.architecture, payload};
+  image.isSpecific = (entry.flags & kSpecificFlag) != 0;
   if (entry.kind == kPtxEntry) image.kind = ImageKind::Ptx;
   if (entry.kind == kCubinEntry) image.kind = ImageKind::MachineCode;
   if ((entry.flags & (kLz4Flag | kZstdFlag)) != 0) {
@@ -116,6 +119,20 @@ Image entryImage(const EntryHeader& entry, std::string_view payload) {
     image.uncompressedSize = entry.uncompressedSize;
   }
   return image;
+}
+
+/// Reads the header that opens `bytes`, if all of its entry is there.
+bool readEntry(std::string_view bytes, EntryHeader& entry) {
+  return readRecord(bytes, entry) && entry.headerSize >= sizeof entry && entry.headerSize <= bytes.size() &&
+         entry.payloadSize <= bytes.size() - entry.headerSize;
+}
+
+void addNestedImages(std::string_view header, std::vector<Image>& images) {
+  std::string_view rest = header.substr(std::min(header.size(), sizeof(EntryHeader) + sizeof(EntryOptions)));
+  for (EntryHeader entry; readEntry(rest, entry) && entry.architecture == kOwnArchitecture;) {
+    images.push_back(ownImage(rest.substr(entry.headerSize, entry.payloadSize)));
+    rest.remove_prefix(entry.headerSize + entry.payloadSize);
+  }
 }
 
 /// The size of the container that opens `bytes`, or 0 if there is none or it is cut short.
@@ -155,13 +172,16 @@ std::string ownPayload(const Image& image) {
          packed;
 }
 
-std::string entryBytes(const Image& image) {
-  const bool isOwn = image.kind == ImageKind::Literal || image.kind == ImageKind::Relocatable;
+bool isOwnImage(const Image& image) { return image.kind == ImageKind::Literal || image.kind == ImageKind::Relocatable; }
+
+std::string entryBytes(const Image& image, const std::string& nested = "") {
+  const bool isOwn = isOwnImage(image);
   std::string payload = isOwn ? ownPayload(image) : std::string(image.stored);
   // PTX must end in a null character.
   payload.resize((payload.size() / kContainerAlignment + 1) * kContainerAlignment, '\0');
   EntryHeader entry{.headerSize = sizeof(EntryHeader), .payloadSize = payload.size()};
   entry.architecture = isOwn ? kOwnArchitecture : image.architecture;
+  if (image.isSpecific) entry.flags |= kSpecificFlag;
   if (image.kind == ImageKind::MachineCode) {
     entry.kind = kCubinEntry;
     return recordBytes(entry) + payload;
@@ -170,8 +190,8 @@ std::string entryBytes(const Image& image) {
   entry.isaMajor = static_cast<uint16_t>(numberAfter(text, ".version "));
   entry.isaMinor = static_cast<uint16_t>(numberAfter(text, "."));
   entry.optionsOffset = sizeof(EntryHeader);
-  entry.headerSize += sizeof(EntryOptions);
-  return recordBytes(entry) + recordBytes(EntryOptions{}) + payload;
+  entry.headerSize += sizeof(EntryOptions) + nested.size();
+  return recordBytes(entry) + recordBytes(EntryOptions{}) + nested + payload;
 }
 
 /// Compares byte by byte, so that it never reads past the end of a short string.
@@ -207,11 +227,9 @@ Result<std::vector<Image>> readImages(std::string_view bytes) {
   std::vector<Image> images;
   for (std::string_view rest = bytes.substr(0, size).substr(sizeof(ContainerHeader)); !rest.empty();) {
     EntryHeader entry;
-    if (!readRecord(rest, entry) || entry.headerSize < sizeof entry || entry.headerSize > rest.size() ||
-        entry.payloadSize > rest.size() - entry.headerSize) {
-      return damaged(fmt::format("image {} runs past its end", images.size() + 1));
-    }
+    if (!readEntry(rest, entry)) return damaged(fmt::format("image {} runs past its end", images.size() + 1));
     images.push_back(entryImage(entry, rest.substr(entry.headerSize, entry.payloadSize)));
+    addNestedImages(rest.substr(0, entry.headerSize), images);
     rest.remove_prefix(entry.headerSize + entry.payloadSize);
   }
   return images;
@@ -257,7 +275,12 @@ Result<std::string> bestPtx(std::string_view bytes, unsigned deviceArchitecture)
 
 std::string writeFatBinary(std::span<const Image> images) {
   std::string entries;
-  for (const Image& image : images) entries += entryBytes(image);
+  for (auto next = images.begin(); next != images.end();) {
+    const Image& image = *next++;
+    std::string nested;
+    while (image.kind == ImageKind::Ptx && next != images.end() && isOwnImage(*next)) nested += entryBytes(*next++);
+    entries += entryBytes(image, nested);
+  }
   return recordBytes(ContainerHeader{.entriesSize = entries.size()}) + entries;
 }
 

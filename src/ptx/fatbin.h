@@ -32,6 +32,8 @@ struct Image {
   std::string_view stored;
   Compression compression = Compression::None;
   size_t uncompressedSize = 0;
+  /// As sm_90a is: newer GPUs cannot run it.
+  bool isSpecific = false;
 };
 
 /// What a program passes to __cudaRegisterFatBinary.

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <cstdio>
 #include <mutex>
-#include <utility>
 #include <vector>
 
 #include "runtime/api.h"
@@ -34,7 +33,7 @@ struct Binary {
   std::vector<ManagedVariable> managedVariables;
   std::mutex loading;
   CUlibrary library = nullptr;
-  bool failureExplained = false;
+  std::atomic<bool> failureExplained = false;
   std::atomic<bool> unregistered = false;
 };
 
@@ -105,12 +104,28 @@ const link_map* fileHolding(const void* address) {
   return dladdr1(address, &info, &file, RTLD_DL_LINKMAP) != 0 ? static_cast<link_map*>(file) : nullptr;
 }
 
+const char* remedyFor(cudaError_t error) {
+  switch (error) {
+    case cudaErrorNoKernelImageForDevice:
+      return "; build with -arch for this GPU or an older one";
+    case cudaErrorUnsupportedPtxVersion:
+      return "; update the driver";
+    case cudaErrorInvalidPtx:
+      return "; kernels that launch kernels or call the runtime need HEDDLE_DEVICE=cpu, and for other causes give "
+             "the output of `heddle dump` to ptxas";
+    default:
+      return "";
+  }
+}
+
 /// Few programs check a launch, so a binary that cannot run must be reported. heddle's driver does that itself.
-void explainLoadFailure(cudaError_t error) {
+/// NVIDIA's loads lazily, so the failure may come at any use of the library.
+cudaError_t explainLoadFailure(Binary& binary, cudaError_t error) {
   const bool isAboutTheCode = error >= cudaErrorInvalidKernelImage && error < cudaErrorInvalidResourceHandle;
-  if (!isAboutTheCode || driverExtension() != nullptr) return;
-  std::fprintf(stderr, "heddle: the GPU's driver cannot load the program's device code: %s\n",
-               api::cudaGetErrorString(error));
+  if (!isAboutTheCode || driverExtension() != nullptr || binary.failureExplained.exchange(true)) return error;
+  std::fprintf(stderr, "heddle: the GPU's driver cannot load the program's device code: %s%s\n",
+               api::cudaGetErrorString(error), remedyFor(error));
+  return error;
 }
 
 cudaError_t bindManagedVariables(Binary& binary) {
@@ -126,14 +141,12 @@ cudaError_t load(Binary& binary, CUlibrary& library) {
   const std::lock_guard lock(binary.loading);
   if (binary.library == nullptr) {
     const void* code = binary.wrapper->version == 1 ? binary.wrapper->images : binary.wrapper;
-    if (const cudaError_t error = DRIVER(cuLibraryLoadData)(&library, code, nullptr, nullptr, 0, nullptr, nullptr, 0)) {
-      if (!std::exchange(binary.failureExplained, true)) explainLoadFailure(error);
-      return error;
-    }
+    const cudaError_t error = DRIVER(cuLibraryLoadData)(&library, code, nullptr, nullptr, 0, nullptr, nullptr, 0);
+    HEDDLE_TRY(explainLoadFailure(binary, error));
     binary.library = library;
   }
   library = binary.library;
-  return bindManagedVariables(binary);
+  return explainLoadFailure(binary, bindManagedVariables(binary));
 }
 
 cudaError_t findKernelFirstTime(const void* kernel, Symbol* symbol, CUkernel& handle) {
@@ -149,7 +162,8 @@ cudaError_t findKernelFirstTime(const void* kernel, Symbol* symbol, CUkernel& ha
     CUlibrary library = nullptr;
     HEDDLE_TRY(load(*symbol->binary, library));
     const cudaError_t error = DRIVER(cuLibraryGetKernel)(&handle, library, symbol->name);
-    HEDDLE_TRY(error == cudaErrorSymbolNotFound ? cudaErrorInvalidDeviceFunction : error);
+    HEDDLE_TRY(error == cudaErrorSymbolNotFound ? cudaErrorInvalidDeviceFunction
+                                                : explainLoadFailure(*symbol->binary, error));
   }
   symbol->kernel.store(handle, std::memory_order_release);
   return cudaSuccess;
@@ -189,7 +203,7 @@ cudaError_t findVariable(const void* hostAddress, DeviceVariable& variable) {
   const cudaError_t error = symbol->kind == SymbolKind::ManagedVariable
                                 ? DRIVER(cuLibraryGetManaged)(&variable.address, &variable.bytes, library, symbol->name)
                                 : DRIVER(cuLibraryGetGlobal)(&variable.address, &variable.bytes, library, symbol->name);
-  return error == cudaErrorSymbolNotFound ? cudaErrorInvalidSymbol : error;
+  return error == cudaErrorSymbolNotFound ? cudaErrorInvalidSymbol : explainLoadFailure(*symbol->binary, error);
 }
 
 cudaError_t findVariablePart(const void* symbol, size_t offset, size_t bytes, void*& address) {
