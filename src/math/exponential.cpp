@@ -98,13 +98,25 @@ HEDDLE_INLINE Real hyperbolicCosine(Real x) {
 
 HEDDLE_BOTH(sinh, hyperbolicSine)
 HEDDLE_BOTH(cosh, hyperbolicCosine)
-HEDDLE_BOTH(exp, naturalExp)
 HEDDLE_BOTH(exp10, decimalExp)
 HEDDLE_BOTH(log, naturalLog)
 HEDDLE_BOTH(log2, binaryLog)
 HEDDLE_BOTH(log10, decimalLog)
 
-HEDDLE_BOTH(exp2, binaryExp)
+HEDDLE_HOT double exp(double x) { return naturalExp(x); }
+HEDDLE_HOT double exp2(double x) { return binaryExp(x); }
+HEDDLE_HOT float exp2f(float x) { return __nvvm_ex2_approx_f(x); }
+
+/// 2^whole * 2^rest. Only the first factor is kept in range, so overflow, underflow and a NaN come through the second.
+HEDDLE_HOT float expf(float x) {
+  constexpr float kShift = 0x1.8p23F + Format<float>::kBias;  // Leaves the biased exponent in the low bits of a sum.
+  const float shifted =
+      fused(__builtin_elementwise_min(__builtin_elementwise_max(x, -87.3F), 88.0F), kLog2E<float>.high, kShift);
+  const float rest = fused(x, kLog2E<float>.low, fused(x, kLog2E<float>.high, kShift - shifted));
+  const auto whole = fromBits<float>(static_cast<int>(static_cast<unsigned>(toBits(shifted)) << kFractionBits<float>));
+  return rounded(__nvvm_ex2_approx_ftz_f(rest), whole);
+}
+
 HEDDLE_HOT float powf(float x, float y) { return power(x, y); }
 HEDDLE_HOT double pow(double x, double y) { return power(x, y); }
 

@@ -21,7 +21,7 @@ std::string architectureOf(const llvm::Module& module) {
   return newest.empty() ? "sm_75" : newest.str();
 }
 
-/// The NVPTX target takes these from LLVM's command line alone.
+/// The NVPTX target and the optimiser take these from LLVM's command line alone.
 void setTargetSwitches(const llvm::Module& module) {
   std::vector<const char*> words = {"heddle-lower"};
   if (hasMathAttribute(module, kApproximateDivision)) {
@@ -30,6 +30,10 @@ void setTargetSwitches(const llvm::Module& module) {
   if (hasMathAttribute(module, kApproximateSquareRoot)) words.push_back("-nvptx-prec-sqrtf32=0");
   // Without this, unoptimised code would round each product that the fast image fuses.
   words.push_back(hasMathAttribute(module, kNoFusion) ? "-nvptx-fma-level=0" : "-nvptx-fma-level=2");
+  // ptxas unrolls a loop further only while it ends on `i < n`, which LLVM would rewrite as `i != n`.
+  words.push_back("-disable-lftr");
+  // A divergent branch costs more than a few instructions, so `a && b` becomes one branch more often than on a CPU.
+  words.push_back("-bonus-inst-threshold=8");
   llvm::cl::ParseCommandLineOptions(static_cast<int>(words.size()), words.data());
 }
 

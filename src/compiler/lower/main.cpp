@@ -84,6 +84,7 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
   if (kind == "literal") return makeLiteral(module, *backend, output);
   keepOnlyLines(module);
   HEDDLE_TRY(backend->runPasses(module, "default<O3>"));
+  restoreSignedIndices(module);
   if (kind != "relocatable") HEDDLE_TRY(checkReferences(module));
   return backend->writePtx(module, output);
 }

@@ -58,6 +58,11 @@ Status lowerDeviceLaunches(llvm::Module& module);
 ///   memcpy(align 16 to, align 16 from, 16)  =>  store (load <4 x i32> from), to
 void keepVectorCopies(llvm::Module& module);
 
+/// Under a guard such as `if (i >= 1)`, LLVM widens an index without its sign, and then cannot move a constant out of
+/// it. This undoes that, so that a[i - 1] and a[i] share one address register.
+///   zext nneg (add nsw i, -1)  =>  sext (add nsw i, -1)
+void restoreSignedIndices(llvm::Module& module);
+
 /// Replaces each local object by a call of __heddle_local, and gives their table. See ptx/literal_image.h.
 std::string nameLocalObjects(llvm::Module& module);
 
