@@ -27,6 +27,8 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/share DESTINAT
 install(DIRECTORY ${HEDDLE_TOOLKIT}/ DESTINATION lib/heddle USE_SOURCE_PERMISSIONS
   REGEX "/lib/heddle/(include|python/heddle)$" EXCLUDE ${litter})
 install(DIRECTORY include DESTINATION lib/heddle)
+# CUDA 13 keeps Thrust and CUB at include/cccl, where some projects look for them.
+install(CODE [[file(CREATE_LINK ../cccl "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/heddle/include/cccl" SYMBOLIC)]])
 install(DIRECTORY python/heddle DESTINATION lib/heddle/python OPTIONAL ${litter})
 install(FILES LICENSE README.md DESTINATION share/doc/heddle)
 install(DIRECTORY docs examples notebooks DESTINATION share/doc/heddle OPTIONAL ${litter})

@@ -3,6 +3,7 @@
 #include "cli/program.h"
 #include "cli/search_paths.h"
 #include "compiler/compile.h"
+#include "compiler/host_link.h"
 #include "compiler/tools.h"
 #include "support/installation.h"
 
@@ -52,6 +53,13 @@ ExitStatus ccCommand(const Words& words) {
   Words run = {std::filesystem::path(".") / compiled->output, "--"};
   compiler::append(run, options->runArguments);
   return runCommand(run);
+}
+
+ExitStatus linkCommand(const Words& words) {
+  forgetForeignToolkit();
+  const Result<ProcessResult> result = runInForeground(compiler::linkerForBuildTools(words));
+  HEDDLE_TRY(result);
+  return result->status;
 }
 
 }  // namespace heddle::cli

@@ -21,7 +21,9 @@ struct CommandRow {
 constexpr std::array kCommands = {
     CommandRow{"run", runCommand, "Run a .cu file, a Python script or an executable"},
     CommandRow{"check", checkCommand, "Run a program, and find its memory errors, races and other bugs"},
+    CommandRow{"profile", profileCommand, "Tell what slows a program on a GPU"},
     CommandRow{"trace", traceCommand, "Show a small launch thread by thread"},
+    CommandRow{"debug", debugCommand, "Run a program in gdb, kernels included"},
     CommandRow{"cc", ccCommand, "Compile and link, with nvcc's arguments"},
     CommandRow{"info", infoCommand, "Describe the devices and the state of the installation"},
     CommandRow{"env", envCommand, "Print the settings that make heddle the CUDA toolkit"},

@@ -4,6 +4,7 @@
 
 #include "compiler/device_link.h"
 #include "compiler/tools.h"
+#include "support/files.h"
 #include "support/installation.h"
 
 namespace heddle::compiler {
@@ -31,6 +32,14 @@ bool mayUseLld(const Options& options) {
          std::ranges::all_of(options.inputs, isCuda) && fs::exists(llvmFile("bin/ld.lld"), ignored);
 }
 
+Words runPathFlags(bool linksDriver) {
+  Words flags = {"-Xlinker", "-rpath", "-Xlinker", toolkitFolder() / "lib64"};
+  if (linksDriver) {
+    append(flags, {"-Xlinker", "-rpath", "-Xlinker", kNvidiaDriverFolders + (toolkitFolder() / "lib64/cpu").string()});
+  }
+  return flags;
+}
+
 Words libraryFlags(const Options& options) {
   Words flags = {toolkitLibraryFlag(), toolkitLibraryFlag() + "/stubs"};
   for (const std::string& folder : options.libraryFolders) flags.push_back("-L" + folder);
@@ -40,10 +49,7 @@ Words libraryFlags(const Options& options) {
     flags.emplace_back(options.runtime == "shared" ? "-lcudart" : "-lcudart_static");
   }
   append(flags, {"-lrt", "-lpthread", "-ldl", "-lstdc++", "-lm"});
-  append(flags, {"-Xlinker", "-rpath", "-Xlinker", toolkitFolder() / "lib64"});
-  if (std::ranges::count(options.libraries, "cuda") != 0) {
-    append(flags, {"-Xlinker", "-rpath", "-Xlinker", kNvidiaDriverFolders + (toolkitFolder() / "lib64/cpu").string()});
-  }
+  append(flags, runPathFlags(/*linksDriver=*/std::ranges::count(options.libraries, "cuda") != 0));
   return flags;
 }
 
@@ -82,6 +88,7 @@ Status linkProgram(Session& session, Words files, const std::string& output) {
   }
 
   Command command = {hostCompiler(options, Language::Cxx), "-o", output};
+  if (options.verbose && options.hostCompiler.empty()) command[0] = toolkitFolder() / "bin/heddle-link";
   if (mayUseLld(options)) append(command, {"-fuse-ld=lld", "-B" + llvmFile("bin").string()});
   if (options.shared) command.emplace_back("-shared");
   append(command, options.hostFlags);
@@ -95,6 +102,21 @@ Status linkProgram(Session& session, Words files, const std::string& output) {
   command.emplace_back("-Wl,--end-group");
   useOneOpenMpRuntime(command);
   return session.run(command);
+}
+
+Command linkerForBuildTools(const Words& arguments) {
+  Words expanded = arguments;
+  for (const std::string& word : arguments) {
+    if (!word.starts_with('@')) continue;
+    if (const Result<std::string> text = readFile(word.substr(1))) append(expanded, splitWords(*text));
+  }
+  const auto isDriver = [](const std::string& word) { return word == "-lcuda" || word.ends_with("/libcuda.so"); };
+  Command command = {hostCompiler({}, Language::Cxx)};
+  append(command, arguments);
+  append(command, {toolkitLibraryFlag() + "/stubs"});
+  append(command, runPathFlags(std::ranges::any_of(expanded, isDriver)));
+  useOneOpenMpRuntime(command);
+  return command;
 }
 
 }  // namespace heddle::compiler

@@ -17,7 +17,7 @@ PROJECT = {
         find_package(CUDAToolkit 13 REQUIRED)
         add_library(scale STATIC scale.cu)
         add_executable(sample main.cu)
-        target_link_libraries(sample scale)
+        target_link_libraries(sample scale CUDA::cufft cuda)
         set_target_properties(scale sample PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_ARCHITECTURES 80)
         add_executable(dot dot.cpp)
         target_link_libraries(dot CUDA::cublas CUDA::cudart)
@@ -33,9 +33,15 @@ PROJECT = {
         #endif
         """,
     "main.cu": """
+        #include <cuda.h>
+        #include <cufft.h>
         __device__ int scale(int x);
         __global__ void kernel() { printf("%d\\n", scale(21)); }
-        int main() { kernel<<<1, 1>>>(); return cudaDeviceSynchronize(); }
+        int main() {
+          int version;
+          kernel<<<1, 1>>>();
+          return cudaDeviceSynchronize() || cufftGetVersion(&version) || cuDriverGetVersion(&version);
+        }
         """,
     "dot.cpp": """
         #include <cublas_v2.h>
@@ -74,6 +80,7 @@ def test_moved_installation_leads_nowhere_else(heddle: Heddle, home: Path) -> No
             assert all(folder.startswith(("$ORIGIN", "/usr/lib")) for folder in folders), (path, folders)
     # Under /usr/local, any other name could replace a file of NVIDIA's toolkit.
     assert all(path.name.startswith("heddle") for path in [*home.glob("bin/*"), *home.glob("lib/*")])
+    assert (home / "lib/heddle/include/cccl/thrust/sort.h").is_file()
     assert_adds_vectors(heddle, home)
 
 
@@ -84,8 +91,8 @@ def test_cmake_project_builds_and_follows_its_headers(heddle: Heddle, home: Path
     heddle.execute("cmake", "--build", "build")
     heddle.execute("ctest", "--test-dir", "build", "--output-on-failure")
     assert heddle.execute("build/sample").stdout == "842\n"
-    libraries = re.findall(r"libcu\S+ => (\S+)", heddle.execute("ldd", "build/dot").stdout)
-    assert len(libraries) >= 2
+    libraries = re.findall(r"libcu\w{3,}\S+ => (\S+)", heddle.execute("ldd", "build/dot", "build/sample").stdout)
+    assert len(libraries) >= 3
     assert all(Path(library).is_relative_to(home) for library in libraries)
 
     heddle.write("factor.h", "#define FACTOR 3\n")
