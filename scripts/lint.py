@@ -25,6 +25,11 @@ CUDA_FLAGS = (
     *("-Xclang", "-target-sdk-version=12.0", "-Xclang", "-fcuda-allow-variadic-functions", "-D__CUDACC__"),
     *(f"-I{ROOT}/include", "-isystem", f"{BUILD}/lib/heddle/cccl", "-include", "cuda_runtime.h"),
 )
+# src/math is built by commands of its own, which compile_commands.json does not list.
+MATH_FLAGS = (
+    *("--target=nvptx64-nvidia-cuda", "-march=sm_50", "--cuda-path=/nonexistent", "-std=c++20", "-ffreestanding"),
+    *(f"-I{ROOT}/src", f"-I{ROOT}/include"),
+)
 
 
 @dataclass(frozen=True)
@@ -59,15 +64,27 @@ def parsing_flags(command: str) -> tuple[str, ...]:
     return tuple(words[1 : words.index("-o")])
 
 
+def compiled_files(entry: dict[str, str]) -> list[Path]:
+    """The sources that a compile command reads. CMake's unity files stand for those that they include."""
+    file = Path(entry["file"])
+    if file.parent.name != "Unity":
+        return [file]
+    return [Path(name) for name in re.findall(r'#include "(.*)"', file.read_text())]
+
+
 def units(files: Sequence[Path]) -> Iterator[Unit]:
-    wanted = set(files)
+    wanted = {file for file in files if file.suffix in (".c", ".cpp")}
     groups: dict[tuple[str, tuple[str, ...]], list[Path]] = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-        if (file := Path(entry["file"])) in wanted:
+        for file in wanted.intersection(compiled_files(entry)):
             wanted.remove(file)
             groups.setdefault((entry["directory"] + str(file.parent), parsing_flags(entry["command"])), []).append(file)
-    yield from (Unit(tuple(group), flags) for (_, flags), group in groups.items())
-    programs = (ROOT / "examples", ROOT / "tests/programs")
+    yield from (Unit(tuple(sorted(group)), flags) for (_, flags), group in groups.items())
+    if math := sorted(file for file in wanted if file.parent == ROOT / "src/math"):
+        yield Unit(tuple(math), MATH_FLAGS)
+    if missed := sorted(file for file in wanted.difference(math) if file.is_relative_to(ROOT / "src")):
+        sys.exit(f"no compile command is known for {', '.join(map(str, missed))}; run `make lint`")
+    programs = (ROOT / "examples", ROOT / "examples/tuned", ROOT / "tests/programs")
     yield from (Unit((file,), CUDA_FLAGS) for file in files if file.suffix == ".cu" and file.parent in programs)
 
 
@@ -102,7 +119,8 @@ def tidy(unit: Unit) -> str:
 def run_tidy(files: Sequence[Path]) -> bool:
     WORK.mkdir(parents=True, exist_ok=True)
     PASSED.mkdir(parents=True, exist_ok=True)
-    work = list(units(files))
+    # The largest go first, so that no core is left with one at the end.
+    work = sorted(units(files), key=lambda unit: -sum(file.stat().st_size for file in unit.files))
     print(f"clang-tidy: {len(work)} units", flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         complaints = "".join(pool.map(tidy, work))
@@ -113,6 +131,16 @@ def run_tidy(files: Sequence[Path]) -> bool:
 def run(command: Sequence[str], files: Sequence[Path]) -> bool:
     print(f"{' '.join(command).removeprefix(f'{sys.executable} -m ')}: {len(files)} files", flush=True)
     return not files or subprocess.run([*command, *files], cwd=ROOT, check=False).returncode == 0
+
+
+def run_mypy(files: Sequence[Path]) -> bool:
+    """Checks each folder of scripts, and each package, on its own: they may have modules of the same name."""
+    groups: dict[Path, list[Path]] = {}
+    for file in files:
+        top = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
+        groups.setdefault(top, []).append(file)
+    results = [run([sys.executable, "-m", "mypy", "--no-error-summary"], group) for group in groups.values()]
+    return all(results)
 
 
 def main() -> int:
@@ -138,7 +166,7 @@ def main() -> int:
             run(["clang-format-19", "--dry-run", "-Werror"], cpp),
             run([*ruff, "format", "--check"], python),
             run([*ruff, "check"], python),
-            run([sys.executable, "-m", "mypy"], python),
+            run_mypy(python),
             run_tidy(cpp),
         ]
     return 0 if all(results) else 1
