@@ -57,8 +57,19 @@ void supplyLibraries(const DeviceTarget& target) {
   const std::string colon = theirs.empty() ? "" : ":";
   const std::string path = target.isCpu ? ours + "/cpu:" + ours + colon + theirs : theirs + colon + ours;
   setenv("LD_LIBRARY_PATH", path.c_str(), 1);
+  // OpenCL's loader then finds heddle's platform, and no other.
+  setenv("OCL_ICD_VENDORS", (toolkitFolder() / "opencl/").c_str(), 1);
+  unsetenv("OCL_ICD_FILENAMES");
   setenv("HEDDLE_HOME", homeFolder().c_str(), 1);
   setenv("HEDDLE_DEVICE", target.isCpu ? "cpu" : "gpu", 1);
+}
+
+/// Lets MPI take pointers to the CPU device's memory. A launcher's variables reveal a program that loads MPI later.
+void supplyMpiLayer(const Program& program) {
+  const bool isLaunched = !(environmentValue("OMPI_COMM_WORLD_RANK") + environmentValue("PMIX_RANK")).empty();
+  if (!isLaunched && !linksOpenMpi(program.command.front())) return;
+  const std::string others = environmentValue("LD_PRELOAD");
+  setenv("LD_PRELOAD", (others + (others.empty() ? "" : ":") + "libheddle-mpi.so").c_str(), 1);
 }
 
 Result<Program> compileProgram(const ProgramRequest& request, const DeviceTarget& target) {
@@ -126,6 +137,7 @@ Result<Program> prepareProgram(const ProgramRequest& request) {
   HEDDLE_TRY(program);
   compiler::append(program->command, request.arguments);
   supplyLibraries(*target);
+  if (target->isCpu) supplyMpiLayer(*program);
   supplyPythonPackage();
   return program;
 }

@@ -17,18 +17,19 @@ MAY_USE: dict[str, set[str]] = {
     "lift": {"ptx", "abi", "ir", "llvm"},
     "widen": {"abi", "ir", "llvm"},
     "thread": {"abi", "ir", "llvm"},
-    "jit": {"ptx", "abi", "ir", "lift", "widen", "thread", "llvm"},
+    "debugger": {"ptx", "abi", "ir", "thread", "llvm"},
+    "jit": {"debugger", "ptx", "abi", "ir", "lift", "widen", "thread", "llvm"},
     "device": {"abi", "ptx"},
     "findings": set(),
     "check": {"abi", "device", "findings"},
-    "profile": {"abi", "device", "findings"},
+    "profile": {"abi", "ptx", "device", "findings"},
     "trace": {"abi", "device", "findings"},
     "report": {"findings"},
     "driver": {"abi", "ptx", "device", "findings", "check", "profile", "trace"},
     "runtime": set(),
     "libs": set(),
     "nvrtc": {"compiler"},
-    "opencl": {"compiler"},
+    "opencl": {"compiler", "ptx", "runtime"},  # Of the runtime, only its choice of a driver.
     "compiler": {"ptx", "llvm", "clang"},
     "cli": {"compiler", "findings", "report", "ptx", "runtime"},  # Of the runtime, only its choice of a driver.
 }

@@ -72,6 +72,22 @@ bool hasFullDebugInfo(const llvm::Module& module) {
   });
 }
 
+void keepFramesAndArguments(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration() || function.getSubprogram() == nullptr) continue;
+    function.removeFnAttr(llvm::Attribute::AlwaysInline);
+    llvm::IRBuilder<> ir(&function.getEntryBlock().front());
+    for (llvm::Argument& argument : function.args()) {
+      if (!argument.hasByValAttr()) continue;
+      llvm::AllocaInst* copy = ir.CreateAlloca(argument.getParamByValType(), nullptr, argument.getName() + ".copy");
+      copy->setAlignment(argument.getParamAlign().value_or(copy->getAlign()));
+      argument.replaceAllUsesWith(copy);
+      ir.CreateMemCpy(copy, copy->getAlign(), &argument, copy->getAlign(),
+                      *copy->getAllocationSize(module.getDataLayout()));
+    }
+  }
+}
+
 void keepOnlyLines(llvm::Module& module) {
   if (!hasFullDebugInfo(module)) return;
   llvm::stripNonLineTableDebugInfo(module);

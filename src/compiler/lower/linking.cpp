@@ -40,6 +40,8 @@ bool driverDefines(const llvm::GlobalValue& value) {
          llvm::is_contained({"vprintf", "malloc", "free", "__assertfail"}, name);
 }
 
+}  // namespace
+
 std::string placeOfUse(const llvm::GlobalValue& value) {
   for (const llvm::User* user : value.users()) {
     const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
@@ -49,8 +51,6 @@ std::string placeOfUse(const llvm::GlobalValue& value) {
   }
   return {};
 }
-
-}  // namespace
 
 void joinRenamedStatics(llvm::Module& module) {
   for (llvm::GlobalVariable& variable : module.globals()) {
@@ -82,15 +82,16 @@ bool hasMathAttribute(const llvm::Module& module, const char* attribute) {
   return llvm::any_of(module, [&](const llvm::Function& function) { return function.hasFnAttribute(attribute); });
 }
 
-Status linkMathLibrary(llvm::Module& module) {
+Status linkLibrary(llvm::Module& module, const char* file) {
   const auto model = llvm::find_if(module, [](const llvm::Function& function) { return !function.isDeclaration(); });
   if (model == module.end()) return {};
-  const std::string path = toolkitFolder() / kMathLibrary;
+  const std::string path = toolkitFolder() / file;
   llvm::SMDiagnostic problem;
   std::unique_ptr<llvm::Module> library = llvm::getLazyIRFileModule(path, problem, module.getContext());
   if (!library) return Error{"cannot read " + path + ": " + problem.getMessage().str() + "; install heddle again"};
   if (llvm::Error failure = library->materializeMetadata()) return Error{llvm::toString(std::move(failure))};
   if (llvm::NamedMDNode* flags = library->getModuleFlagsMetadata()) library->eraseNamedMetadata(flags);
+  library->setTargetTriple(module.getTargetTriple());
   if (hasMathAttribute(module, kFastFunctions)) callFastFunctions(module, *library);
   for (llvm::Function& function : *library) {
     if (!function.isIntrinsic()) adoptSettings(function, *model);

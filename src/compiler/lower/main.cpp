@@ -8,7 +8,9 @@
 
 #include <cstdio>
 
+#include "compiler/lower/opencl_steps.h"
 #include "compiler/lower/steps.h"
+#include "compiler/math_attributes.h"
 #include "support/files.h"
 
 namespace heddle::compiler {
@@ -18,6 +20,9 @@ constexpr const char* kUsage =
     "usage: heddle-lower fast OUT.ptx IN.bc         the optimised image\n"
     "       heddle-lower relocatable OUT.ptx IN.bc  the same, with its functions visible and its externs open\n"
     "       heddle-lower literal OUT.ptx IN.bc      the literal image; prints the table of local objects\n"
+    "       heddle-lower opencl OUT.ptx IN.bc       the fast image of OpenCL C; prints the table of kernels, and\n"
+    "                                               leaves in OUT.ptx.bc what the literal image is made from\n"
+    "       heddle-lower opencl-any-range ...       the same, for ranges with an offset or beyond one grid\n"
     "       heddle-lower link OUT.bc [--member] IN.bc...";
 
 /// nvcc says nothing of a `#pragma unroll` that it cannot honour.
@@ -58,6 +63,7 @@ Status linkFiles(const std::string& output, llvm::ArrayRef<std::string> words, l
 
 Status makeLiteral(llvm::Module& module, const Backend& backend, const std::string& output) {
   const bool forDebugger = hasFullDebugInfo(module);
+  if (forDebugger) keepFramesAndArguments(module);
   HEDDLE_TRY(backend.runPasses(module, forDebugger ? "nvvm-reflect" : "nvvm-reflect,mem2reg"));
   HEDDLE_TRY(
       backend.runPasses(module, forDebugger ? "always-inline,globaldce" : "always-inline,function(mem2reg),globaldce"));
@@ -76,9 +82,10 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
   const Result<Backend> backend = Backend::create(module, /*optimise=*/kind != "literal");
   HEDDLE_TRY(backend);
   HEDDLE_TRY(lowerDeviceLaunches(module));
-  HEDDLE_TRY(linkMathLibrary(module));
+  HEDDLE_TRY(linkLibrary(module, kMathLibrary));
   defineVirtualStandIns(module);
   markManagedVariables(module);
+  exposeStaticVariables(module);
   keepVectorCopies(module);
   if (kind != "relocatable") hideDeviceFunctions(module);
   if (kind == "literal") return makeLiteral(module, *backend, output);
@@ -89,11 +96,24 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
   return backend->writePtx(module, output);
 }
 
+Status makeOpenClImage(const std::string& input, opencl::Ranges ranges, const std::string& output,
+                       llvm::LLVMContext& context) {
+  const Result<std::unique_ptr<llvm::Module>> module = readBitcode(input, context);
+  HEDDLE_TRY(module);
+  const Result<std::string> table = opencl::prepare(**module, ranges);
+  HEDDLE_TRY(table);
+  llvm::outs() << *table;
+  HEDDLE_TRY(writeBitcode(**module, output + ".bc"));
+  return makeImage("fast", **module, output);
+}
+
 Status runStage(llvm::ArrayRef<std::string> words) {
   if (words.size() < 3) return Error{kUsage};
   llvm::LLVMContext context;
   context.setDiagnosticHandler(std::make_unique<IgnoreMissedOptimisations>());
   if (words[0] == "link") return linkFiles(words[1], words.drop_front(2), context);
+  if (words[0] == "opencl") return makeOpenClImage(words[2], opencl::Ranges::Plain, words[1], context);
+  if (words[0] == "opencl-any-range") return makeOpenClImage(words[2], opencl::Ranges::Any, words[1], context);
   if (words[0] != "fast" && words[0] != "relocatable" && words[0] != "literal") return Error{kUsage};
   const Result<std::unique_ptr<llvm::Module>> module = readBitcode(words[2], context);
   HEDDLE_TRY(module);

@@ -9,6 +9,7 @@
 
 namespace llvm {
 class Function;
+class GlobalValue;
 class Module;
 class TargetMachine;
 }  // namespace llvm
@@ -31,8 +32,8 @@ Result<std::unique_ptr<llvm::Module>> linkModules(std::vector<LinkInput> inputs)
 /// Whether the front end marked the module with this one of compiler/math_attributes.h.
 bool hasMathAttribute(const llvm::Module& module, const char* attribute);
 
-/// Defines the math functions that the module calls, privately.
-Status linkMathLibrary(llvm::Module& module);
+/// Defines, privately, what the module calls of this bitcode file in the toolkit.
+Status linkLibrary(llvm::Module& module, const char* file);
 
 /// Defines as traps the functions that a virtual table has in the place of pure and deleted ones.
 void defineVirtualStandIns(llvm::Module& module);
@@ -42,11 +43,17 @@ std::vector<llvm::Function*> kernelsOf(const llvm::Module& module);
 /// Makes private all functions but the kernels, so that those with no use go.
 void hideDeviceFunctions(llvm::Module& module);
 
+/// Such as "x.cu:12: ", or nothing.
+std::string placeOfUse(const llvm::GlobalValue& value);
+
 /// Fails on a use of something that neither the module nor a driver defines.
 Status checkReferences(const llvm::Module& module);
 
 /// Has the variables in the section of __managed__ come out as `.attribute(.managed)`.
 void markManagedVariables(llvm::Module& module);
+
+/// cuModuleGetGlobal finds a `static` variable by its plain name, as it does in nvcc's PTX, and the host may change it.
+void exposeStaticVariables(llvm::Module& module);
 
 /// Clang compiles a launch in device code as it would on the host. This makes it the device runtime's.
 ///   __cudaPushCallConfiguration(grid, block, bytes, stream);  kernel(a, b)
@@ -68,6 +75,10 @@ std::string nameLocalObjects(llvm::Module& module);
 
 /// Whether the module was compiled with -G.
 bool hasFullDebugInfo(const llvm::Module& module);
+
+/// For -G: keeps as calls the functions that have debug information, so that each has a frame, and copies structures
+/// that are passed by value into local objects, so that they can be found as other variables are.
+void keepFramesAndArguments(llvm::Module& module);
 
 /// Leaves of the debug information what becomes .file and .loc.
 void keepOnlyLines(llvm::Module& module);

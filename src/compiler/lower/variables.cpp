@@ -1,6 +1,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/lower/steps.h"
 #include "compiler/managed.h"
@@ -68,6 +69,25 @@ void markManagedVariables(llvm::Module& module) {
         ->addOperand(llvm::MDNode::get(
             context, {llvm::ConstantAsMetadata::get(&variable), llvm::MDString::get(context, "managed"), one}));
   }
+}
+
+void exposeStaticVariables(llvm::Module& module) {
+  constexpr unsigned kGlobalSpace = 1;
+  constexpr unsigned kConstantSpace = 4;
+  std::vector<llvm::GlobalValue*> exposed;
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    // Clang has already made external those that this file's host code names.
+    if (!variable.hasInternalLinkage() || variable.isConstant()) continue;
+    if (!llvm::is_contained({kGlobalSpace, kConstantSpace}, variable.getAddressSpace())) continue;
+    llvm::StringRef name = variable.getName();
+    size_t length = 0;
+    if (!name.consume_front("_ZL") || name.consumeInteger(10, length) || name.size() != length) continue;
+    if (module.getNamedValue(name) != nullptr) continue;
+    variable.setName(name.str());
+    variable.setExternallyInitialized(true);
+    exposed.push_back(&variable);
+  }
+  llvm::appendToCompilerUsed(module, exposed);
 }
 
 void keepVectorCopies(llvm::Module& module) {
