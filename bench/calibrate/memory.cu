@@ -95,8 +95,8 @@ __global__ void rows(float* out, const float* in, int length) {
 }
 
 template <class T>
-__global__ void atomics(T* cells, unsigned mask, unsigned stride, bool isRandom, T amount) {
-  atomicAdd(cells + ((isRandom ? scramble(threadIndex()) : threadIndex()) & mask) * stride, amount);
+__global__ void atomics(T* cells, unsigned count, unsigned stride, bool isRandom, T amount) {
+  atomicAdd(cells + ((isRandom ? scramble(threadIndex()) : threadIndex()) % count) * stride, amount);
 }
 
 template <class T>
@@ -181,15 +181,15 @@ void timeCaches(float* out, float* in) {
 
 template <class T>
 void timeAtomics(const char* type, T* cells) {
-  for (unsigned count : {1, 8, 32, 128, 1024, 16384, 1 << 20}) {
+  for (unsigned count : {1, 8, 32, 64, 128, 200, 400, 512, 1024, 4096, 16384, 1 << 20}) {
     const unsigned blocks = count <= 32 ? 256 : 2048;
-    atomics<<<blocks, 256>>>(cells, count - 1, 1, true, T(2));
+    atomics<<<blocks, 256>>>(cells, count, 1, true, T(2));
     label("atomic %s random of %u, %u blocks", type, count, blocks);
-    atomics<<<4 * blocks, 256>>>(cells, count - 1, 1, false, T(2));
+    atomics<<<4 * blocks, 256>>>(cells, count, 1, false, T(2));
     label("atomic %s in order of %u, %u blocks", type, count, 4 * blocks);
   }
   for (unsigned stride : {8, 32, 1024}) {
-    atomics<<<1024, 256>>>(cells, 15, stride, true, T(2));
+    atomics<<<1024, 256>>>(cells, 16, stride, true, T(2));
     label("atomic %s random of 16 stride %u, 1024 blocks", type, stride);
   }
   for (bool keeps : {false, true}) {

@@ -6,6 +6,7 @@
 
 #include "driver/host_thread.h"
 #include "findings/results.h"
+#include "profile/profiler.h"
 #include "trace/recorder.h"
 
 namespace heddle::driver {
@@ -17,6 +18,7 @@ struct Tool {
 };
 
 const std::initializer_list<Tool> kTools = {
+    {"profile", profile::createProfiler},
     {"trace", trace::makeRecorder},
 };
 

@@ -1,0 +1,2 @@
+heddle_library(profile USES heddle_device heddle_findings)
+set_target_properties(heddle_profile PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)

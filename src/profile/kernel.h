@@ -1,0 +1,44 @@
+// What the profiler keeps about one kernel, and how a finished launch of it becomes a measurement.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "device/observer.h"
+#include "findings/profile.h"
+#include "profile/workload.h"
+
+namespace heddle::profile {
+
+class ProfiledKernel {
+ public:
+  /// Where a launch's measurement lies in the results.
+  struct Entry {
+    uint64_t index;
+    double time;
+  };
+
+  ProfiledKernel(const device::Function& function, Listing listing);
+
+  const Listing& listing() const { return listing_; }
+  /// For one compiled version of the kernel.
+  const SiteMap& sitesOf(const abi::ProbeTable& probes);
+
+  /// The entry of an earlier launch that had the same shape and the same counts.
+  Entry* findSame(uint64_t key);
+  void remember(uint64_t key, Entry entry);
+
+  findings::Measurement measure(const device::LaunchShape& shape, const SiteMap& sites, Tally& tally);
+
+ private:
+  const device::Model& model_;
+  Listing listing_;
+  findings::Measurement common_;
+  std::map<const abi::ProbeTable*, SiteMap> versions_;
+  std::unordered_map<uint64_t, Entry> entries_;
+  uint32_t detailed_ = 0;
+  double slowestDetailed_ = 0;
+};
+
+}  // namespace heddle::profile
