@@ -3,7 +3,9 @@ add_executable(heddle ${sources} ${PROJECT_SOURCE_DIR}/src/runtime/driver_choice
 target_include_directories(heddle PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(heddle PRIVATE heddle_compiler heddle_report)
 target_compile_options(heddle PRIVATE $<$<CONFIG:Release>:-O1>)
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_precompile_headers(heddle PRIVATE <algorithm> <filesystem> <functional> <map> <mutex> <optional> <set> <thread>
+  <variant> <fmt/format.h>)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 set_target_properties(heddle PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/../lib/heddle/lib64)
 add_dependencies(heddle heddle-lower heddle-plugin)
