@@ -76,6 +76,8 @@ ClangFlags commonFlags(const Session& session, Architecture architecture) {
                     "-fplugin=" + pluginFile().string(), "-isystem", toolkitFolder() / "include", "-isystem",
                     toolkitFolder() / "cccl", "-D__CUDACC__", "-D__CUDA_ARCH_LIST__=" + architectureList(options)};
   append(flags.language, toolkitMacros(options));
+  // Lanes pass unset variables to a shuffle that reads only one lane's. Clang would take that for unreachable code.
+  append(flags.language, {"-Xclang", "-no-enable-noundef-analysis"});
   if (options.relocatable) flags.language.emplace_back("-fgpu-rdc");
   flags.particular = {"-include", toolkitFolder() / "include/cuda_runtime.h"};
   append(flags.particular, searchFlags(options));

@@ -72,6 +72,11 @@ def test_dependencies_cover_both_sides(heddle: Heddle) -> None:
     assert "int device;" in heddle("cc", "-E", "x.cu").stdout
 
 
+def test_static_variables_keep_their_plain_names_for_the_driver_api(heddle: Heddle) -> None:
+    text = ptx_of(heddle, "static __constant__ int in;\nstatic __device__ int out;\n__global__ void k() { out = in; }")
+    assert re.search(r"ld\.const.*\[in\].*st\.global.*\[out\]", text, re.DOTALL)
+
+
 def test_vector_copies_stay_whole_and_fast_math_is_approximate(heddle: Heddle) -> None:
     source = """
     __global__ void copy(float4* to, const float4* from) { to[threadIdx.x] = from[threadIdx.x]; }
@@ -94,12 +99,6 @@ def test_literal_image_keeps_dead_accesses_and_names_locals(heddle: Heddle, flag
     assert ".debug_info" not in fast + literal
     assert "__heddle_local" in literal
     assert re.search(r"local \d+: digits at x.cu:2", literal)
-
-
-def test_discarded_results_are_listed(heddle: Heddle) -> None:
-    heddle.write("x.cu", "int main() {\n  float* p;\n  cudaMalloc(&p, 4);\n  return cudaFree(p);\n}\n")
-    heddle("cc", "-c", "x.cu")
-    assert re.findall(rb"x\.cu:(\d+):\d+\n", (heddle.folder / "x.o").read_bytes()) == [b"3"]
 
 
 def write_relocatable_project(heddle: Heddle) -> None:

@@ -91,6 +91,12 @@ int sumOfCleared(int count) {
   return sum;
 }
 
+__global__ void broadcastFromOneLane(int* out) {
+  int first;
+  if (threadIdx.x == 0) first = atomicAdd(out, 32);
+  out[1 + __shfl_sync(~0U, first, 0) + threadIdx.x] = 1;
+}
+
 __global__ void orderedAtomics(int* out, float* real) {
   __nv_atomic_fetch_sub(out, 2, __NV_ATOMIC_ACQ_REL, __NV_THREAD_SCOPE_DEVICE);
   __nv_atomic_min(out + 1, -int(threadIdx.x), __NV_ATOMIC_RELAXED);
@@ -126,6 +132,11 @@ main() {
   CHECK_OK(cudaDeviceSynchronize());
   CHECK_EQ(out[0] + out[1] + Split().value(), 9 + 1843 + 4);
   CHECK_EQ(sumOfCleared(5) + sumOfCleared(5), 0);
+
+  Managed<int> claimed(33);
+  broadcastFromOneLane<<<1, 32>>>(claimed);
+  CHECK_OK(cudaDeviceSynchronize());
+  CHECK(claimed[0] == 32 && claimed[32] == 1);
 
   Managed<int> counts(3);
   Managed<float> real(1);
