@@ -42,10 +42,11 @@ void describeEffects(llvm::CallInst& call, Op op, uint32_t detail) {
     call.setOnlyReadsMemory();
     call.addFnAttr(llvm::Attribute::WillReturn);
   } else if (op == Op::Sync || op == Op::Service) {
-    call.setConvergent();
+    // On the function, since instcombine takes the attribute from a call whose callee lacks it.
+    call.getCalledFunction()->setConvergent();
     call.setCannotMerge();
   } else if (op == Op::Probe) {
-    call.setConvergent();
+    call.getCalledFunction()->setConvergent();
     call.setCannotMerge();
     call.setOnlyAccessesInaccessibleMemory();
   }
