@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "device/codes.h"
+#include "device/debugger.h"
 #include "device/device.h"
 #include "device/memory_state.h"
 #include "device/observer.h"
@@ -52,7 +53,7 @@ Result<Allocation> Memory::State::allocate(Allocation wanted) {
     start = observerNeeds().isolation ? isolation.take(wanted.bytes, pool) : slabs.take(wanted.bytes, pool);
   }
   if (start == 0) return outOfMemory(wanted.bytes, wanted.ordinal);
-  wanted.address = DeviceAddress(isOnDevice ? start | Arena::deviceBit(wanted.ordinal) : start);
+  wanted.address = DeviceAddress(isOnDevice && !isDebugged() ? start | Arena::deviceBit(wanted.ordinal) : start);
   return add(wanted);
 }
 

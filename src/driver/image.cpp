@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "device/debugger.h"
 #include "device/observer.h"
 #include "driver/system.h"
 #include "ptx/fatbin.h"
@@ -13,14 +14,16 @@ namespace heddle::driver {
 Result<std::string> ptxIn(std::string_view bytes) {
   const auto images = ptx::readImages(bytes);
   if (!images) return failure(CUDA_ERROR_INVALID_IMAGE, images.error().message);
-  if (device::observerNeeds().literalImage) {
+  if (device::observerNeeds().literalImage || device::isDebugged()) {
     if (const ptx::Image* literal = ptx::bestImage(*images, ptx::ImageKind::Literal, architecture())) {
       const Result<ptx::LiteralImage> lowered = ptx::lowerLiteralImage(*literal);
       if (!lowered) return failure(CUDA_ERROR_INVALID_IMAGE, lowered.error().message);
+      if (device::isDebugged()) return ptx::markedForDebugger(ptx::annotatedPtx(*lowered), lowered->debugBitcode);
       return ptx::annotatedPtx(*lowered);
     }
   }
   Result<std::string> text = ptx::bestPtx(bytes, architecture());
+  if (text && device::isDebugged() && !ptx::isForDebugger(*text)) return ptx::markedForDebugger(std::move(*text), "");
   if (text) return text;
   const bool hasPtx = ptx::bestImage(*images, ptx::ImageKind::Ptx, architecture()) != nullptr;
   return failure(hasPtx ? CUDA_ERROR_INVALID_IMAGE : CUDA_ERROR_NO_BINARY_FOR_GPU, text.error().message);

@@ -1,6 +1,7 @@
 // A line is a word and its data:
 //   finding JSON        the first of a problem at its places
 //   again NUMBER COUNT  more of an earlier finding, counted from 0
+//   withdraw NUMBER     one less of it
 //   launch KERNEL       a launch was checked
 //   optimised KERNEL    a launch was checked, of a kernel that has no literal image
 #include "findings/log.h"
@@ -13,7 +14,9 @@
 #include "findings/finding_json.h"
 
 /// `heddle debug` has a breakpoint here.
-extern "C" [[gnu::noinline]] void heddleOnFinding(int isError) { asm volatile("" : : "r"(isError) : "memory"); }
+extern "C" [[gnu::noinline, gnu::visibility("default")]] void heddleOnFinding(int isError) {
+  asm volatile("" : : "r"(isError) : "memory");
+}
 
 namespace heddle::findings {
 namespace {
@@ -35,16 +38,24 @@ std::string keyOf(Finding& finding) {
 
 }  // namespace
 
-void Log::add(Finding finding) {
+size_t Log::add(Finding finding) {
+  size_t number = 0;
   {
     const std::lock_guard lock(mutex_);
     const auto [entry, isNew] = numbers_.try_emplace(keyOf(finding), numbers_.size());
-    if (!isNew) return file_.append(fmt::format("again {} {}", entry->second, finding.count));
+    number = entry->second;
+    if (!isNew) {
+      file_.append(fmt::format("again {} {}", number, finding.count));
+      return number;
+    }
     forEachCall(finding, locateModules);
     file_.append("finding " + toJson(finding));
   }
   heddleOnFinding(rowOf(finding.problem).severity == Severity::Error ? 1 : 0);
+  return number;
 }
+
+void Log::withdraw(size_t number) { file_.append(fmt::format("withdraw {}", number)); }
 
 void Log::countLaunch(const std::string& kernel, bool literal) {
   file_.append((literal ? "launch " : "optimised ") + kernel);
@@ -64,6 +75,8 @@ Result<ProcessLog> readLog(const ProcessResults& results) {
       log.findings.push_back(std::move(*finding));
     } else if (word == "again" && std::istringstream(data) >> number >> count && number < log.findings.size()) {
       log.findings[number].count += count;
+    } else if (word == "withdraw" && std::istringstream(data) >> number && number < log.findings.size()) {
+      --log.findings[number].count;
     } else if (word == "launch" || word == "optimised") {
       ++log.launches;
       log.kernels[data] = word == "launch";
@@ -71,6 +84,7 @@ Result<ProcessLog> readLog(const ProcessResults& results) {
       return Error{fmt::format("the results of process {} are damaged", results.id)};
     }
   }
+  std::erase_if(log.findings, [](const Finding& finding) { return finding.count == 0; });
   return log;
 }
 

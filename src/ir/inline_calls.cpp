@@ -32,8 +32,12 @@ void markForInlining(llvm::Function& kernel) {
 
 void inlineCalls(llvm::Function& kernel) {
   markForInlining(kernel);
-  runLlvmPasses(*kernel.getParent(), "always-inline,globaldce,function(sroa<preserve-cfg>)");
-  for (llvm::Function& function : *kernel.getParent()) {
+  tidyCalls(*kernel.getParent());
+}
+
+void tidyCalls(llvm::Module& module) {
+  runLlvmPasses(module, "always-inline,globaldce,function(sroa<preserve-cfg>)");
+  for (llvm::Function& function : module) {
     if (!function.isDeclaration()) llvm::EliminateUnreachableBlocks(function);
   }
 }

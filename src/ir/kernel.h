@@ -12,6 +12,9 @@
 
 namespace heddle::ir {
 
+/// How many exchange words each thread of a debugged kernel has beyond its own. See debugger/threads.h.
+inline constexpr uint32_t kDebuggerWords = 6;
+
 /// A kernel in thread IR. Its module also holds the functions that it may call; all calls are direct.
 struct ThreadKernel {
   llvm::Function* function = nullptr;  ///< `void ()`
@@ -27,6 +30,8 @@ struct ThreadKernel {
   uint32_t probes = 0;
   /// Whether a debugger wants to find every local object in memory.
   bool keepsLocals = false;
+  /// Whether a debugger steps through it, so that calls stay calls and no load is merged with another.
+  bool isDebugged = false;
   /// By ascending start.
   std::vector<abi::ProbeObject> sharedVariables;
 };

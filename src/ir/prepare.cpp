@@ -53,7 +53,7 @@ void placeObjects(ThreadKernel& kernel) {
 
 void prepare(ThreadKernel& kernel, const Stages& stages) {
   llvm::Module& module = *kernel.function->getParent();
-  stages.run("inline", module, [&] { inlineCalls(*kernel.function); });
+  stages.run("inline", module, [&] { kernel.isDebugged ? tidyCalls(module) : inlineCalls(*kernel.function); });
   if (kernel.probes != 0) {
     // Each access of the PTX still stands, and Shared and Local still name their objects.
     if ((kernel.probes & abi::kProbeChecks) != 0 && !kernel.keepsLocals) {
@@ -65,7 +65,8 @@ void prepare(ThreadKernel& kernel, const Stages& stages) {
   if (kernel.block) stages.run("fold-block-size", module, [&] { foldBlockSize(module, *kernel.block); });
   stages.run("place-objects", module, [&] { placeObjects(kernel); });
   stages.run("resolve-spaces", module, [&] { resolveSpaces(module); });
-  stages.run("tidy", module, [&] { runLlvmPasses(module, "function(early-cse,dce)"); });
+  stages.run("tidy", module,
+             [&] { runLlvmPasses(module, kernel.isDebugged ? "function(dce)" : "function(early-cse,dce)"); });
 }
 
 }  // namespace heddle::ir

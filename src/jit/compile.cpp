@@ -3,8 +3,10 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Constants.h>
 
+#include "debugger/lower.h"
 #include "ir/prepare.h"
 #include "lift/lift.h"
+#include "ptx/literal_image.h"
 #include "thread/thread.h"
 #include "widen/widen.h"
 
@@ -59,6 +61,7 @@ class Compilation {
       : source_(source), name_(name), options_(options), context_(context), machine_(machine) {}
 
   Result<std::unique_ptr<llvm::Module>> run() {
+    if (ptx::isForDebugger(*source_.text)) return forDebugger();
     const bool specialises = options_.tier != Tier::Thread && options_.stages.enabled("specialise");
     Result<Prepared> prepared = prepare(specialises ? options_.block : std::nullopt);
     HEDDLE_TRY(prepared);
@@ -86,6 +89,18 @@ class Compilation {
     kernel->keepsLocals = options_.tier == Tier::Thread;
     ir::prepare(*kernel, options_.stages);
     return Prepared{std::move(module), *kernel};
+  }
+
+  Result<std::unique_ptr<llvm::Module>> forDebugger() {
+    std::unique_ptr<llvm::Module> module = createModule(context_, machine_);
+    Result<ir::ThreadKernel> kernel = lift::liftKernel(source_, name_, *module, options_.probes);
+    Result<ir::LoweredKernel> lowered =
+        kernel ? debugger::lowerForDebugger(*kernel, source_, options_.stages) : kernel.error();
+    if (!lowered) return withStatus(lowered.error(), abi::JitStatus::BadPtx);
+    lowered->note = "a debugger follows it";
+    machine_.setOptLevel(llvm::CodeGenOptLevel::None);
+    Prepared prepared{std::move(module), *kernel};
+    return finish(prepared, *lowered);
   }
 
   std::unique_ptr<llvm::Module> onThreadTier(Prepared& prepared, const std::string& reason) {

@@ -10,6 +10,8 @@ namespace heddle::ptx {
 namespace {
 
 constexpr std::string_view kLastLine = "// heddle: literal image\n";
+constexpr std::string_view kDebuggerPrefix = "\n// heddle: for a debugger ";
+constexpr std::string_view kHexDigits = "0123456789abcdef";
 
 std::string localPrefix(size_t id) { return "\n// local " + std::to_string(id) + ": "; }
 
@@ -62,6 +64,24 @@ LocalObject annotatedLocal(std::string_view ptx, uint32_t id) {
   ptx.remove_prefix(start + prefix.size());
   const std::vector<LocalObject> locals = parseLocalTable(std::string(ptx.substr(0, ptx.find('\n'))) + '\n');
   return locals.empty() ? LocalObject() : locals.front();
+}
+
+std::string markedForDebugger(std::string ptx, std::string_view debugBitcode) {
+  std::string comment(kDebuggerPrefix);
+  for (const unsigned char byte : debugBitcode) comment += {kHexDigits[byte / 16], kHexDigits[byte % 16]};
+  ptx.insert(ptx.size() - (isAnnotated(ptx) ? kLastLine.size() : 0), comment + '\n');
+  return ptx;
+}
+
+bool isForDebugger(std::string_view ptx) { return ptx.find(kDebuggerPrefix) != std::string_view::npos; }
+
+std::string debugBitcodeIn(std::string_view ptx) {
+  ptx.remove_prefix(ptx.find(kDebuggerPrefix) + kDebuggerPrefix.size());
+  std::string bytes;
+  for (; ptx.size() >= 2 && ptx[0] != '\n'; ptx.remove_prefix(2)) {
+    bytes += static_cast<char>(kHexDigits.find(ptx[0]) * 16 + kHexDigits.find(ptx[1]));
+  }
+  return bytes;
 }
 
 }  // namespace heddle::ptx

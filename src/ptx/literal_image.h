@@ -39,4 +39,10 @@ bool isAnnotated(std::string_view ptx);
 /// Has no name and no line if the text lacks the id.
 LocalObject annotatedLocal(std::string_view ptx, uint32_t id);
 
+/// Adds a comment that asks heddle-jit for code that a debugger can follow. It holds `debugBitcode`, which may be
+/// empty.
+std::string markedForDebugger(std::string ptx, std::string_view debugBitcode);
+bool isForDebugger(std::string_view ptx);
+std::string debugBitcodeIn(std::string_view ptx);
+
 }  // namespace heddle::ptx

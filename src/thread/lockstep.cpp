@@ -31,20 +31,22 @@ bool needsStep(const Operation& operation) {
 
 /// Barriers and collectives give the same results in whichever order lanes arrive.
 bool showsOrder(const Operation& operation) {
-  return needsStep(operation) || (operation.is(Op::Sync) && operation.detailAs<abi::Sync>() == abi::Sync::ActiveMask);
+  if (!operation.is(Op::Sync)) return needsStep(operation);
+  return llvm::is_contained({abi::Sync::ActiveMask, abi::Sync::Step}, operation.detailAs<abi::Sync>());
 }
 
-bool callsFunction(const llvm::Instruction& instruction) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  return call != nullptr && !call->getCalledFunction()->isDeclaration();
-}
-
-/// Whether the loop has an operation that passes `test`, or a call that might.
+/// Whether the loop, or a function that it reaches, has an operation that passes `test`.
 bool mayContain(const llvm::Loop& loop, llvm::function_ref<bool(const Operation&)> test) {
-  return llvm::any_of(loop.blocks(), [&](const llvm::BasicBlock* block) {
-    return llvm::any_of(*block,
-                        [&](const llvm::Instruction& each) { return callsFunction(each) || test(Operation(&each)); });
-  });
+  llvm::SmallSetVector<const llvm::BasicBlock*, 16> blocks(loop.block_begin(), loop.block_end());
+  for (size_t next = 0; next < blocks.size(); ++next) {
+    for (const llvm::Instruction& instruction : *blocks[next]) {
+      if (test(Operation(&instruction))) return true;
+      const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      if (call == nullptr) continue;
+      for (const llvm::BasicBlock& block : *call->getCalledFunction()) blocks.insert(&block);
+    }
+  }
+  return false;
 }
 
 /// Whether the loop's counters alone decide when it ends, so that no other thread can keep it going.

@@ -156,7 +156,8 @@ class FunctionLowering {
     ir::Values arguments = {warp_, ir_.CreateShl(ir_.getInt32(1), lane_)};
     llvm::append_range(arguments, extra);
     arguments.push_back(ir_.getInt32(operation.detail()));
-    context_.frame.callHost(function, ir_.getVoidTy(), arguments);
+    llvm::CallInst* call = context_.frame.callHost(function, ir_.getVoidTy(), arguments);
+    if (operation.is(Op::Sync)) call->addFnAttr(llvm::Attribute::get(ir_.getContext(), kParksAttribute));
 
     auto* fields = llvm::dyn_cast<llvm::StructType>(operation.call()->getType());
     if (fields == nullptr) return nullptr;

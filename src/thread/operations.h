@@ -15,6 +15,9 @@ enum HiddenParameter : unsigned {
   kHiddenParameters,
 };
 
+/// Marks the calls in which a thread may be suspended. Their last argument is an abi::Sync.
+inline constexpr llvm::StringLiteral kParksAttribute = "heddle-parks";
+
 struct Program {
   const ir::ThreadKernel& kernel;
   llvm::Function* entry;

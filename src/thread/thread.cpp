@@ -47,6 +47,7 @@ llvm::Function* addHiddenParameters(llvm::Function& function, unsigned count) {
 ir::LoweredKernel lowerFunctions(const ir::ThreadKernel& kernel) {
   llvm::Module& module = *kernel.function->getParent();
   Program program = {kernel, nullptr, numberPoints(*kernel.function), countExchangeWords(module)};
+  if (kernel.isDebugged) program.exchangeWords += ir::kDebuggerWords;
   llvm::SmallVector<llvm::Function*> callees;
   for (llvm::Function& function : module) {
     if (!function.isDeclaration() && &function != kernel.function) callees.push_back(&function);

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <optional>
 
+#include "device/debugger.h"
 #include "device/execute/block_memory.h"
 #include "device/execute/block_scheduler.h"
 #include "device/execute/collectives.h"
@@ -88,6 +89,7 @@ class BlockRunner::State : public abi::Block {
 
   Outcome runTurn() {
     progressed = false;
+    if (isDebugged() && hasStacks()) stacks_.layOutAll();
     for (uint32_t round = 0; round < kMaxRoundsInTurn; ++round) {
       for (Batch batch = scheduler_.next(); batch.lanes != 0; batch = scheduler_.next()) {
         const uint32_t taken = runBatch(batch);
@@ -189,6 +191,9 @@ class BlockRunner::State : public abi::Block {
 
   /// On the thread tier the other lanes of the batch still run, so that each of them reports a failed assertion.
   [[noreturn]] void end(Outcome outcome) {
+    if (ending_ == Outcome::Done) {
+      heddleOnFault(static_cast<uint32_t>(outcome == Outcome::Faulted ? fault.kind : abi::Fault::Trap), fault.address);
+    }
     if (ending_ == Outcome::Done) ending_ = outcome;
     if (hasStacks()) stacks_.abandon();
     _longjmp(escape_, 1);
@@ -228,7 +233,10 @@ Outcome BlockRunner::resume() {
   return state_->told(state_->guarded([&] { return state_->runTurn(); }));
 }
 
-void BlockRunner::setObserver(BlockObserver* observer) { state_->sink = state_->observer = observer; }
+void BlockRunner::setObserver(BlockObserver* observer) {
+  state_->sink = state_->observer = observer;
+  if (observer != nullptr) observer->block = state_.get();
+}
 
 void BlockRunner::shuffleWarps(uint64_t seed) { state_->seed = seed; }
 

@@ -3,11 +3,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
 #include "abi/jit.h"
 #include "device/codes.h"
+#include "device/debugger.h"
 #include "device/execute/lanes.h"
 
 namespace heddle::device {
@@ -17,25 +19,28 @@ using boost::context::detail::jump_fcontext;
 using boost::context::detail::transfer_t;
 
 /// Below what kernels may use: room for their last frame, and for the device's services.
-constexpr size_t kStackMappingBytes = abi::kThreadStackBytes + (size_t{2} << 20);
+constexpr size_t kThreadMappingBytes = abi::kThreadStackBytes + (size_t{2} << 20);
+constexpr size_t kDebuggedSpacing = 64 << 10;
+constexpr size_t kMostThreadsOfBlock = 1024;
+
+size_t mappingBytes() { return kThreadMappingBytes + (isDebugged() ? kMostThreadsOfBlock * kDebuggedSpacing : 0); }
 
 class WorkerStack {
  public:
   WorkerStack() = default;
   WorkerStack(const WorkerStack&) = delete;
   ~WorkerStack() {
-    if (bottom_ != MAP_FAILED) munmap(bottom_, kStackMappingBytes);
+    if (bottom_ != MAP_FAILED) munmap(bottom_, mappingBytes());
   }
 
   /// Null if it cannot be mapped.
   std::byte* top() {
     if (bottom_ == MAP_FAILED) {
-      bottom_ =
-          mmap(nullptr, kStackMappingBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+      bottom_ = mmap(nullptr, mappingBytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
       if (bottom_ == MAP_FAILED) return nullptr;
       mprotect(bottom_, getpagesize(), PROT_NONE);
     }
-    return static_cast<std::byte*>(bottom_) + kStackMappingBytes;
+    return static_cast<std::byte*>(bottom_) + mappingBytes();
   }
 
  private:
@@ -48,6 +53,7 @@ Status ThreadStacks::bind(abi::RunThread* entry, abi::Block* block, uint32_t thr
   thread_local WorkerStack stack;
   top_ = stack.top();
   if (top_ == nullptr) return failure(Code::OutOfMemory, "there is no memory left for the stack of a kernel's threads");
+  spacing_ = isDebugged() ? kDebuggedSpacing : 0;
   entry_ = entry;
   block_ = block;
   if (saved_.size() < threads) saved_.resize(threads);
@@ -58,7 +64,10 @@ void ThreadStacks::start(uint32_t warp, uint32_t lanes) {
   warp_ = warp;
   pending_ = lanes;
   isStarting_ = true;
-  while (pending_ != 0) enter(boost::context::detail::make_fcontext(top_, kStackMappingBytes, runPending));
+  while (pending_ != 0) {
+    std::byte* top = topOf(warp * abi::kWarpSize + std::countr_zero(pending_));
+    enter(boost::context::detail::make_fcontext(top, kThreadMappingBytes, runPending));
+  }
 }
 
 void ThreadStacks::resume(uint32_t warp, uint32_t lanes) {
@@ -68,7 +77,13 @@ void ThreadStacks::resume(uint32_t warp, uint32_t lanes) {
   while (pending_ != 0) {
     takeNext();
     const std::vector<std::byte>& saved = saved_[current_];
-    enter(std::memcpy(top_ - saved.size(), saved.data(), saved.size()));
+    enter(std::memcpy(topOf(current_) - saved.size(), saved.data(), saved.size()));
+  }
+}
+
+void ThreadStacks::layOutAll() {
+  for (uint32_t thread = 0; thread < saved_.size(); ++thread) {
+    std::ranges::copy(saved_[thread], topOf(thread) - saved_[thread].size());
   }
 }
 
@@ -87,7 +102,7 @@ void ThreadStacks::takeNext() {
 /// A thread comes back with data if it wants to go on later.
 void ThreadStacks::enter(Context context) {
   const transfer_t from = jump_fcontext(context, this);
-  if (from.data != nullptr) saved_[current_].assign(static_cast<std::byte*>(from.fctx), top_);
+  if (from.data != nullptr) saved_[current_].assign(static_cast<std::byte*>(from.fctx), topOf(current_));
 }
 
 void ThreadStacks::runPending(transfer_t from) {
@@ -96,6 +111,7 @@ void ThreadStacks::runPending(transfer_t from) {
   while (self.isStarting_ && self.pending_ != 0) {
     self.takeNext();
     self.entry_(self.block_, self.current_);
+    if (self.spacing_ != 0) break;
   }
   self.abandon();
 }

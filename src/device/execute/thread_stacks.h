@@ -24,6 +24,10 @@ class ThreadStacks {
   void start(uint32_t warp, uint32_t lanes);
   void resume(uint32_t warp, uint32_t lanes);
 
+  /// Under a debugger each thread has a place of its own on the stack, which gives its frames their identity. This puts
+  /// the suspended ones back there after another block's turn, to be looked at.
+  void layOutAll();
+
   /// The thread that runs, or that ran last.
   uint32_t current() const { return current_; }
   /// The saved stacks, one after another.
@@ -40,12 +44,14 @@ class ThreadStacks {
   using Context = boost::context::detail::fcontext_t;
 
   [[noreturn]] static void runPending(boost::context::detail::transfer_t from);
+  std::byte* topOf(uint32_t thread) const { return top_ - thread * spacing_; }
   void takeNext();
   void enter(Context context);
 
   abi::RunThread* entry_ = nullptr;
   abi::Block* block_ = nullptr;
   std::byte* top_ = nullptr;
+  size_t spacing_ = 0;
   Context scheduler_ = nullptr;
   uint32_t warp_ = 0;
   uint32_t pending_ = 0;
