@@ -78,6 +78,8 @@ struct Launch {
   uint32_t multiprocessors;
   /// Not 0 if the parameters point at more memory than the CPU's caches hold, so that stores had better bypass them.
   uint32_t exceedsCache;
+  /// `arenaBytes` as it grows.
+  const uint64_t* arenaBytesNow;
 };
 
 /// One running block. Its buffers are aligned to 64, are followed by 4096 readable bytes, and need no initial value.

@@ -4,7 +4,8 @@
 //
 // With --block the code serves grids of at most kMostThreadsAlongX threads along x. Without it the code serves any
 // block size. The shared object exports abi::kKernelSymbol. Thread-tier code always serves any block size, and says so
-// with Kernel::lanes == 0. On failure, stderr has a sentence that names the cause.
+// with Kernel::lanes == 0. `--disable assume-arena` makes code for registered host memory and for allocations of
+// 2 GiB or more. On failure, stderr has a sentence that names the cause.
 #pragma once
 
 #include <array>

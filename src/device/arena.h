@@ -43,6 +43,8 @@ class Arena {
 
   uint64_t base() const { return base_; }
   uint64_t bytes() const { return bytes_.load(std::memory_order_acquire); }
+  /// For generated code, which reads it as a plain word.
+  const uint64_t* bytesNow() const { return reinterpret_cast<const uint64_t*>(&bytes_); }
   /// Whether the address lies in the arena, with or without a device's bit.
   bool contains(DeviceAddress address) const { return (address.value() & ~kDeviceBits) - base_ < bytes(); }
   /// Where the CPU finds an address that the arena contains.

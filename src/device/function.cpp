@@ -26,6 +26,8 @@ bool maySpecialise(const LaunchShape& shape) {
   return uint64_t{shape.grid.x} * shape.block.x <= abi::kMostThreadsAlongX;
 }
 
+Variant variantFor(Device& device) { return {observerNeeds().probes, device.memory().reachesAnywhere() ? 1U : 0U}; }
+
 std::string textOf(abi::Extent size) { return fmt::format("({},{},{})", size.x, size.y, size.z); }
 
 template <class... Values>
@@ -65,7 +67,7 @@ struct Function::Versions {
   std::atomic<size_t> count = 0;
   std::atomic<CompiledKernel*> general = nullptr;
 
-  std::atomic<uint32_t> probes = 0;  // Those of all the versions above.
+  std::atomic<Variant> variant = Variant();  // That of all the versions above.
 
   std::mutex mutex;
   std::optional<Error> error;  // One that another try would only repeat.
@@ -151,17 +153,17 @@ Status Function::pack(const Arguments& arguments, std::byte* to) const {
 
 Result<CompiledKernel*> Function::compiledFor(const LaunchShape& shape) {
   CompiledKernel* kernel = versions_->find(shape);
-  if (kernel != nullptr && versions_->probes == observerNeeds().probes) return kernel;
+  if (kernel != nullptr && versions_->variant.load() == variantFor(module_.device())) return kernel;
   return addVersion(shape);
 }
 
 Result<CompiledKernel*> Function::addVersion(const LaunchShape& shape) {
   Versions& versions = *versions_;
   const std::lock_guard lock(versions.mutex);
-  if (const uint32_t probes = observerNeeds().probes; probes != versions.probes) {
+  if (const Variant variant = variantFor(module_.device()); variant != versions.variant.load()) {
     versions.count = 0;
     versions.general = nullptr;
-    versions.probes = probes;
+    versions.variant = variant;
   }
   if (CompiledKernel* kernel = versions.find(shape)) return kernel;
   if (versions.error) return *versions.error;
@@ -170,7 +172,7 @@ Result<CompiledKernel*> Function::addVersion(const LaunchShape& shape) {
   platform.scheduler().pauseClockIfIdle();
   const bool specialises =
       maySpecialise(shape) && versions.count < versions.special.size() && platform.settings().tier != "thread";
-  auto kernel = platform.cache().get(*this, specialises ? std::optional(shape.block) : std::nullopt, versions.probes);
+  auto kernel = platform.cache().get(*this, specialises ? std::optional(shape.block) : std::nullopt, versions.variant);
   if (!kernel) {
     if (kernel.error().code == static_cast<int>(Code::InvalidPtx)) versions.error = kernel.error();
   } else if (!specialises || (*kernel)->code->form == abi::Form::Threads) {

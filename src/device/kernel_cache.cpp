@@ -71,8 +71,9 @@ Error jitFailure(const Function& function, ProcessResult result) {
 
 struct KernelCache::Request {
   const Function& function;
-  std::string block;   // As --block takes it, or empty.
-  std::string probes;  // As --probes takes it, or empty.
+  std::string block;     // As --block takes it, or empty.
+  std::string probes;    // As --probes takes it, or empty.
+  std::string disabled;  // As --disable takes it, or empty.
   std::string key;
 };
 
@@ -87,10 +88,12 @@ KernelCache::Entry& KernelCache::entryFor(const std::string& key) {
   return entries_[key];
 }
 
-Result<CompiledKernel*> KernelCache::get(const Function& function, std::optional<abi::Extent> block, uint32_t probes) {
+Result<CompiledKernel*> KernelCache::get(const Function& function, std::optional<abi::Extent> block, Variant variant) {
   Request request = {function, block ? fmt::format("{},{},{}", block->x, block->y, block->z) : ""};
-  if (probes != 0) request.probes = std::to_string(probes);
-  request.key = hashOf({toolchain_, function.module().digest(), function.facts().name, request.block, request.probes});
+  if (variant.probes != 0) request.probes = std::to_string(variant.probes);
+  if (variant.reachesAnywhere != 0) request.disabled = "assume-arena";
+  request.key = hashOf(
+      {toolchain_, function.module().digest(), function.facts().name, request.block, request.probes, request.disabled});
   Entry& entry = entryFor(request.key);
   const std::lock_guard lock(entry.mutex);
   if (entry.kernel.code != nullptr) return &entry.kernel;
@@ -101,7 +104,7 @@ Result<CompiledKernel*> KernelCache::get(const Function& function, std::optional
   if (!wasCached) code = compile(request);
   if (!code) return code.error();
   entry.kernel.code = *code;
-  if (probes != 0) entry.kernel.probes = probesBeside(**code);
+  if (variant.probes != 0) entry.kernel.probes = probesBeside(**code);
 
   if (settings_.verbose) {
     const std::string line = fmt::format("heddle: kernel {}, {}: {} tier ({}), {}\n", function.displayName(),
@@ -132,6 +135,7 @@ Result<const abi::Kernel*> KernelCache::compileIn(const std::filesystem::path& s
   Command command = {jit_, input, request.function.facts().name, "--tier", settings_.tier, "-o", output};
   if (!request.block.empty()) command.insert(command.end(), {"--block", request.block});
   if (!request.probes.empty()) command.insert(command.end(), {"--probes", request.probes});
+  if (!request.disabled.empty()) command.insert(command.end(), {"--disable", request.disabled});
   if (settings_.shuffle) command.insert(command.end(), {"--disable", "regroup,reduce-to-loops"});
   if (!settings_.cpu.empty()) command.insert(command.end(), {"--cpu", settings_.cpu});
 

@@ -19,6 +19,14 @@ namespace heddle::device {
 
 class Function;
 
+/// What all kernels must be compiled for at present.
+struct alignas(8) Variant {
+  uint32_t probes = 0;
+  uint32_t reachesAnywhere = 0;  ///< See Memory::reachesAnywhere.
+
+  bool operator==(const Variant&) const = default;
+};
+
 /// Code that stays loaded until the process ends, and what its launches have shown about it.
 struct CompiledKernel {
   const abi::Kernel* code = nullptr;
@@ -33,7 +41,7 @@ class KernelCache {
   explicit KernelCache(const Settings& settings);
 
   /// Without `block`, the code serves any block size.
-  Result<CompiledKernel*> get(const Function& function, std::optional<abi::Extent> block, uint32_t probes = 0);
+  Result<CompiledKernel*> get(const Function& function, std::optional<abi::Extent> block, Variant variant);
 
  private:
   struct Entry {

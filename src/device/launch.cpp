@@ -56,7 +56,8 @@ LaunchTask::LaunchTask(Device& device, Function& function, CompiledKernel& kerne
              .dynamicSharedBytes = shape.dynamicSharedBytes,
              .sharedWindowBytes = abi::sharedWindowBytes(function.facts().staticSharedBytes, shape.dynamicSharedBytes),
              .localBytes = static_cast<uint32_t>(kernel.code->localBytes + stackBytes),
-             .multiprocessors = device.model().multiprocessors};
+             .multiprocessors = device.model().multiprocessors,
+             .arenaBytesNow = arena.bytesNow()};
   largestChunk_ = largestChunkOf(blocks_, device.platform().scheduler().seats(), isBrief_);
   looksBrief_ = isBrief_;
 }

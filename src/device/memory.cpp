@@ -60,6 +60,9 @@ Result<Allocation> Memory::State::allocate(Allocation wanted) {
 const Allocation& Memory::State::add(Allocation allocation) {
   allocation.id = nextId++;
   allocatedBytes += allocation.bytes;
+  // Mappings may lie side by side.
+  const uint64_t inOnePiece = allocation.kind == MemoryKind::Mapped ? allocatedBytes.load() : allocation.bytes;
+  if (allocation.kind == MemoryKind::Registered || inOnePiece > INT32_MAX) reachesAnywhere = true;
   if (allocation.kind == MemoryKind::Device) deviceBytes[allocation.ordinal] += allocation.bytes;
   if (observer() != nullptr) observer()->onAllocate(allocation);
   return allocations[keyOf(allocation.address)] = allocation;
@@ -221,6 +224,8 @@ bool Memory::isRegistered(DeviceAddress address, uint64_t bytes) const {
   recent[0] = {allocation->address.value(), allocation->address.value() + allocation->bytes, unregistrations};
   return covers(recent[0]);
 }
+
+bool Memory::reachesAnywhere() const { return state_->reachesAnywhere.load(std::memory_order_relaxed); }
 
 bool Memory::pointsAtMoreThan(std::span<const std::byte> parameters, uint64_t bytes) const {
   if (state_->allocatedBytes.load(std::memory_order_relaxed) <= bytes) return false;

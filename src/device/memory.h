@@ -84,6 +84,9 @@ class Memory {
 
   /// Whether the range is host memory that is registered. Fast enough for each access of a kernel.
   bool isRegistered(DeviceAddress address, uint64_t bytes) const;
+  /// Whether kernels have ever been able to reach memory outside the arena, or 2 GiB of it in one piece. From then on
+  /// they need code that can leave its fast path and come back.
+  bool reachesAnywhere() const;
   /// Whether the allocations that the aligned words of `parameters` point into have more than `bytes` bytes together.
   bool pointsAtMoreThan(std::span<const std::byte> parameters, uint64_t bytes) const;
   /// A hash of the contents of all allocations in the arena.

@@ -46,6 +46,7 @@ struct Memory::State {
   uint64_t nextId = 1;
 
   std::atomic<uint64_t> allocatedBytes = 0;
+  std::atomic<bool> reachesAnywhere = false;
   std::atomic<uint64_t> unregistrations = 0;
   std::atomic<bool> isShared = false;
 };

@@ -10,6 +10,7 @@ struct Cpu {
   bool isX86 = false;
   bool hasAvx2 = false;
   bool hasAvx512 = false;
+  bool gathersQuickly = false;
   llvm::StringRef features;
 
   static Cpu of(const llvm::TargetMachine& machine) {
@@ -18,13 +19,16 @@ struct Cpu {
     return {.isX86 = true,
             .hasAvx2 = target.checkFeatures("+avx2"),
             .hasAvx512 = target.checkFeatures("+avx512bw,+avx512dq,+avx512vl"),
+            .gathersQuickly = target.checkFeatures("+fast-gather"),
             .features = machine.getTargetFeatureString()};
   }
 
   /// How many 32-bit lanes a register has.
   unsigned registerLanes() const { return hasAvx512 ? 16 : hasAvx2 ? 8 : 4; }
   bool hasMaskedStore(unsigned elementBytes) const { return hasAvx512 || (hasAvx2 && elementBytes >= 4); }
-  bool hasGather(unsigned elementBytes) const { return hasAvx2 && elementBytes >= 4; }
+  bool hasGather(unsigned elementBytes) const {
+    return (hasAvx512 || (hasAvx2 && gathersQuickly)) && elementBytes >= 4;
+  }
 };
 
 }  // namespace heddle::widen

@@ -2,9 +2,11 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "widen/analysis/cost.h"
 #include "widen/emit/entry.h"
+#include "widen/finish/finish.h"
 #include "widen/passes/passes.h"
 
 namespace heddle::widen {
@@ -16,8 +18,10 @@ constexpr llvm::StringLiteral kUnroll = "function(loop(loop-unroll-full),instsim
 constexpr llvm::StringLiteral kMakeReducible =
     "function(lower-switch,fix-irreducible,simplifycfg,lower-switch,loop-simplify)";
 constexpr llvm::StringLiteral kToSsa = "function(simplifycfg,mem2reg,instsimplify,adce,simplifycfg)";
+constexpr llvm::StringLiteral kStraighten =
+    "function(sroa,instsimplify,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
 constexpr llvm::StringLiteral kOptimise =
-    "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm<allowspeculation>),"
+    "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm<allowspeculation>),"
     "loop(indvars,loop-unroll-full),correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg,early-cse<"
     "memssa>,"
     "loop-mssa(licm<allowspeculation>),adce,simplifycfg)";
@@ -30,7 +34,13 @@ void canonicalise(const ir::ThreadKernel& kernel, llvm::TargetMachine& machine, 
   };
   stages.optimise("bound-indices", module, [&] { boundIndices(kernel); });
   stages.optimise("narrow-arithmetic", module, [&] { narrowArithmetic(function); });
-  if (kernel.block) stages.optimise("unroll", module, llvmPasses(kUnroll));
+  if (kernel.block) {
+    stages.optimise("unroll", module, [&] {
+      ir::runLlvmPasses(module, "function(instsimplify,simplifycfg,loop-simplify)");
+      markBarrierLoops(function);
+      ir::runLlvmPasses(module, kUnroll, &machine);
+    });
+  }
   stages.optimise("simplify", module, llvmPasses(kSimplify));
   stages.run("make-reducible", module, llvmPasses(kMakeReducible));
   stages.run("isolate-latches", module, [&] { isolateLatches(function); });
@@ -39,9 +49,26 @@ void canonicalise(const ir::ThreadKernel& kernel, llvm::TargetMachine& machine, 
   stages.run("split-local-accesses", module, [&] { splitLocalAccesses(function); });
   stages.run("yield-in-polling-loops", module, [&] { yieldInPollingLoops(function); });
   stages.run("decompose-addresses", module, [&] { decomposeAddresses(function); });
-  stages.run("remove-dead-code", module, llvmPasses("function(adce)"));
+  stages.optimise("look-ahead", module, [&] { lookAhead(function); });
+  stages.run("remove-dead-code", module, [&] {
+    ir::runLlvmPasses(module, "function(adce)");
+    llvm::EliminateUnreachableBlocks(function);
+  });
   stages.run("end-blocks-at-syncs", module, [&] { endBlocksAtSyncs(function); });
   stages.run("close-loops", module, [&] { closeLoops(function); });
+}
+
+/// Where the lanes of a row would write far apart and those of a column side by side, this swaps the block's axes.
+Geometry regroup(ir::ThreadKernel& kernel, Cpu cpu) {
+  constexpr double kWorthSwapping = 0.8;
+  const Order order(*kernel.function);
+  const Grouping along = chooseGrouping(kernel, order, cpu);
+  if (!along.cost || kernel.block->y < 8) return along.geometry;
+  swapAxes(kernel);
+  const Grouping down = chooseGrouping(kernel, order, cpu);
+  if (down.cost && *down.cost < kWorthSwapping * *along.cost) return down.geometry;
+  swapAxes(kernel);
+  return along.geometry;
 }
 
 std::string describe(const Geometry& geometry, const Sites& sites) {
@@ -62,30 +89,40 @@ Status accepts(const ir::ThreadKernel& kernel) {
   return {};
 }
 
-ir::LoweredKernel widen(const ir::ThreadKernel& kernel, llvm::TargetMachine& machine, const ir::Stages& stages) {
+ir::LoweredKernel widen(ir::ThreadKernel kernel, llvm::TargetMachine& machine, const ir::Stages& stages) {
   llvm::Module& module = *kernel.function->getParent();
   canonicalise(kernel, machine, stages);
 
   const Cpu cpu = Cpu::of(machine);
+  const Geometry geometry = stages.enabled("regroup") ? regroup(kernel, cpu) : Geometry::warps(kernel.block);
   const Order order(*kernel.function);
-  const Geometry geometry =
-      stages.enabled("regroup") ? chooseGeometry(kernel, order, cpu) : Geometry::warps(kernel.block);
   const Divergence divergence(order, geometry, Among::Group);
   if (stages.dump) divergence.print(llvm::errs() << "; ---- shapes ----\n");
   Sites sites(divergence, geometry);
   if (!stages.enabled("reduce-to-loops")) sites.keepResumable();
 
-  const Body body = emitBody(kernel, divergence, sites, geometry, cpu);
+  const Body body = emitBody(kernel, divergence, sites, geometry, cpu,
+                             stages.enabled("assume-arena") ? Reach::Arena : Reach::Anywhere);
+  llvm::SmallVector<unsigned> unrolled;
+  if (stages.enabled("unroll-groups")) unrolled = stretchesToUnroll(divergence, sites, geometry);
   llvm::Function* entry =
-      sites.reduceToLoops() ? emitBlockLoops(body, divergence, sites, geometry) : emitResumeWarp(body);
+      sites.reduceToLoops() ? emitBlockLoops(body, divergence, sites, geometry, unrolled) : emitResumeWarp(body);
   llvm::DISubprogram* source = kernel.function->getSubprogram();
   kernel.function->eraseFromParent();
   stages.run("widen", module, [&] { body.function->setSubprogram(source); });
   stages.run("to-ssa", module, [&] { ir::runLlvmPasses(module, kToSsa); });
   stages.run("inline-groups", module, [&] {
-    inlineBody(body);
+    inlineBody(body, *entry);
     entry->setSubprogram(source);
   });
+  if (sites.reduceToLoops())
+    stages.optimise("hoist-invariants", module, [&] { hoistInvariants(*entry, kernel.parameterBytes); });
+  if (!unrolled.empty()) {
+    stages.optimise("forward-shared", module, [&] {
+      ir::runLlvmPasses(module, kStraighten, &machine);
+      forwardShared(*entry, cpu);
+    });
+  }
   stages.optimise("optimise", module, [&] { ir::runLlvmPasses(module, kOptimise, &machine); });
   return {.entry = entry,
           .form = sites.reduceToLoops() ? abi::Form::Blocks : abi::Form::Warps,

@@ -13,6 +13,6 @@ namespace heddle::widen {
 Status accepts(const ir::ThreadKernel& kernel);
 
 /// Replaces an accepted kernel by optimised code for `machine`, which needs only instruction selection.
-ir::LoweredKernel widen(const ir::ThreadKernel& kernel, llvm::TargetMachine& machine, const ir::Stages& stages);
+ir::LoweredKernel widen(ir::ThreadKernel kernel, llvm::TargetMachine& machine, const ir::Stages& stages);
 
 }  // namespace heddle::widen

@@ -18,6 +18,7 @@ ENGINES = {
     "thread-unoptimised": {"HEDDLE_TIER": "thread", "HEDDLE_JIT_DISABLE": "tidy-threads,optimise-machine-code"},
     "warp": {"HEDDLE_TIER": "warp"},
     "warp-any-block": {"HEDDLE_TIER": "warp", "HEDDLE_JIT_DISABLE": "specialise"},
+    "warp-anywhere": {"HEDDLE_TIER": "warp", "HEDDLE_JIT_DISABLE": "assume-arena"},
     "warp-avx2": {"HEDDLE_TIER": "warp", "HEDDLE_CPU": "avx2"},
     "warp-baseline": {"HEDDLE_TIER": "warp", "HEDDLE_CPU": "baseline"},
 }

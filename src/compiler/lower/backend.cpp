@@ -28,6 +28,8 @@ void setTargetSwitches(const llvm::Module& module) {
     words.push_back(hasMathAttribute(module, kFastFunctions) ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1");
   }
   if (hasMathAttribute(module, kApproximateSquareRoot)) words.push_back("-nvptx-prec-sqrtf32=0");
+  // ptxas unrolls a loop of unknown length by itself, and on a CPU the copies only add branches that are hard to guess.
+  words.push_back("-unroll-runtime=false");
   // Without this, unoptimised code would round each product that the fast image fuses.
   words.push_back(hasMathAttribute(module, kNoFusion) ? "-nvptx-fma-level=0" : "-nvptx-fma-level=2");
   // ptxas unrolls a loop further only while it ends on `i < n`, which LLVM would rewrite as `i != n`.

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "widen/address_sum.h"
-#include "widen/analysis/sites.h"
 
 namespace heddle::widen {
 namespace {
@@ -60,6 +59,17 @@ bool isDenseAccess(const ir::Operation& access, const Divergence& divergence) {
   return stride && isDense(*stride, access.bytes(), access.bytes() / access.elementCount());
 }
 
+/// Roughly in the instructions that it leaves once the group's index is a constant.
+unsigned sizeOf(const llvm::Instruction& inst, const Divergence& divergence) {
+  const ir::Operation operation(&inst);
+  if (operation.is(ir::Op::Atomic) || operation.is(ir::Op::Service) || operation.is(ir::Op::Probe)) return 64;
+  if (operation.accessesMemory()) {
+    return (abi::isWindowed(operation.access().space) ? 2 : 16) * (isDenseAccess(operation, divergence) ? 1 : 8);
+  }
+  const bool isFree = operation || llvm::isa<llvm::ExtractValueInst, llvm::PHINode>(inst);
+  return !isFree && divergence.shape(&inst).isVarying() ? 1 : 0;
+}
+
 /// Roughly in cycles.
 class Estimate {
  public:
@@ -104,6 +114,8 @@ class Estimate {
     if (access.is(ir::Op::Atomic)) return 2 * lanes;
     if (strideOf(access, divergence_) == 0) return 2 * kScalar;
     if (isDenseAccess(access, divergence_)) return 2 * kScalar + 0.5 * registers_ * access.elementCount();
+    // Each line that a store misses holds up the stores behind it.
+    if (access.is(ir::Op::Store) && access.access().space == abi::Space::Global) return 6 + 3 * lanes;
     return 6 + (followsData(access.operand(0), divergence_) ? 1.5 : 0.5) * lanes;
   }
 
@@ -131,12 +143,12 @@ bool followsData(const Value* address, const Divergence& divergence) {
   return false;
 }
 
-Geometry chooseGeometry(const ir::ThreadKernel& kernel, const Order& order, Cpu cpu) {
+Grouping chooseGrouping(const ir::ThreadKernel& kernel, const Order& order, Cpu cpu) {
   const Geometry warps = Geometry::warps(kernel.block);
-  if (!kernel.block || anyOperation(order, tellsWarpsApart)) return warps;
-  if (!Sites(Divergence(order, warps, Among::Group), warps).reduceToLoops()) return warps;
+  if (!kernel.block || anyOperation(order, tellsWarpsApart)) return {warps};
+  if (!Sites(Divergence(order, warps, Among::Group), warps).reduceToLoops()) return {warps};
   const abi::Extent block = *kernel.block;
-  if (block.x * block.y * block.z == 1) return Geometry::rows(block, 1);
+  if (block.x * block.y * block.z == 1) return {Geometry::rows(block, 1)};
 
   // Values of more than two registers would leave too few for the rest.
   const unsigned widest = std::min(2 * cpu.registerLanes(), abi::kWarpSize);
@@ -156,7 +168,33 @@ Geometry chooseGeometry(const ir::ThreadKernel& kernel, const Order& order, Cpu 
     return op.is(ir::Op::Store) && op.access().space == abi::Space::Shared;
   };
   if (ofWarps.hasDivergentLoop() && !anyOperation(order, writesShared)) consider(1);
-  return best;
+  return {best, least};
+}
+
+llvm::SmallVector<unsigned> stretchesToUnroll(const Divergence& divergence, const Sites& sites,
+                                              const Geometry& geometry) {
+  constexpr unsigned kMostInStretch = 512;
+  constexpr unsigned kMostInAll = 6000;
+  llvm::SmallVector<unsigned> points;
+  if (!geometry.block || sites.size() == 0 || !sites.reduceToLoops()) return points;
+  const Order& order = divergence.order();
+  unsigned total = 0;
+  for (unsigned point = 0; point <= sites.size(); ++point) {
+    const llvm::SmallVector<const llvm::BasicBlock*> blocks = sites.stretchFrom(point);
+    unsigned size = 0;
+    for (const llvm::BasicBlock* block : blocks) {
+      const llvm::Loop* loop = order.loops().getLoopFor(block);
+      if (loop != nullptr &&
+          llvm::none_of(loop->blocks(), [&](const llvm::BasicBlock* each) { return sites.at(each) != nullptr; }))
+        size += kMostInStretch;
+      for (const llvm::Instruction& inst : *block) size += sizeOf(inst, divergence);
+    }
+    size *= geometry.groups();
+    if (size > kMostInStretch || total + size > kMostInAll) continue;
+    total += size;
+    points.push_back(point);
+  }
+  return points;
 }
 
 bool prefersRowsOutermost(const Divergence& divergence, const Geometry& geometry) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/kernel.h"
-#include "widen/analysis/divergence.h"
+#include "widen/analysis/sites.h"
 #include "widen/cpu.h"
 
 namespace heddle::widen {
@@ -14,7 +14,16 @@ bool isDense(int64_t stride, unsigned bytes, unsigned elementBytes);
 bool followsData(const llvm::Value* address, const Divergence& divergence);
 
 /// The groups in which the kernel is likely to run fastest, among those that it cannot tell from warps.
-Geometry chooseGeometry(const ir::ThreadKernel& kernel, const Order& order, Cpu cpu);
+struct Grouping {
+  Geometry geometry;
+  /// Roughly in cycles for a block. Nothing if the kernel leaves no choice.
+  std::optional<double> cost;
+};
+Grouping chooseGrouping(const ir::ThreadKernel& kernel, const Order& order, Cpu cpu);
+
+/// The points whose stretches are worth a copy for each group, in which masks and shared addresses are constants.
+llvm::SmallVector<unsigned> stretchesToUnroll(const Divergence& divergence, const Sites& sites,
+                                              const Geometry& geometry);
 
 /// Whether memory is walked in order if each row of threads is run across all blocks before the next row.
 bool prefersRowsOutermost(const Divergence& divergence, const Geometry& geometry);

@@ -59,7 +59,7 @@ bool Divergence::updateShapes() {
     for (const llvm::Instruction& inst : *block) {
       if (inst.getType()->isVoidTy()) continue;
       const Shape old = shapes_.lookup(&inst);
-      if (old.isVarying()) continue;
+      if (old == Shape::varying()) continue;
       const auto* phi = llvm::dyn_cast<llvm::PHINode>(&inst);
       const Shape now = old.join(phi != nullptr ? shapeOfPhi(*phi) : shapeOfResult(inst, shapeOf, geometry_, among_));
       changed |= now != old;

@@ -189,6 +189,30 @@ std::optional<Shape> shapeOfBinary(const Instruction& inst, ShapeOf shapeOf, uns
   }
 }
 
+Shape evenIf(bool condition) { return condition ? Shape::even() : Shape::varying(); }
+
+bool keepsSpacing(const Instruction& inst, ShapeOf shapeOf) {
+  if (!mayBeLinear(inst.getType())) return false;
+  const auto isSpaced = [&](const llvm::Value* value) { return shapeOf(value).isEvenlySpaced(); };
+  const auto isUniform = [&](unsigned operand) { return shapeOf(inst.getOperand(operand)).isUniform(); };
+  if (!llvm::all_of(inst.operand_values(), isSpaced)) return false;
+  switch (inst.getOpcode()) {
+    case Instruction::Add:
+    case Instruction::Sub:
+    case Instruction::Trunc:
+    case Instruction::Freeze:
+      return true;
+    case Instruction::Mul:
+      return isUniform(0) || isUniform(1);
+    case Instruction::Shl:
+      return llvm::isa<llvm::Constant>(inst.getOperand(1));
+    case Instruction::Select:
+      return isUniform(0);
+    default:
+      return false;
+  }
+}
+
 std::optional<Shape> shapeOfCast(const Instruction& inst, Shape source, unsigned width) {
   if (!mayBeLinear(inst.getType())) return std::nullopt;
   if (llvm::isa<llvm::TruncInst>(inst)) {
@@ -210,12 +234,13 @@ std::optional<unsigned> Shape::laneBits(unsigned width) const {
 Shape Shape::join(Shape other) const {
   if (isUnknown()) return other;
   if (other.isUnknown()) return *this;
-  if (isVarying() || other.isVarying() || stride_ != other.stride_) return varying();
+  if (!isEvenlySpaced() || !other.isEvenlySpaced()) return varying();
+  if (isVarying() || other.isVarying() || stride_ != other.stride_) return even();
   return linear(stride_, std::min(zeros_, other.zeros_));
 }
 
 std::string Shape::text() const {
-  if (isVarying()) return "varying";
+  if (isVarying()) return isEvenlySpaced() ? "even" : "varying";
   return stride_ == 0 ? "uniform" : "stride " + std::to_string(stride_);
 }
 
@@ -231,7 +256,7 @@ Shape shapeOfResult(const Instruction& inst, ShapeOf shapeOf, const Geometry& ge
   bool allUniform = true;
   for (const llvm::Value* operand : inst.operand_values()) {
     const Shape shape = shapeOf(operand);
-    if (shape.isVarying()) return shape;
+    if (shape.isVarying()) return evenIf(keepsSpacing(inst, shapeOf));
     allUniform &= shape.isUniform();
   }
   std::optional<Shape> shape;
@@ -243,7 +268,8 @@ Shape shapeOfResult(const Instruction& inst, ShapeOf shapeOf, const Geometry& ge
     if (llvm::isa<llvm::BinaryOperator, llvm::ICmpInst>(inst)) shape = shapeOfBinary(inst, shapeOf, geometry.width);
     if (llvm::isa<llvm::CastInst>(inst)) shape = shapeOfCast(inst, shapeOf(inst.getOperand(0)), geometry.width);
   }
-  return shape.value_or(uniformIf(allUniform));
+  const Shape result = shape.value_or(uniformIf(allUniform));
+  return result.isVarying() ? evenIf(keepsSpacing(inst, shapeOf)) : result;
 }
 
 }  // namespace heddle::widen

@@ -12,7 +12,8 @@
 namespace heddle::widen {
 
 /// A lattice. A linear value is `first + lane * stride` in every lane, idle or not, and wraps as its type does.
-/// Uniform is linear with stride 0. Only integers have other strides.
+/// Uniform is linear with stride 0. Only integers have other strides. An even value is a varying one of the same
+/// form, whose stride is known only at run time.
 class Shape {
  public:
   static constexpr unsigned kAllZeros = 64;
@@ -23,8 +24,12 @@ class Shape {
   static Shape uniform(unsigned zeros = 0) { return linear(0, zeros); }
   static Shape varying() { return {Kind::Varying, 0, 0}; }
 
+  static Shape even() { return {Kind::Even, 0, 0}; }
+
   bool isUnknown() const { return kind_ == Kind::Unknown; }
-  bool isVarying() const { return kind_ == Kind::Varying; }
+  bool isVarying() const { return kind_ >= Kind::Even; }
+  /// Linear or even.
+  bool isEvenlySpaced() const { return kind_ != Kind::Varying; }
   bool isUniform() const { return !isVarying() && stride_ == 0; }
   int64_t stride() const { return stride_; }
   /// How many low bits of the first lane's value are known to be zero.
@@ -37,7 +42,7 @@ class Shape {
   std::string text() const;
 
  private:
-  enum class Kind : uint8_t { Unknown, Linear, Varying };
+  enum class Kind : uint8_t { Unknown, Linear, Even, Varying };
   Shape(Kind kind, int64_t stride, unsigned zeros) : stride_(stride), kind_(kind), zeros_(zeros) {}
 
   int64_t stride_ = 0;

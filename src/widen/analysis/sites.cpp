@@ -37,8 +37,8 @@ bool namesActiveLanes(const ir::Operation& sync) {
 Sites::Sites(const Divergence& inGroup, const Geometry& geometry) : start_(inGroup.order().blocks().front()) {
   find(inGroup);
   if (sites_.empty()) return;
-  classify(inGroup, geometry);
   findLiveValues(inGroup.order());
+  classify(inGroup, geometry);
 }
 
 const Site* Sites::at(const BasicBlock* block) const {
@@ -46,23 +46,29 @@ const Site* Sites::at(const BasicBlock* block) const {
   return found == sites_.end() ? nullptr : &found->second;
 }
 
+bool Sites::anyIsPartial() const {
+  return llvm::any_of(sites_, [](const auto& entry) { return entry.second.partial; });
+}
+
 bool Sites::countsPredicates() const {
   return llvm::any_of(sites_, [](const auto& entry) { return !entry.second.sync.call()->getType()->isVoidTy(); });
 }
 
-llvm::SmallVector<unsigned> Sites::pointsAfter(unsigned point) const {
-  llvm::SmallSetVector<unsigned, 4> points;
+llvm::SmallVector<const BasicBlock*> Sites::stretchFrom(unsigned point) const {
   llvm::SetVector<const BasicBlock*> reached;
   reached.insert(point == 0 ? start_ : sites_.begin()[point - 1].first->getSingleSuccessor());
   for (size_t next = 0; next < reached.size(); ++next) {
-    const BasicBlock* block = reached[next];
-    if (const Site* site = at(block)) {
-      points.insert(site->point);
-    } else if (llvm::succ_empty(block)) {
-      points.insert(0);
-    } else {
+    if (const BasicBlock* block = reached[next]; at(block) == nullptr)
       reached.insert(llvm::succ_begin(block), llvm::succ_end(block));
-    }
+  }
+  return {reached.begin(), reached.end()};
+}
+
+llvm::SmallVector<unsigned> Sites::pointsAfter(unsigned point) const {
+  llvm::SmallSetVector<unsigned, 4> points;
+  for (const BasicBlock* block : stretchFrom(point)) {
+    if (const Site* site = at(block)) points.insert(site->point);
+    if (llvm::succ_empty(block)) points.insert(0);
   }
   return {points.begin(), points.end()};
 }
@@ -96,6 +102,11 @@ void Sites::classify(const Divergence& inGroup, const Geometry& geometry) {
     const auto& [block, site] = entry;
     return isPlainBarrier(site.sync) && !site.partial && inBlock.pending(order.place(block)).empty();
   });
+  for (const auto& [block, site] : sites_) {
+    for (const llvm::Instruction* value : site.live) {
+      if (inBlock.isUniform(value) && inGroup.isUniform(value)) sameInBlock_.insert(value);
+    }
+  }
   const unsigned lastSite = order.place(sites_.back().first);
   for (const auto& [place, block] : llvm::enumerate(order.blocks())) {
     const bool beforeSite = place < lastSite || order.loops().getLoopFor(block) != nullptr;

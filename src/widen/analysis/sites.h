@@ -29,8 +29,13 @@ class Sites {
   void keepResumable() { reduceToLoops_ = false; }
   /// Some threads may return while others go on to a barrier.
   bool exitsEarly() const { return exitsEarly_; }
+  /// For a value that lives across a site: whether all threads of the block hold the same.
+  bool isSameInBlock(const llvm::Value* value) const { return sameInBlock_.contains(value); }
+  /// The blocks that run from `point` until the next sites.
+  llvm::SmallVector<const llvm::BasicBlock*> stretchFrom(unsigned point) const;
   unsigned size() const { return sites_.size(); }
   bool countsPredicates() const;
+  bool anyIsPartial() const;
   /// The points that a block may reach next from `point`. Among them 0 is the end, and for `point` the start.
   llvm::SmallVector<unsigned> pointsAfter(unsigned point) const;
   /// The site that ends `block`, or null.
@@ -42,6 +47,7 @@ class Sites {
   void findLiveValues(const Order& order);
 
   llvm::MapVector<const llvm::BasicBlock*, Site> sites_;
+  llvm::SmallPtrSet<const llvm::Value*, 8> sameInBlock_;
   const llvm::BasicBlock* start_;
   bool reduceToLoops_ = true;
   bool exitsEarly_ = false;

@@ -76,13 +76,14 @@ class AtomicEmitter {
     for (Value* value : operands)
       sources.push_back(group_.shape(value).isUniform() ? group_.held(value) : group_.spill(group_.lanes(value)));
     Value* results = atomic_.call()->use_empty() ? nullptr : group_.buffer();
-    group_.forEachLane([&](Value* lane) {
+    const auto turn = [&](Value* lane) {
       ir::Values own;
       for (Value* source : sources)
         own.push_back(source->getType()->isPointerTy() ? group_.loadLane(type_, source, lane) : source);
       Value* old = step(lane, own);
       if (results != nullptr) group_.storeLane(old, results, lane);
-    });
+    };
+    locator_.isWindowed() ? group_.forEachLaneQuickly(turn) : group_.forEachLane(turn);
     if (results == nullptr) return llvm::Constant::getNullValue(type_);
     return group_.within({Region::Scratch}, ir_.CreateAlignedLoad(group_.vectorOf(type_), results, llvm::Align(64)));
   }
@@ -123,13 +124,12 @@ class AtomicEmitter {
       });
     }
     const Scatter places = locator_.scatter();
-    // An active lane lies outside the window, so a load of the same addresses ends the kernel with the right error.
     const auto fail = [&] {
-      transferSlowly(group_, locator_, atomic_, {});
+      locator_.fail(places);
       return ir::Values{};
     };
-    group_.choose(
-        runs ? ir_.CreateOr(runs->valid, places.valid) : places.valid, Odds::Likely, [] { return ir::Values{}; }, fail);
+    Value* valid = group_.allActive(places.inside);
+    group_.choose(runs ? ir_.CreateOr(runs->valid, valid) : valid, Odds::Likely, [] { return ir::Values{}; }, fail);
     Value* offsets = group_.spill(places.indices);
     return byLanes([&](Value* lane, llvm::ArrayRef<Value*> operands) {
       Value* offset = ir_.CreateZExt(group_.loadLane(ir_.getInt32Ty(), offsets, lane), ir_.getInt64Ty());

@@ -24,7 +24,7 @@ class BodyEmitter {
         order_(group.divergence().order()),
         sites_(sites),
         exchange_(group),
-        saved_(group),
+        saved_(group, sites),
         live_(group.variable(group.maskType())),
         result_(group.variable(ir_.getInt32Ty())),
         done_(group.newBlock("done")),
@@ -40,7 +40,7 @@ class BodyEmitter {
     }
     ir_.SetInsertPoint(done_);
     ir_.CreateRet(ir_.CreateLoad(ir_.getInt32Ty(), result_));
-    return {done_->getParent(), saved_.finish(), exchange_.words(), !streamed_.empty()};
+    return {done_->getParent(), saved_.finish(), exchange_.words(), !streamed_.empty(), saved_.standIns()};
   }
 
  private:
@@ -207,7 +207,7 @@ class BodyEmitter {
 }  // namespace
 
 Body emitBody(const ir::ThreadKernel& kernel, const Divergence& divergence, const Sites& sites,
-              const Geometry& geometry, Cpu cpu) {
+              const Geometry& geometry, Cpu cpu, Reach reach) {
   llvm::LLVMContext& context = kernel.function->getContext();
   llvm::Type* word = llvm::Type::getInt32Ty(context);
   llvm::SmallVector<llvm::Type*> parameters(static_cast<unsigned>(Parameter::Count), word);
@@ -215,7 +215,8 @@ Body emitBody(const ir::ThreadKernel& kernel, const Divergence& divergence, cons
   llvm::Function* function =
       llvm::Function::Create(llvm::FunctionType::get(word, parameters, false), llvm::Function::InternalLinkage, "group",
                              kernel.function->getParent());
-  Group group(*function, kernel, divergence, geometry, cpu);
+  Group group(*function, kernel, divergence, geometry, cpu, reach);
+  group.setMixesLanes(sites.anyIsPartial());
   return BodyEmitter(group, sites).emit();
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "widen/analysis/sites.h"
-#include "widen/emit/group.h"
+#include "widen/emit/saved.h"
 
 namespace heddle::widen {
 
@@ -14,9 +14,10 @@ struct Body {
   unsigned exchangeWords;
   /// Some of its stores are not ordered until a fence.
   bool streams;
+  StandIns standIns;
 };
 
 Body emitBody(const ir::ThreadKernel& kernel, const Divergence& divergence, const Sites& sites,
-              const Geometry& geometry, Cpu cpu);
+              const Geometry& geometry, Cpu cpu, Reach reach);
 
 }  // namespace heddle::widen

@@ -1,6 +1,7 @@
 #include "widen/emit/entry.h"
 
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "widen/analysis/cost.h"
@@ -28,13 +29,15 @@ ir::Values blockIndex(const ir::FrameAccess& frame) {
 
 class BlockLoops {
  public:
-  BlockLoops(llvm::Function& entry, const Body& body, const Sites& sites, const Geometry& geometry)
+  BlockLoops(llvm::Function& entry, const Body& body, const Sites& sites, const Geometry& geometry,
+             llvm::ArrayRef<unsigned> unrolled)
       : entry_(entry),
         ir_(BasicBlock::Create(entry.getContext(), "", &entry)),
         frame_(ir_, entry.getArg(0)),
         body_(body),
         sites_(sites),
         geometry_(geometry),
+        unrolled_(unrolled),
         first_(blockIndex(frame_)),
         reached_(ir_.CreateAlloca(ir_.getInt32Ty())) {
     if (const std::optional<abi::Extent> block = geometry.block) {
@@ -107,11 +110,18 @@ class BlockLoops {
       if (sites_.countsPredicates()) handOnCount();
       // A group gives the next point, or 0 if all its lanes have returned.
       ir_.CreateStore(ir_.getInt32(0), reached_);
-      repeat(groups_, [&, point = point](Value* group) {
+      for (const auto& [from, to] : body_.standIns.handedOn)
+        ir_.CreateStore(ir_.CreateLoad(from->getValueType(), from), to);
+      const auto turn = [&, point = point](Value* group) {
         Value* next = call(group, point);
         ir_.CreateStore(sites_.exitsEarly() ? ir_.CreateOr(next, ir_.CreateLoad(ir_.getInt32Ty(), reached_)) : next,
                         reached_);
-      });
+      };
+      if (llvm::is_contained(unrolled_, point)) {
+        for (unsigned group = 0; group < geometry_.groups(); ++group) turn(ir_.getInt32(group));
+      } else {
+        repeat(groups_, turn);
+      }
       const auto target = [&](unsigned next) { return next == 0 ? end : stretches[next]; };
       const llvm::SmallVector<unsigned> ways = sites_.pointsAfter(point);
       llvm::SwitchInst* onward =
@@ -147,6 +157,7 @@ class BlockLoops {
   const Body& body_;
   const Sites& sites_;
   const Geometry& geometry_;
+  llvm::ArrayRef<unsigned> unrolled_;
   ir::Values first_;
   Value* reached_;
   Value* threads_ = nullptr;
@@ -157,9 +168,9 @@ class BlockLoops {
 }  // namespace
 
 llvm::Function* emitBlockLoops(const Body& body, const Divergence& divergence, const Sites& sites,
-                               const Geometry& geometry) {
+                               const Geometry& geometry, llvm::ArrayRef<unsigned> unrolled) {
   llvm::Function* entry = declareEntry(body, llvm::Type::getVoidTy(body.function->getContext()), 2);
-  BlockLoops(*entry, body, sites, geometry).emit(prefersRowsOutermost(divergence, geometry));
+  BlockLoops(*entry, body, sites, geometry, unrolled).emit(prefersRowsOutermost(divergence, geometry));
   return entry;
 }
 
@@ -172,12 +183,21 @@ llvm::Function* emitResumeWarp(const Body& body) {
   return entry;
 }
 
-void inlineBody(const Body& body) {
+void inlineBody(const Body& body, llvm::Function& entry) {
   for (llvm::User* user : llvm::make_early_inc_range(body.function->users())) {
     llvm::InlineFunctionInfo info;
     llvm::InlineFunction(*llvm::cast<llvm::CallInst>(user), info, false, nullptr, /*InsertLifetime=*/false);
   }
   body.function->eraseFromParent();
+  llvm::convertUsersOfConstantsToInstructions(llvm::to_vector_of<llvm::Constant*>(body.standIns.all));
+  llvm::IRBuilder<> ir(&entry.getEntryBlock(), entry.getEntryBlock().begin());
+  for (llvm::GlobalVariable* standIn : body.standIns.all) {
+    llvm::AllocaInst* variable = ir.CreateAlloca(standIn->getValueType());
+    variable->setAlignment(*standIn->getAlign());
+    standIn->removeDeadConstantUsers();
+    standIn->replaceAllUsesWith(variable);
+    standIn->eraseFromParent();
+  }
 }
 
 }  // namespace heddle::widen

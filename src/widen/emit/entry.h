@@ -5,14 +5,15 @@
 
 namespace heddle::widen {
 
-/// An abi::RunBlocks: for each stretch between barriers, a loop over the groups that calls the body.
+/// An abi::RunBlocks: for each stretch between barriers, a loop over the groups that calls the body. The points in
+/// `unrolled` get a call for each group instead.
 llvm::Function* emitBlockLoops(const Body& body, const Divergence& divergence, const Sites& sites,
-                               const Geometry& geometry);
+                               const Geometry& geometry, llvm::ArrayRef<unsigned> unrolled);
 
 /// An abi::ResumeWarp that calls the body.
 llvm::Function* emitResumeWarp(const Body& body);
 
 /// Replaces the calls of the body by copies, each cut down to what its point can reach, and deletes it.
-void inlineBody(const Body& body);
+void inlineBody(const Body& body, llvm::Function& entry);
 
 }  // namespace heddle::widen

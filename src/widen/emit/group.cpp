@@ -1,5 +1,6 @@
 #include "widen/emit/group.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 
 namespace heddle::widen {
@@ -7,19 +8,42 @@ namespace heddle::widen {
 using llvm::BasicBlock;
 using llvm::Value;
 
+namespace {
+
+/// Only by `malloc`, or by waiting for others, can a running kernel get a pointer to memory that is newer than itself.
+bool learnsOfNewMemory(const llvm::Function& kernel) {
+  return llvm::any_of(llvm::instructions(kernel), [](const llvm::Instruction& inst) {
+    const ir::Operation operation(&inst);
+    return operation.is(ir::Op::Service) ||
+           (operation.is(ir::Op::Sync) && operation.detailAs<abi::Sync>() == abi::Sync::Yield);
+  });
+}
+
+}  // namespace
+
 Group::Group(llvm::Function& output, const ir::ThreadKernel& kernel, const Divergence& divergence,
-             const Geometry& geometry, Cpu cpu)
+             const Geometry& geometry, Cpu cpu, Reach reach)
     : output_(output),
       ir_(BasicBlock::Create(output.getContext(), "entry", &output)),
       frame_(ir_, output.getArg(0)),
       kernel_(kernel),
       divergence_(divergence),
       geometry_(geometry),
-      cpu_(cpu) {
+      cpu_(cpu),
+      reach_(reach),
+      seesArenaGrow_(learnsOfNewMemory(*kernel.function)) {
   llvm::MDBuilder metadata(output.getContext());
   llvm::MDNode* domain = metadata.createAliasScopeDomain("regions");
-  for (const char* name : {"global", "shared", "local", "saved", "scratch"})
+  for (const char* name : {"global", "shared", "local", "saved", "scratch", "frame"})
     scopes_.push_back(metadata.createAliasScope(name, domain));
+}
+
+Value* Group::arenaBytes() {
+  llvm::LoadInst* bytes =
+      ir_.CreateLoad(ir_.getInt64Ty(), frame_.launchField(ir_.getPtrTy(), offsetof(abi::Launch, arenaBytesNow)));
+  if (!seesArenaGrow_)
+    bytes->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(ir_.getContext(), {}));
+  return within({Region::Frame}, bytes);
 }
 
 llvm::Type* Group::heldType(const Value* value) const {
@@ -103,6 +127,7 @@ void Group::branch(Value* condition, Odds odds, BasicBlock* ifTrue, BasicBlock* 
 
 ir::Values Group::choose(Value* condition, Odds odds, Arm ifTrue, Arm ifFalse) {
   if (condition == ir_.getTrue()) return ifTrue();
+  if (condition == ir_.getFalse() && odds == Odds::Even) return ifFalse();
   const std::array<std::pair<BasicBlock*, Arm>, 2> arms = {{{newBlock(), ifTrue}, {newBlock(), ifFalse}}};
   BasicBlock* join = newBlock();
   branch(condition, odds, arms[0].first, arms[1].first);
@@ -135,6 +160,30 @@ void Group::forEachLane(llvm::function_ref<void(Value*)> body) {
   left->addIncoming(rest, ir_.GetInsertBlock());
   ir_.CreateCondBr(ir_.CreateIsNull(rest), after, loop);
   ir_.SetInsertPoint(after);
+}
+
+void Group::forEachLaneQuickly(llvm::function_ref<void(Value*)> body) {
+  constexpr unsigned kLanesInTurn = 8;
+  if (width() < kLanesInTurn) return forEachLane(body);
+  const auto counted = [&] {
+    BasicBlock* before = ir_.GetInsertBlock();
+    BasicBlock* loop = newBlock("lanes");
+    BasicBlock* after = newBlock();
+    ir_.CreateBr(loop);
+    ir_.SetInsertPoint(loop);
+    llvm::PHINode* first = ir_.CreatePHI(ir_.getInt64Ty(), 2);
+    for (unsigned lane = 0; lane < kLanesInTurn; ++lane) body(ir_.CreateAdd(first, ir_.getInt64(lane)));
+    Value* next = ir_.CreateAdd(first, ir_.getInt64(kLanesInTurn));
+    first->addIncoming(ir_.getInt64(0), before);
+    first->addIncoming(next, ir_.GetInsertBlock());
+    ir_.CreateCondBr(ir_.CreateICmpEQ(next, ir_.getInt64(width())), after, loop);
+    ir_.SetInsertPoint(after);
+    return ir::Values{};
+  };
+  choose(isFull(), Odds::Even, counted, [&] {
+    forEachLane(body);
+    return ir::Values{};
+  });
 }
 
 llvm::AllocaInst* Group::variable(llvm::Type* type) {

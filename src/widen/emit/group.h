@@ -14,7 +14,11 @@ namespace heddle::widen {
 enum class Parameter : unsigned { Block, Group, Point, Lanes, Live, BlockX, BlockY, BlockZ, Count };
 
 /// Kinds of memory that never overlap.
-enum class Region : uint8_t { Global, Shared, Local, Saved, Scratch, Count };
+enum class Region : uint8_t { Global, Shared, Local, Saved, Scratch, Frame, Count };
+
+/// Where global memory may lie. In the arena alone, an access that fails its quick test can only end the kernel, so no
+/// slow path joins the fast one. Arena also says that no allocation has 2^31 bytes, so that no good index wraps.
+enum class Reach : uint8_t { Arena, Anywhere };
 
 enum class Odds : uint8_t { Even, Likely, Unlikely };
 
@@ -23,7 +27,7 @@ class Group {
   using Arm = llvm::function_ref<ir::Values()>;
 
   Group(llvm::Function& output, const ir::ThreadKernel& kernel, const Divergence& divergence, const Geometry& geometry,
-        Cpu cpu);
+        Cpu cpu, Reach reach);
 
   llvm::IRBuilder<>& ir() { return ir_; }
   const ir::FrameAccess& frame() const { return frame_; }
@@ -31,6 +35,12 @@ class Group {
   const Divergence& divergence() const { return divergence_; }
   const Geometry& geometry() const { return geometry_; }
   const Cpu& cpu() const { return cpu_; }
+  /// Lanes that were suspended apart may resume together, and then an even value is no longer so.
+  bool mixesLanes() const { return mixesLanes_; }
+  void setMixesLanes(bool mixes) { mixesLanes_ = mixes; }
+  Reach reach() const { return reach_; }
+  /// The arena's size now.
+  llvm::Value* arenaBytes();
   unsigned width() const { return geometry_.width; }
   llvm::Value* parameter(Parameter which) const { return output_.getArg(static_cast<unsigned>(which)); }
   Shape shape(const llvm::Value* value) const { return divergence_.shape(value); }
@@ -73,6 +83,8 @@ class Group {
   ir::Values choose(llvm::Value* condition, Odds odds, Arm ifTrue, Arm ifFalse);
   /// A loop over the active lanes in ascending order.
   void forEachLane(llvm::function_ref<void(llvm::Value* lane)> body);
+  /// The same for a body of a few instructions. A full mask gets a loop without the search for the next lane.
+  void forEachLaneQuickly(llvm::function_ref<void(llvm::Value* lane)> body);
   /// A variable that becomes SSA values later.
   llvm::AllocaInst* variable(llvm::Type* type);
   /// Memory for a group's accesses of 32 bytes each, which is free again after `releaseBuffers`.
@@ -104,6 +116,9 @@ class Group {
   const Divergence& divergence_;
   Geometry geometry_;
   Cpu cpu_;
+  Reach reach_;
+  bool seesArenaGrow_;
+  bool mixesLanes_ = false;
   llvm::Value* mask_ = nullptr;
   llvm::DenseMap<const llvm::Value*, llvm::Value*> inBlock_;
   llvm::DenseMap<const llvm::Value*, llvm::Constant*> constants_;

@@ -1,7 +1,10 @@
 #include "widen/emit/locator.h"
 
+#include <bit>
+
 #include "widen/address_sum.h"
 #include "widen/analysis/cost.h"
+#include "widen/emit/slow_path.h"
 
 namespace heddle::widen {
 namespace {
@@ -47,6 +50,7 @@ void Locator::readWindowed(Value* address) {
 void Locator::readGlobal(Value* address) {
   const AddressSum sum = AddressSum::read(address);
   offset_ = sum.offset;
+  if (sum.ahead != ir_.getInt64(0) && group_.shape(sum.ahead).isUniform()) ahead_ = group_.held(sum.ahead);
   llvm::SmallVector<Term, 2> moving;
   for (const AddressSum::Term& term : sum.terms) {
     const Shape shape = group_.shape(term.index);
@@ -92,10 +96,10 @@ Value* Locator::uniformPart(Value* pointer) {
   return offset_ == 0 ? pointer : ir_.CreateAdd(pointer, ir_.getInt64(offset_));
 }
 
-Value* Locator::arena(size_t field) { return group_.frame().launchField(ir_.getInt64Ty(), field); }
+Value* Locator::arenaBase() { return group_.frame().launchField(ir_.getInt64Ty(), offsetof(abi::Launch, arenaBase)); }
 
 Value* Locator::withoutDeviceBit(Value* address) {
-  Value* others = ir_.CreateNot(arena(offsetof(abi::Launch, deviceBit)));
+  Value* others = ir_.CreateNot(group_.frame().launchField(ir_.getInt64Ty(), offsetof(abi::Launch, deviceBit)));
   return ir_.CreateAnd(address, address->getType()->isVectorTy() ? group_.splat(others) : others);
 }
 
@@ -138,13 +142,15 @@ void Locator::addWindowedRun(Runs& runs, Value* first, unsigned lanes) {
   Value* inside = aligned ? ir_.CreateICmpULT(lowest, ir_.CreateShl(places, llvm::Log2_32(bytes_)))
                           : ir_.CreateICmpULT(inUnits(lowest), places);
   runs.valid = ir_.CreateAnd(inside, runs.valid);
+  if (runs.place == nullptr) runs.place = first;
   runs.starts.push_back(ir_.CreatePtrAdd(window(), ir_.CreateZExt(first, ir_.getInt64Ty())));
 }
 
 void Locator::addRun(Runs& runs, Value* first, int64_t step, unsigned lanes, bool mayWrap) {
   if (isWindowed()) return addWindowedRun(runs, first, lanes);
   llvm::SmallVector<Term, 4> terms = uniform_;
-  if (first != nullptr && pointer_ != nullptr) terms.push_back({first, {}, index_.scale, index_.isSigned});
+  if (first != nullptr && pointer_ != nullptr)
+    terms.push_back({first, Shape::uniform(index_.shape.zeros()), index_.scale, index_.isSigned});
   if (mayWrap && first->getType()->isIntegerTy(32)) {
     const llvm::APInt end = step > 0
                                 ? (index_.isSigned ? llvm::APInt::getSignedMaxValue(32) : llvm::APInt::getMaxValue(32))
@@ -154,29 +160,28 @@ void Locator::addRun(Runs& runs, Value* first, int64_t step, unsigned lanes, boo
                                  ir_.getInt(end - step * (lanes - 1)));
     runs.valid = ir_.CreateAnd(fits, runs.valid);
   }
-  // What is in whole units is added after the rotation, which can then leave loops, and serve neighbouring accesses.
-  const int64_t unit = bytes_;
-  const bool offsetIsNear = std::abs(offset_) <= kReach / 2 && offset_ % unit == 0;
-  Value* head = withoutDeviceBit(pointer_ != nullptr ? pointer_ : first);
-  if (!offsetIsNear) head = ir_.CreateAdd(head, ir_.getInt64(offset_));
-  const auto inWholeUnits = [&](const Term& term) {
-    return term.held->getType()->isIntegerTy(32) && term.scale % unit == 0 && std::abs(term.scale) < (1 << 20);
+  // What keeps the alignment is added after its test, which can then leave loops, and serve neighbouring accesses.
+  const unsigned zeros = llvm::Log2_32(bytes_);
+  const auto keepsAlignment = [&](const Term& term) {
+    return std::countr_zero<uint64_t>(term.scale) + term.shape.zeros() >= zeros;
   };
+  const bool offsetIsNear = std::abs(offset_) <= kReach / 2 && offset_ % bytes_ == 0;
+  Value* origin = ir_.CreateAdd(arenaBase(), ir_.getInt64(kReach));
+  Value* place = ir_.CreateSub(withoutDeviceBit(pointer_ != nullptr ? pointer_ : first), origin);
+  if (!offsetIsNear) place = ir_.CreateAdd(place, ir_.getInt64(offset_));
   for (const Term& term : terms) {
-    if (!inWholeUnits(term)) head = ir_.CreateAdd(head, scaled(term.held, term, term.scale));
+    if (!keepsAlignment(term)) place = ir_.CreateAdd(place, scaled(term.held, term, term.scale));
   }
-  Value* place =
-      inUnits(ir_.CreateSub(head, ir_.CreateAdd(arena(offsetof(abi::Launch, arenaBase)), ir_.getInt64(kReach))));
-  Value* start = ir_.CreateIntToPtr(head, ir_.getPtrTy());
-  for (const Term& term : llvm::make_filter_range(terms, inWholeUnits)) {
-    Value* units = scaled(term.held, term, term.scale / unit);
-    place = ir_.CreateAdd(place, units);
-    start = ir_.CreateGEP(llvm::ArrayType::get(ir_.getInt8Ty(), unit), start, units);
-  }
-  Value* room = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, arena(offsetof(abi::Launch, arenaBytes)),
-                                          ir_.getInt64(kReach));
-  runs.valid = ir_.CreateAnd(ir_.CreateICmpULT(place, ir_.CreateLShr(room, llvm::Log2_32(bytes_))), runs.valid);
+  // A misaligned place becomes a huge one, and fails the test of its range.
+  if (zeros > 0) place = ir_.CreateXor(place, ir_.CreateShl(place, 64 - zeros));
+  for (const Term& term : llvm::make_filter_range(terms, keepsAlignment))
+    place = ir_.CreateAdd(place, scaled(term.held, term, term.scale));
+
+  Value* room = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, group_.arenaBytes(), ir_.getInt64(kReach));
+  runs.valid = ir_.CreateAnd(ir_.CreateICmpULT(place, room), runs.valid);
+  Value* start = ir_.CreatePtrAdd(ir_.CreateIntToPtr(origin, ir_.getPtrTy()), place);
   runs.starts.push_back(offsetIsNear && offset_ != 0 ? ir_.CreatePtrAdd(start, ir_.getInt64(offset_)) : start);
+  if (runs.place == nullptr) runs.place = ir_.CreateAdd(place, ir_.getInt64(kReach + (offsetIsNear ? offset_ : 0)));
 }
 
 std::optional<Runs> Locator::proven() {
@@ -187,8 +192,66 @@ std::optional<Runs> Locator::proven() {
     return std::nullopt;
   Runs runs{.valid = ir_.getTrue(), .stride = stride};
   const std::optional<unsigned> laneBits = index_.shape.laneBits(group_.width());
-  addRun(runs, index_.held, step, group_.width(), step != 0 && !(laneBits && *laneBits < 32));
+  const bool mayWrap = step != 0 && !(laneBits && *laneBits < 32);
+  if (mayWrap && failsForGood() && !isWindowed() && !index_.isSigned && index_.held->getType()->isIntegerTy(32))
+    failIfNegative(step);
+  addRun(runs, index_.held, step, group_.width(), mayWrap && !failsForGood());
   return runs;
+}
+
+/// An unsigned index such as `i - 1` may wrap in idle lanes. As a signed one it does not, and is the same in good ones.
+void Locator::failIfNegative(int64_t step) {
+  Value* lowest = ir_.CreateAdd(index_.held, ir_.getInt32(std::min<int64_t>(step, 0) * (group_.width() - 1)));
+  const auto nothing = [] { return ir::Values{}; };
+  group_.choose(ir_.CreateIsNotNeg(lowest), Odds::Likely, nothing, [&] {
+    Value* indices = vectorOf(index_);
+    const Scatter places = {ir_.CreateIsNotNeg(indices), nullptr, indices, 0};
+    return group_.choose(group_.allActive(places.inside), Odds::Likely, nothing, [&] {
+      fail(places);
+      return ir::Values{};
+    });
+  });
+  index_.isSigned = true;
+}
+
+void Locator::prefetch(const Runs& runs, bool forStore) {
+  constexpr int64_t kLineBytes = 64;
+  if (ahead_ == nullptr || runs.stride <= 0) return;
+  const int64_t length = runs.stride * (group_.width() / runs.starts.size());
+  for (Value* start : runs.starts) {
+    for (int64_t at = 0; at < length; at += kLineBytes) {
+      Value* line = ir_.CreatePtrAdd(ir_.CreatePtrAdd(start, ahead_), ir_.getInt64(at));
+      group_.within({Region::Global},
+                    ir_.CreateIntrinsic(llvm::Intrinsic::prefetch, {line->getType()},
+                                        {line, ir_.getInt32(forStore ? 1 : 0), ir_.getInt32(3), ir_.getInt32(1)}));
+    }
+  }
+}
+
+/// Parameters have no margin in which a run's idle lanes could lie.
+bool Locator::failsForGood() const {
+  return space_ != abi::Space::Parameter && (isWindowed() || group_.reach() == Reach::Arena);
+}
+
+/// `place` is an offset into the window or the arena, with the marks of misalignment or without.
+void Locator::failAt(Value* place) {
+  if (isWindowed()) {
+    if (space_ == abi::Space::Local && !group_.geometry().isScalar()) {
+      place = ir_.CreateOr(ir_.CreateAnd(ir_.CreateUDiv(place, ir_.getInt32(group_.width())), ~3U),
+                           ir_.CreateAnd(place, 3));
+    }
+    place = ir_.CreateAdd(ir_.CreateZExt(place, ir_.getInt64Ty()), ir_.getInt64(abi::windowBase(space_)));
+  }
+  failAccess(group_, place, bytes_, isWindowed() ? Origin::Zero : Origin::Arena);
+}
+
+void Locator::fail(const Runs& runs) { failAt(runs.place); }
+
+void Locator::fail(const Scatter& places) {
+  Value* lane = group_.firstLane(group_.activeWhere(ir_.CreateNot(places.inside)));
+  Value* index = ir_.CreateExtractElement(places.indices, lane);
+  if (isWindowed() || index->getType()->isIntegerTy(64)) return failAt(index);
+  failAccess(group_, ir_.CreateAdd(uniformPart(pointer_), scaled(index, index_, index_.scale)), bytes_, Origin::Zero);
 }
 
 bool Locator::mayBeRegular() const {
@@ -209,19 +272,40 @@ Runs Locator::guess(int64_t stride) {
   return runs;
 }
 
+std::optional<Ladder> Locator::ladder() {
+  constexpr uint64_t kLongestStride = uint64_t{1} << 40;
+  const bool isEven = index_.shape.isVarying();
+  if (!index_.shape.isEvenlySpaced() || (isEven && group_.mixesLanes()) || space_ == abi::Space::Local)
+    return std::nullopt;
+  llvm::Type* type = index_.held->getType()->getScalarType();
+  Value* first = isEven ? ir_.CreateExtractElement(index_.held, uint64_t{0}) : index_.held;
+  Value* step = isEven ? ir_.CreateSub(ir_.CreateExtractElement(index_.held, 1), first)
+                       : llvm::ConstantInt::getSigned(type, index_.shape.stride());
+  step = ir_.CreateSExt(step, ir_.getInt64Ty());
+  Value* last = ir_.CreateAdd(scaled(first, index_, 1), ir_.CreateMul(step, ir_.getInt64(group_.width() - 1)));
+  Value* stride = ir_.CreateMul(step, ir_.getInt64(index_.scale));
+
+  Value* isNear =
+      ir_.CreateICmpULT(ir_.CreateAdd(stride, ir_.getInt64(kLongestStride)), ir_.getInt64(2 * kLongestStride));
+  Runs ends{.valid = ir_.CreateAnd(isNear, ir_.CreateIsNull(ir_.CreateAnd(stride, bytes_ - 1))), .stride = 0};
+  ends.valid = ir_.CreateAnd(ends.valid, ir_.CreateICmpEQ(scaled(ir_.CreateTrunc(last, type), index_, 1), last));
+  addRun(ends, first, 0, 1, false);
+  addRun(ends, ir_.CreateTrunc(last, type), 0, 1, false);
+  return Ladder{ends.valid, ends.starts.front(), stride};
+}
+
 Scatter Locator::scatter() {
   if (isWindowed()) {
     Value* offsets = vectorOf(index_);
     Value* places = group_.splat(ir_.CreateLShr(windowBytes(), llvm::Log2_32(bytes_)));
-    return {group_.allActive(ir_.CreateICmpULT(inUnits(offsets), places)), window(), offsets, 1};
+    return {ir_.CreateICmpULT(inUnits(offsets), places), window(), offsets, 1};
   }
   if (index_.held->getType()->getScalarSizeInBits() == 32 && index_.scale > 0 && index_.scale % bytes_ == 0)
     return scatterByIndex(vectorOf(index_));
-  Value* base = arena(offsetof(abi::Launch, arenaBase));
+  Value* base = arenaBase();
   Value* fromBase = ir_.CreateSub(withoutDeviceBit(addresses()), group_.splat(base));
-  Value* room = group_.splat(ir_.CreateLShr(arena(offsetof(abi::Launch, arenaBytes)), llvm::Log2_32(bytes_)));
-  return {group_.allActive(ir_.CreateICmpULT(inUnits(fromBase), room)), ir_.CreateIntToPtr(base, ir_.getPtrTy()),
-          fromBase, 1};
+  Value* room = group_.splat(ir_.CreateLShr(group_.arenaBytes(), llvm::Log2_32(bytes_)));
+  return {ir_.CreateICmpULT(inUnits(fromBase), room), ir_.CreateIntToPtr(base, ir_.getPtrTy()), fromBase, 1};
 }
 
 /// Turns the ends of the arena into bounds on the index, so that the vector work stays in 32 bits.
@@ -234,13 +318,12 @@ Scatter Locator::scatterByIndex(Value* indices) {
     index = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, index, ir_.getInt64(INT32_MAX));
     return group_.splat(ir_.CreateTrunc(index, ir_.getInt32Ty()));
   };
-  Value* toStart = ir_.CreateSub(arena(offsetof(abi::Launch, arenaBase)), base);
-  Value* toEnd = ir_.CreateAdd(toStart, arena(offsetof(abi::Launch, arenaBytes)));
+  Value* toStart = ir_.CreateSub(arenaBase(), base);
+  Value* toEnd = ir_.CreateAdd(toStart, group_.arenaBytes());
   // A misaligned base leaves no index inside.
   toEnd = ir_.CreateSelect(ir_.CreateIsNull(ir_.CreateAnd(base, bytes_ - 1)), toEnd, toStart);
   Value* inside = ir_.CreateAnd(ir_.CreateICmpSGT(indices, bound(toStart)), ir_.CreateICmpSLT(indices, bound(toEnd)));
-  return {group_.allActive(inside), ir_.CreateIntToPtr(base, ir_.getPtrTy()), indices,
-          static_cast<uint64_t>(index_.scale)};
+  return {inside, ir_.CreateIntToPtr(base, ir_.getPtrTy()), indices, static_cast<uint64_t>(index_.scale)};
 }
 
 std::optional<Progression> Locator::progression() {

@@ -10,11 +10,20 @@ struct Runs {
   llvm::Value* valid;
   ir::Values starts;
   int64_t stride;
+  /// Where the first run starts, for `Locator::fail`.
+  llvm::Value* place = nullptr;
 };
 
-/// Each lane at `base + index * scale`. `valid` speaks of the active lanes alone.
-struct Scatter {
+/// Lanes at a distance that is large, or known only at run time. If `valid`, all their memory may be read.
+struct Ladder {
   llvm::Value* valid;
+  llvm::Value* start;
+  llvm::Value* stride;
+};
+
+/// Each lane at `base + index * scale`.
+struct Scatter {
+  llvm::Value* inside;  ///< For each lane.
   llvm::Value* base;
   llvm::Value* indices;
   uint64_t scale;
@@ -43,7 +52,16 @@ class Locator {
   bool mayBeRegular() const;
   /// The runs if the lanes of each row happen to be `stride` apart.
   Runs guess(int64_t stride);
+  std::optional<Ladder> ladder();
   Scatter scatter();
+  /// Asks the CPU for the lines that a later turn of a loop, or a later block, will want in place of these runs.
+  void prefetch(const Runs& runs, bool forStore);
+
+  /// Whether an access that fails its quick test is certain to be a fault.
+  bool failsForGood() const;
+  /// End the kernel, and the current basic block.
+  void fail(const Runs& runs);
+  void fail(const Scatter& places);
 
   /// For the slow path. One of the two always serves.
   std::optional<Progression> progression();
@@ -67,7 +85,9 @@ class Locator {
   llvm::Value* scaled(llvm::Value* index, const Term& term, int64_t scale);
   llvm::Value* uniformPart(llvm::Value* pointer);
   llvm::Value* withoutDeviceBit(llvm::Value* address);
-  llvm::Value* arena(size_t field);
+  llvm::Value* arenaBase();
+  void failAt(llvm::Value* place);
+  void failIfNegative(int64_t step);
   llvm::Value* inUnits(llvm::Value* bytes);
   /// Adds a run whose first index is `first`, and in which the index grows by `step`.
   void addRun(Runs& runs, llvm::Value* first, int64_t step, unsigned lanes, bool mayWrap);
@@ -84,6 +104,7 @@ class Locator {
   llvm::SmallVector<Term, 4> uniform_;
   Term index_;  ///< Its `held` is null if all lanes have one address.
   bool followsData_ = false;
+  llvm::Value* ahead_ = nullptr;
 };
 
 }  // namespace heddle::widen

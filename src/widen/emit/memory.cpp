@@ -24,19 +24,19 @@ class Mover {
         align_(elementBytes_) {}
 
   ir::Values load() {
-    const auto slowly = [&] { return transferSlowly(group_, locator_, access_, {}); };
     if (const std::optional<Runs> runs = locator_.proven()) {
       if (runs->stride == 0) return loadOne(locateOne(group_, locator_, *runs, access_.bytes()));
-      return group_.choose(runs->valid, Odds::Likely, [&] { return loadRuns(*runs, locator_.region()); }, slowly);
+      return tested(runs->valid, *runs, {}, [&] { return loadAhead(*runs); });
     }
     const auto scattered = [&] {
       const Scatter places = locator_.scatter();
-      return group_.choose(places.valid, Odds::Likely, [&] { return gather(places); }, slowly);
+      return tested(group_.allActive(places.inside), places, {}, [&] { return gather(places); });
     };
+    if (const std::optional<Ladder> ladder = locator_.ladder()) return loadLadder(*ladder, scattered);
     if (!locator_.mayBeRegular()) return scattered();
     const auto tryRuns = [&](int64_t stride, Group::Arm otherwise) {
       const Runs runs = locator_.guess(stride);
-      return group_.choose(runs.valid, Odds::Even, [&] { return loadRuns(runs, locator_.region()); }, otherwise);
+      return group_.choose(runs.valid, Odds::Even, [&] { return loadAhead(runs); }, otherwise);
     };
     return tryRuns(access_.bytes(), [&] { return tryRuns(0, scattered); });
   }
@@ -46,13 +46,23 @@ class Mover {
     if (proven && proven->stride == 0) return storeOne(locateOne(group_, locator_, *proven, access_.bytes()));
     ir::Values values;
     for (Value* value : access_.operands(1)) values.push_back(group_.lanes(value));
-    const auto slowly = [&] { return transferSlowly(group_, locator_, access_, values); };
     const auto scattered = [&] {
       const Scatter places = locator_.scatter();
-      return group_.choose(places.valid, Odds::Likely, [&] { return scatter(places, values); }, slowly);
+      return tested(group_.allActive(places.inside), places, values, [&] { return scatter(places, values); });
     };
     if (proven) {
-      group_.choose(proven->valid, Odds::Likely, [&] { return storeRuns(*proven, values, streaming); }, slowly);
+      tested(proven->valid, *proven, values, [&] { return storeRuns(*proven, values, streaming); });
+    } else if (const std::optional<Ladder> ladder = locator_.ladder()) {
+      const auto inRun = [&] {
+        return storeRuns({.starts = {ladder->start}, .stride = access_.bytes()}, values, streaming);
+      };
+      const auto apart = [&] {
+        if (count_ > 1) return scattered();
+        return group_.choose(
+            ir_.CreateAnd(ladder->valid, group_.isFull()), Odds::Even,
+            [&] { return storeLadder(*ladder, values.front()); }, scattered);
+      };
+      group_.choose(isSolid(*ladder), Odds::Even, inRun, apart);
     } else if (locator_.mayBeRegular()) {
       const Runs runs = locator_.guess(access_.bytes());
       group_.choose(runs.valid, Odds::Even, [&] { return storeRuns(runs, values, streaming); }, scattered);
@@ -62,6 +72,19 @@ class Mover {
   }
 
  private:
+  ir::Values tested(Value* valid, const auto& places, llvm::ArrayRef<Value*> stored, Group::Arm quickly) {
+    return group_.choose(valid, Odds::Likely, quickly, [&] {
+      if (!locator_.failsForGood()) return transferSlowly(group_, locator_, access_, stored);
+      locator_.fail(places);
+      return ir::Values{};
+    });
+  }
+
+  ir::Values loadAhead(const Runs& runs) {
+    locator_.prefetch(runs, /*forStore=*/false);
+    return loadRuns(runs, locator_.region());
+  }
+
   llvm::Type* vectorOf(unsigned elements) const { return llvm::FixedVectorType::get(type_, elements); }
   Value* at(Value* pointer, int64_t bytes) {
     return bytes == 0 ? pointer : ir_.CreatePtrAdd(pointer, ir_.getInt64(bytes));
@@ -164,6 +187,7 @@ class Mover {
     };
     const bool solid = std::abs(runs.stride) == access_.bytes();
     const bool mayStream = streaming == Streaming::IfLarge && span.size() * elementBytes_ % 64 == 0;
+    if (!mayStream) locator_.prefetch(runs, /*forStore=*/true);
     // With mask registers a full mask costs nothing, except to a load that soon follows, as those of shared memory do.
     if (!solid || (group_.cpu().hasAvx512 && !mayStream && count_ == 1)) return masked();
     const auto whole = [&] {
@@ -192,6 +216,35 @@ class Mover {
     });
   }
 
+  Value* isSolid(const Ladder& ladder) {
+    Value* touches = ir_.CreateICmpEQ(ladder.stride, ir_.getInt64(access_.bytes()));
+    return touches == ir_.getFalse() ? touches : ir_.CreateAnd(touches, ladder.valid);
+  }
+
+  ir::Values loadLadder(const Ladder& ladder, Group::Arm scattered) {
+    const auto inRun = [&] { return loadAhead({.starts = {ladder.start}, .stride = access_.bytes()}); };
+    const auto oneByOne = [&] {
+      Value* lanes = llvm::PoisonValue::get(group_.vectorOf(type_));
+      Value* pointer = ladder.start;
+      for (unsigned lane = 0; lane < group_.width(); ++lane, pointer = ir_.CreatePtrAdd(pointer, ladder.stride)) {
+        lanes = ir_.CreateInsertElement(lanes, read(type_, pointer, locator_.region()), lane);
+      }
+      return ir::Values{lanes};
+    };
+    return group_.choose(isSolid(ladder), Odds::Even, inRun, [&] {
+      if (count_ > 1 || (group_.cpu().gathersQuickly && group_.cpu().hasGather(elementBytes_))) return scattered();
+      return group_.choose(ladder.valid, Odds::Likely, oneByOne, scattered);
+    });
+  }
+
+  ir::Values storeLadder(const Ladder& ladder, Value* lanes) {
+    Value* pointer = ladder.start;
+    for (unsigned lane = 0; lane < group_.width(); ++lane, pointer = ir_.CreatePtrAdd(pointer, ladder.stride)) {
+      write(ir_.CreateExtractElement(lanes, lane), pointer, locator_.region());
+    }
+    return {};
+  }
+
   // Lane by lane, through a buffer in which each lane's elements stand together.
 
   Span packed() const { return {group_.width(), static_cast<int>(count_)}; }
@@ -199,7 +252,7 @@ class Mover {
 
   ir::Values storeLanes(llvm::ArrayRef<Value*> values, llvm::function_ref<Value*(Value*)> pointerOf) {
     Value* buffer = group_.spill(interleave(values, packed(), 0));
-    group_.forEachLane(
+    group_.forEachLaneQuickly(
         [&](Value* lane) { write(group_.loadLane(laneType(), buffer, lane), pointerOf(lane), locator_.region()); });
     return {};
   }
@@ -230,7 +283,7 @@ class Mover {
     }
     Value* indices = group_.spill(places.indices);
     Value* buffer = group_.buffer();
-    group_.forEachLane([&](Value* lane) {
+    group_.forEachLaneQuickly([&](Value* lane) {
       group_.storeLane(read(laneType(), pointerOfLane(places, indices, lane), locator_.region()), buffer, lane);
     });
     return loadRuns({.starts = {buffer}, .stride = access_.bytes()}, Region::Scratch);

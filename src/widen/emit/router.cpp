@@ -94,9 +94,9 @@ void Router::leave(unsigned place) {
 
   const std::array<BasicBlock*, 2> targets = {branch->getSuccessor(0), branch->getSuccessor(1)};
   if (divergence_.splits(block)) {
-    Value* taken = group_.activeWhere(group_.lanes(branch->getCondition()));
-    send(place, targets[0], taken);
-    send(place, targets[1], ir_.CreateXor(taken, group_.mask()));
+    Value* taken = group_.lanes(branch->getCondition());
+    send(place, targets[0], group_.activeWhere(taken));
+    send(place, targets[1], group_.activeWhere(ir_.CreateNot(taken)));
     return go(divergence_.route(place, targets));
   }
   const std::array<BasicBlock*, 2> edges = {group_.newBlock(), group_.newBlock()};

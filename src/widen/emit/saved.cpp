@@ -9,6 +9,7 @@ namespace {
 using llvm::Value;
 
 constexpr unsigned kLine = 64;
+constexpr unsigned kMostStackBytes = 64 << 10;
 constexpr unsigned kTooCostly = 24;
 
 llvm::Align alignmentOf(llvm::Type* type) {
@@ -17,7 +18,7 @@ llvm::Align alignmentOf(llvm::Type* type) {
 
 }  // namespace
 
-SavedValues::SavedValues(Group& group) : group_(group) {
+SavedValues::SavedValues(Group& group, const Sites& sites) : group_(group), sites_(sites) {
   llvm::IRBuilder<>& ir = group.ir();
   frameBytes_ = ir.Insert(new llvm::FreezeInst(ir.getInt32(0)));
   frame_ =
@@ -43,9 +44,32 @@ llvm::Type* SavedValues::slotType(const llvm::Instruction& value, const Site& si
   return site.partial || group_.shape(&value).isVarying() ? group_.vectorOf(type) : type;
 }
 
+llvm::GlobalVariable* SavedValues::standIn(llvm::Type* type) {
+  llvm::Module& module = *group_.ir().GetInsertBlock()->getModule();
+  standIns_.all.push_back(
+      new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::ExternalLinkage, nullptr, "saved"));
+  standIns_.all.back()->setAlignment(alignmentOf(type->isArrayTy() ? type->getArrayElementType() : type));
+  return standIns_.all.back();
+}
+
+std::pair<llvm::GlobalVariable*, llvm::GlobalVariable*> SavedValues::handedOn(const Value* value, llvm::Type* type) {
+  const auto [entry, isNew] = handedOn_.try_emplace(value, standIns_.handedOn.size());
+  if (isNew) standIns_.handedOn.push_back({standIn(type), standIn(type)});
+  return standIns_.handedOn[entry->second];
+}
+
 Value* SavedValues::slot(const Value* value, llvm::Type* type) {
-  auto [entry, isNew] = offsets_.try_emplace({value, type}, size_);
   const unsigned bytes = type->getPrimitiveSizeInBits() / 8;
+  if (sites_.reduceToLoops()) {
+    const unsigned groups = group_.geometry().groups();
+    llvm::GlobalVariable*& array = onStack_[value];
+    if (array == nullptr && stackBytes_ + bytes * groups <= kMostStackBytes) {
+      stackBytes_ += bytes * groups;
+      array = standIn(llvm::ArrayType::get(type, groups));
+    }
+    if (array != nullptr) return group_.ir().CreateInBoundsGEP(type, array, group_.parameter(Parameter::Group));
+  }
+  auto [entry, isNew] = offsets_.try_emplace({value, type}, size_);
   if (isNew && bytes >= kLine) {
     size_ += bytes;
   } else if (isNew) {
@@ -96,7 +120,8 @@ void SavedValues::save(const Site& site) {
     if (site.partial) {
       group_.blendInto(slot(value, type), held, Region::Saved);
     } else {
-      group_.within({Region::Saved}, ir.CreateAlignedStore(held, slot(value, type), alignmentOf(type)));
+      Value* to = isHandedOn(value) ? handedOn(value, type).first : slot(value, type);
+      group_.within({Region::Saved}, ir.CreateAlignedStore(held, to, alignmentOf(type)));
     }
   }
 }
@@ -118,7 +143,8 @@ Value* SavedValues::restore(const Site& site) {
       continue;
     }
     llvm::Type* type = slotType(*value, site);
-    Value* held = group_.within({Region::Saved}, ir.CreateAlignedLoad(type, slot(value, type), alignmentOf(type)));
+    Value* from = isHandedOn(value) ? handedOn(value, type).second : slot(value, type);
+    Value* held = group_.within({Region::Saved}, ir.CreateAlignedLoad(type, from, alignmentOf(type)));
     if (type->isVectorTy() && !group_.shape(value).isVarying()) held = leader(held, agreeing);
     group_.define(*value, ir.CreateTruncOrBitCast(held, group_.heldType(value)));
   }

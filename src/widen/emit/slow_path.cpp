@@ -12,7 +12,8 @@ using Transfer = abi::Transfer;
 enum Format : unsigned { kElementBytes = 0, kElements = 8, kIsStore = 16, kIsSigned = 24 };
 
 /// Calls a function of the module that saves every register that it uses, so that the fast path around the call keeps
-/// its vectors in registers. `body` makes the function at the first call.
+/// its vectors in registers. `body` makes the function at the first call. Without a `result` it never
+/// returns, and saves nothing.
 llvm::CallInst* callCold(
     Group& group, llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<Value*> arguments,
     llvm::function_ref<void(llvm::IRBuilder<>&, const ir::FrameAccess&, llvm::ArrayRef<Value*>)> body) {
@@ -22,11 +23,14 @@ llvm::CallInst* callCold(
   llvm::Function* function = module.getFunction(name);
   if (function == nullptr) {
     const auto types = llvm::to_vector(llvm::map_range(all, [](Value* value) { return value->getType(); }));
-    function = llvm::Function::Create(llvm::FunctionType::get(result, types, false), llvm::Function::InternalLinkage,
-                                      name, module);
+    function = llvm::Function::Create(
+        llvm::FunctionType::get(result != nullptr ? result : group.ir().getVoidTy(), types, false),
+        llvm::Function::InternalLinkage, name, module);
     for (const auto kind : {llvm::Attribute::Cold, llvm::Attribute::NoInline, llvm::Attribute::NoUnwind})
       function->addFnAttr(kind);
-    if (group.cpu().isX86) {
+    if (result == nullptr) {
+      function->setDoesNotReturn();
+    } else if (group.cpu().isX86) {
       function->addFnAttr("no_caller_saved_registers");
       // LLVM would clear the upper halves of the registers that it has just restored.
       function->addFnAttr("target-features", (group.cpu().features + ",-vzeroupper").str());
@@ -120,18 +124,31 @@ ir::Values transferSlowly(Group& group, Locator& locator, const ir::Operation& a
   return loaded;
 }
 
-Value* locateOne(Group& group, Locator& locator, const Runs& run, unsigned bytes) {
-  llvm::IRBuilder<>& ir = group.ir();
-  const auto miss = [&]() -> ir::Values {
-    const Progression address = *locator.progression();
-    if (!locator.isWindowed()) return {translate(group, address.start, bytes)};
-    Value* misaligned = ir.CreateIsNotNull(ir.CreateAnd(address.first, bytes - 1));
-    Value* generic =
-        ir.CreateAdd(ir.CreateZExt(address.first, ir.getInt64Ty()), ir.getInt64(abi::windowBase(locator.space())));
+void failAccess(Group& group, Value* place, unsigned bytes, Origin origin) {
+  const auto body = [&](llvm::IRBuilder<>& ir, const ir::FrameAccess& frame, llvm::ArrayRef<Value*> parameters) {
+    constexpr unsigned kMarkBits = 5;
+    Value* address = parameters[0];
+    Value* misaligned = ir.CreateIsNotNull(ir.CreateAnd(address, parameters[1]));
+    if (origin == Origin::Arena) {
+      address = ir.CreateSelect(misaligned, ir.CreateAShr(ir.CreateShl(address, kMarkBits), kMarkBits), address);
+      address = ir.CreateAdd(address, frame.launchField(ir.getInt64Ty(), offsetof(abi::Launch, arenaBase)));
+    }
     const auto code = [&](abi::Fault fault) { return ir.getInt32(static_cast<uint32_t>(fault)); };
     Value* fault = ir.CreateSelect(misaligned, code(abi::Fault::Misaligned), code(abi::Fault::IllegalAddress));
-    group.frame().callHost(offsetof(abi::Host, fault), ir.getVoidTy(), {fault, generic})->setDoesNotReturn();
+    frame.callHost(offsetof(abi::Host, fault), ir.getVoidTy(), {fault, address});
     ir.CreateUnreachable();
+  };
+  llvm::IRBuilder<>& ir = group.ir();
+  const char* name = origin == Origin::Arena ? "fail_in_arena" : "fail";
+  callCold(group, name, nullptr, {place, ir.getInt64(bytes - 1)}, body)->setDoesNotReturn();
+  ir.CreateUnreachable();
+}
+
+Value* locateOne(Group& group, Locator& locator, const Runs& run, unsigned bytes) {
+  const auto miss = [&]() -> ir::Values {
+    if (!locator.isWindowed() && !locator.failsForGood())
+      return {translate(group, locator.progression()->start, bytes)};
+    locator.fail(run);
     return {};
   };
   return group.choose(run.valid, Odds::Likely, [&] { return run.starts; }, miss).front();
@@ -141,12 +158,15 @@ Value* locateGlobal(Group& group, Value* address, unsigned bytes) {
   llvm::IRBuilder<>& ir = group.ir();
   const auto launch = [&](size_t offset) { return group.frame().launchField(ir.getInt64Ty(), offset); };
   Value* place = ir.CreateAnd(address, ir.CreateNot(launch(offsetof(abi::Launch, deviceBit))));
-  Value* inside = ir.CreateICmpULT(ir.CreateSub(place, launch(offsetof(abi::Launch, arenaBase))),
-                                   launch(offsetof(abi::Launch, arenaBytes)));
+  Value* inside = ir.CreateICmpULT(ir.CreateSub(place, launch(offsetof(abi::Launch, arenaBase))), group.arenaBytes());
+  const auto miss = [&]() -> ir::Values {
+    if (group.reach() == Reach::Anywhere) return {translate(group, address, bytes)};
+    failAccess(group, address, bytes, Origin::Zero);
+    return {};
+  };
   return group.choose(
       ir.CreateAnd(inside, ir.CreateIsNull(ir.CreateAnd(place, bytes - 1))), Odds::Likely,
-      [&] { return ir::Values{ir.CreateIntToPtr(place, ir.getPtrTy())}; },
-      [&] { return ir::Values{translate(group, address, bytes)}; })[0];
+      [&] { return ir::Values{ir.CreateIntToPtr(place, ir.getPtrTy())}; }, miss)[0];
 }
 
 }  // namespace heddle::widen

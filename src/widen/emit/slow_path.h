@@ -9,6 +9,11 @@ namespace heddle::widen {
 ir::Values transferSlowly(Group& group, Locator& locator, const ir::Operation& access,
                           llvm::ArrayRef<llvm::Value*> values);
 
+enum class Origin : uint8_t { Zero, Arena };
+
+/// Ends the kernel for a bad access at `place` from `origin`, and with it the current basic block.
+void failAccess(Group& group, llvm::Value* place, unsigned bytes, Origin origin);
+
 /// The host pointer for an access of all lanes to one address.
 llvm::Value* locateOne(Group& group, Locator& locator, const Runs& run, unsigned bytes);
 

@@ -9,25 +9,12 @@ namespace {
 
 using llvm::Value;
 
-/// Whether `value` is `phi` plus things that the loop does not change, which go to `steps`.
-bool findSteps(Value* value, const llvm::PHINode& phi, const llvm::Loop& loop, llvm::SmallVectorImpl<Value*>& steps) {
-  while (value != &phi) {
-    auto* sum = llvm::dyn_cast<llvm::BinaryOperator>(value);
-    if (sum == nullptr || sum->getOpcode() != llvm::Instruction::Add) return false;
-    const unsigned step = loop.isLoopInvariant(sum->getOperand(0)) ? 0 : 1;
-    if (!loop.isLoopInvariant(sum->getOperand(step))) return false;
-    steps.push_back(sum->getOperand(step));
-    value = sum->getOperand(1 - step);
-  }
-  return true;
-}
-
 void splitInduction(llvm::PHINode& phi, const llvm::Loop& loop) {
   llvm::BasicBlock* preheader = loop.getLoopPreheader();
   llvm::BasicBlock* latch = loop.getLoopLatch();
   Value* start = phi.getIncomingValueForBlock(preheader);
   llvm::SmallVector<Value*, 4> steps;
-  if (llvm::isa<llvm::Constant>(start) || !findSteps(phi.getIncomingValueForBlock(latch), phi, loop, steps)) return;
+  if (llvm::isa<llvm::Constant>(start) || !findSteps(phi, loop, steps)) return;
 
   llvm::IRBuilder<> ir(&phi);
   llvm::PHINode* moved = ir.CreatePHI(phi.getType(), 2);
@@ -42,6 +29,18 @@ void splitInduction(llvm::PHINode& phi, const llvm::Loop& loop) {
 }
 
 }  // namespace
+
+bool findSteps(const llvm::PHINode& phi, const llvm::Loop& loop, llvm::SmallVectorImpl<Value*>& steps) {
+  for (Value* value = phi.getIncomingValueForBlock(loop.getLoopLatch()); value != &phi;) {
+    auto* sum = llvm::dyn_cast<llvm::BinaryOperator>(value);
+    if (sum == nullptr || sum->getOpcode() != llvm::Instruction::Add) return false;
+    const unsigned step = loop.isLoopInvariant(sum->getOperand(0)) ? 0 : 1;
+    if (!loop.isLoopInvariant(sum->getOperand(step))) return false;
+    steps.push_back(sum->getOperand(step));
+    value = sum->getOperand(1 - step);
+  }
+  return true;
+}
 
 void splitInductions(llvm::Function& kernel) {
   const llvm::DominatorTree dominators(kernel);

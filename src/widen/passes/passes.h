@@ -1,6 +1,8 @@
 // The passes that put thread IR into the form that analysis and emission expect. None changes what a thread does.
 #pragma once
 
+#include <llvm/Analysis/LoopInfo.h>
+
 #include "ir/kernel.h"
 
 namespace heddle::widen {
@@ -15,6 +17,9 @@ void narrowArithmetic(llvm::Function& kernel);
 /// Takes the start out of each 64-bit induction, so that what moves is uniform when the step is.
 ///   p = phi(start, p + step)   =>   p = start + phi(0, moved + step)
 void splitInductions(llvm::Function& kernel);
+
+/// Whether a turn adds to a header's phi only things that the loop does not change, which go to `steps`.
+bool findSteps(const llvm::PHINode& phi, const llvm::Loop& loop, llvm::SmallVectorImpl<llvm::Value*>& steps);
 
 /// Undoes those of LLVM's canonical forms that hide shapes or hold only for active lanes: `or disjoint`, `zext nneg`,
 /// poison flags, and phis and selects of structures. Afterwards each `extractvalue` directly follows its source.
@@ -37,5 +42,14 @@ void closeLoops(llvm::Function& kernel);
 
 /// Replaces the address of each global access by an Op::Address directly before it. See `AddressSum`.
 void decomposeAddresses(llvm::Function& kernel);
+
+/// Sets `AddressSum::ahead` from how each address moves with the turns of its loop, or else with the block's index.
+void lookAhead(llvm::Function& kernel);
+
+/// Marks for full unrolling the short loops of known length around barriers, such as the levels of a tree.
+void markBarrierLoops(llvm::Function& kernel);
+
+/// Exchanges the x and y axes of a block of known size, so that groups run down its columns.
+void swapAxes(ir::ThreadKernel& kernel);
 
 }  // namespace heddle::widen
