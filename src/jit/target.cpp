@@ -2,6 +2,7 @@
 
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
@@ -72,6 +73,10 @@ Result<std::unique_ptr<llvm::TargetMachine>> createMachine(std::string_view name
     cpu.features.AddFeature("cx16");
     cpu.features.AddFeature("prefer-256-bit", /*Enable=*/false);
   }
+
+  // Strength reduction turns one index into a counter for each array, and takes long to do so.
+  static constexpr std::array kSwitches = {"heddle-jit", "-disable-lsr"};
+  llvm::cl::ParseCommandLineOptions(kSwitches.size(), kSwitches.data());
 
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;

@@ -6,6 +6,7 @@
 
 #include "widen/analysis/cost.h"
 #include "widen/emit/entry.h"
+#include "widen/emit/spacing.h"
 #include "widen/finish/finish.h"
 #include "widen/passes/passes.h"
 
@@ -96,6 +97,7 @@ ir::LoweredKernel widen(ir::ThreadKernel kernel, llvm::TargetMachine& machine, c
   const Cpu cpu = Cpu::of(machine);
   const Geometry geometry = stages.enabled("regroup") ? regroup(kernel, cpu) : Geometry::warps(kernel.block);
   const Order order(*kernel.function);
+  const bool hasLoops = !order.loops().empty();
   const Divergence divergence(order, geometry, Among::Group);
   if (stages.dump) divergence.print(llvm::errs() << "; ---- shapes ----\n");
   Sites sites(divergence, geometry);
@@ -103,27 +105,39 @@ ir::LoweredKernel widen(ir::ThreadKernel kernel, llvm::TargetMachine& machine, c
 
   const Body body = emitBody(kernel, divergence, sites, geometry, cpu,
                              stages.enabled("assume-arena") ? Reach::Arena : Reach::Anywhere);
-  llvm::SmallVector<unsigned> unrolled;
-  if (stages.enabled("unroll-groups")) unrolled = stretchesToUnroll(divergence, sites, geometry);
+  llvm::SmallVector<unsigned> perTurn(sites.size() + 1, 1);
+  if (stages.enabled("unroll-groups")) perTurn = groupsPerTurn(divergence, sites, geometry, cpu);
   llvm::Function* entry =
-      sites.reduceToLoops() ? emitBlockLoops(body, divergence, sites, geometry, unrolled) : emitResumeWarp(body);
+      sites.reduceToLoops() ? emitBlockLoops(body, divergence, sites, geometry, perTurn) : emitResumeWarp(body);
   llvm::DISubprogram* source = kernel.function->getSubprogram();
   kernel.function->eraseFromParent();
   stages.run("widen", module, [&] { body.function->setSubprogram(source); });
-  stages.run("to-ssa", module, [&] { ir::runLlvmPasses(module, kToSsa); });
+  stages.run("to-ssa", module, [&] {
+    ir::runLlvmPasses(module, kToSsa);
+    resolveSpacing(*body.function);
+  });
   stages.run("inline-groups", module, [&] {
     inlineBody(body, *entry);
     entry->setSubprogram(source);
   });
   if (sites.reduceToLoops())
     stages.optimise("hoist-invariants", module, [&] { hoistInvariants(*entry, kernel.parameterBytes); });
-  if (!unrolled.empty()) {
+  if (sites.size() > 0 && llvm::is_contained(perTurn, geometry.groups())) {
     stages.optimise("forward-shared", module, [&] {
       ir::runLlvmPasses(module, kStraighten, &machine);
       forwardShared(*entry, cpu);
     });
   }
   stages.optimise("optimise", module, [&] { ir::runLlvmPasses(module, kOptimise, &machine); });
+  if (hasLoops) {
+    stages.optimise("hoist-bounds-tests", module, [&] {
+      ir::runLlvmPasses(module, "function(loop-simplify,lcssa)");
+      if (geometry.isScalar() && stages.enabled("look-ahead")) prefetchForLaterThreads(*entry);
+      hoistBoundsTests(*entry);
+      ir::runLlvmPasses(module, "function(simplifycfg,sink,dce)", &machine);
+    });
+  }
+  stages.optimise("interleave-groups", module, [&] { interleaveGroups(*entry); });
   return {.entry = entry,
           .form = sites.reduceToLoops() ? abi::Form::Blocks : abi::Form::Warps,
           .note = describe(geometry, sites),

@@ -70,6 +70,27 @@ unsigned sizeOf(const llvm::Instruction& inst, const Divergence& divergence) {
   return !isFree && divergence.shape(&inst).isVarying() ? 1 : 0;
 }
 
+/// Whether straight code only reads shared memory, and mostly waits for one result after another, as a dot product
+/// does.
+bool isOneLongChain(llvm::ArrayRef<const llvm::BasicBlock*> blocks, const Divergence& divergence) {
+  constexpr unsigned kShortestChain = 8;
+  llvm::DenseMap<const Value*, unsigned> depths;
+  unsigned longest = 0;
+  for (const llvm::BasicBlock* block : blocks) {
+    if (block->getTerminator()->getNumSuccessors() > 1) return false;
+    for (const llvm::Instruction& inst : *block) {
+      const ir::Operation operation(&inst);
+      if (operation.accessesMemory() && (!operation.is(ir::Op::Load) || !abi::isWindowed(operation.access().space)))
+        return false;
+      if (operation || llvm::isa<llvm::ExtractValueInst>(inst) || !divergence.shape(&inst).isVarying()) continue;
+      unsigned depth = 0;
+      for (const Value* operand : inst.operand_values()) depth = std::max(depth, depths.lookup(operand));
+      longest = std::max(longest, depths[&inst] = depth + 1);
+    }
+  }
+  return longest >= kShortestChain && 3 * longest >= depths.size();
+}
+
 /// Roughly in cycles.
 class Estimate {
  public:
@@ -171,12 +192,13 @@ Grouping chooseGrouping(const ir::ThreadKernel& kernel, const Order& order, Cpu 
   return {best, least};
 }
 
-llvm::SmallVector<unsigned> stretchesToUnroll(const Divergence& divergence, const Sites& sites,
-                                              const Geometry& geometry) {
+llvm::SmallVector<unsigned> groupsPerTurn(const Divergence& divergence, const Sites& sites, const Geometry& geometry,
+                                          Cpu cpu) {
   constexpr unsigned kMostInStretch = 512;
+  constexpr unsigned kChainsInFlight = 8;
   constexpr unsigned kMostInAll = 6000;
-  llvm::SmallVector<unsigned> points;
-  if (!geometry.block || sites.size() == 0 || !sites.reduceToLoops()) return points;
+  llvm::SmallVector<unsigned> counts(sites.size() + 1, 1);
+  if (!geometry.block || sites.size() == 0 || !sites.reduceToLoops()) return counts;
   const Order& order = divergence.order();
   unsigned total = 0;
   for (unsigned point = 0; point <= sites.size(); ++point) {
@@ -189,12 +211,18 @@ llvm::SmallVector<unsigned> stretchesToUnroll(const Divergence& divergence, cons
         size += kMostInStretch;
       for (const llvm::Instruction& inst : *block) size += sizeOf(inst, divergence);
     }
-    size *= geometry.groups();
-    if (size > kMostInStretch || total + size > kMostInAll) continue;
-    total += size;
-    points.push_back(point);
+    const unsigned sideBySide = kChainsInFlight * cpu.registerLanes() / std::max(geometry.width, cpu.registerLanes());
+    unsigned count = 1;
+    if (size * geometry.groups() <= kMostInStretch) {
+      count = geometry.groups();
+    } else if (size < kMostInStretch / 2 && !sites.countsPredicates() && isOneLongChain(blocks, divergence)) {
+      count = geometry.groups() > sideBySide && geometry.groups() % sideBySide == 0 ? sideBySide : 1;
+    }
+    if (count == 1 || total + size * count > kMostInAll) continue;
+    total += size * count;
+    counts[point] = count;
   }
-  return points;
+  return counts;
 }
 
 bool prefersRowsOutermost(const Divergence& divergence, const Geometry& geometry) {

@@ -21,9 +21,10 @@ struct Grouping {
 };
 Grouping chooseGrouping(const ir::ThreadKernel& kernel, const Order& order, Cpu cpu);
 
-/// The points whose stretches are worth a copy for each group, in which masks and shared addresses are constants.
-llvm::SmallVector<unsigned> stretchesToUnroll(const Divergence& divergence, const Sites& sites,
-                                              const Geometry& geometry);
+/// For each point, how many groups run in one turn of its stretch's loop. With all of them, masks and shared addresses
+/// are constants. With a few, their chains of arithmetic can run side by side.
+llvm::SmallVector<unsigned> groupsPerTurn(const Divergence& divergence, const Sites& sites, const Geometry& geometry,
+                                          Cpu cpu);
 
 /// Whether memory is walked in order if each row of threads is run across all blocks before the next row.
 bool prefersRowsOutermost(const Divergence& divergence, const Geometry& geometry);

@@ -251,8 +251,10 @@ Shape shapeOfConstant(const llvm::Value& constant) {
 }
 
 Shape shapeOfResult(const Instruction& inst, ShapeOf shapeOf, const Geometry& geometry, Among among) {
-  if (geometry.isScalar() && among == Among::Group) return Shape::uniform();
-  if (const ir::Operation operation(&inst); operation) return shapeOfOperation(operation, shapeOf, geometry, among);
+  if (const ir::Operation operation(&inst); operation) {
+    return geometry.isScalar() && among == Among::Group ? Shape::uniform()
+                                                        : shapeOfOperation(operation, shapeOf, geometry, among);
+  }
   bool allUniform = true;
   for (const llvm::Value* operand : inst.operand_values()) {
     const Shape shape = shapeOf(operand);

@@ -6,7 +6,7 @@
 
 #include "widen/analysis/cost.h"
 #include "widen/emit/arithmetic.h"
-#include "widen/emit/saved.h"
+#include "widen/finish/finish.h"
 
 namespace heddle::widen {
 namespace {
@@ -30,14 +30,14 @@ ir::Values blockIndex(const ir::FrameAccess& frame) {
 class BlockLoops {
  public:
   BlockLoops(llvm::Function& entry, const Body& body, const Sites& sites, const Geometry& geometry,
-             llvm::ArrayRef<unsigned> unrolled)
+             llvm::ArrayRef<unsigned> groupsPerTurn)
       : entry_(entry),
         ir_(BasicBlock::Create(entry.getContext(), "", &entry)),
         frame_(ir_, entry.getArg(0)),
         body_(body),
         sites_(sites),
         geometry_(geometry),
-        unrolled_(unrolled),
+        groupsPerTurn_(groupsPerTurn),
         first_(blockIndex(frame_)),
         reached_(ir_.CreateAlloca(ir_.getInt32Ty())) {
     if (const std::optional<abi::Extent> block = geometry.block) {
@@ -70,7 +70,7 @@ class BlockLoops {
   BasicBlock* newBlock(const llvm::Twine& name) { return BasicBlock::Create(ir_.getContext(), name, &entry_); }
 
   /// `count` is at least 1.
-  void repeat(Value* count, llvm::function_ref<void(Value*)> turn) {
+  void repeat(Value* count, llvm::function_ref<void(Value*)> turn, bool hasSeveralGroups = false) {
     if (count == ir_.getInt32(1)) return turn(ir_.getInt32(0));
     BasicBlock* before = ir_.GetInsertBlock();
     BasicBlock* loop = newBlock("loop");
@@ -82,7 +82,8 @@ class BlockLoops {
     index->addIncoming(ir_.getInt32(0), before);
     index->addIncoming(next, ir_.GetInsertBlock());
     BasicBlock* after = newBlock("after");
-    ir_.CreateCondBr(ir_.CreateICmpULT(next, count), loop, after);
+    llvm::BranchInst* latch = ir_.CreateCondBr(ir_.CreateICmpULT(next, count), loop, after);
+    if (hasSeveralGroups) markForInterleaving(*latch);
     ir_.SetInsertPoint(after);
   }
 
@@ -117,11 +118,17 @@ class BlockLoops {
         ir_.CreateStore(sites_.exitsEarly() ? ir_.CreateOr(next, ir_.CreateLoad(ir_.getInt32Ty(), reached_)) : next,
                         reached_);
       };
-      if (llvm::is_contained(unrolled_, point)) {
-        for (unsigned group = 0; group < geometry_.groups(); ++group) turn(ir_.getInt32(group));
-      } else {
-        repeat(groups_, turn);
-      }
+      const unsigned count = groupsPerTurn_[point];
+      repeat(
+          count == 1 ? groups_ : ir_.getInt32(geometry_.groups() / count),
+          [&](Value* index) {
+            Value* first =
+                count == 1 ? index : ir_.CreateMul(index, ir_.getInt32(count), "", /*HasNUW=*/true, /*HasNSW=*/true);
+            turn(first);
+            for (unsigned group = 1; group < count; ++group)
+              turn(ir_.CreateAdd(first, ir_.getInt32(group), "", true, true));
+          },
+          count > 1);
       const auto target = [&](unsigned next) { return next == 0 ? end : stretches[next]; };
       const llvm::SmallVector<unsigned> ways = sites_.pointsAfter(point);
       llvm::SwitchInst* onward =
@@ -157,7 +164,7 @@ class BlockLoops {
   const Body& body_;
   const Sites& sites_;
   const Geometry& geometry_;
-  llvm::ArrayRef<unsigned> unrolled_;
+  llvm::ArrayRef<unsigned> groupsPerTurn_;
   ir::Values first_;
   Value* reached_;
   Value* threads_ = nullptr;
@@ -168,9 +175,9 @@ class BlockLoops {
 }  // namespace
 
 llvm::Function* emitBlockLoops(const Body& body, const Divergence& divergence, const Sites& sites,
-                               const Geometry& geometry, llvm::ArrayRef<unsigned> unrolled) {
+                               const Geometry& geometry, llvm::ArrayRef<unsigned> groupsPerTurn) {
   llvm::Function* entry = declareEntry(body, llvm::Type::getVoidTy(body.function->getContext()), 2);
-  BlockLoops(*entry, body, sites, geometry, unrolled).emit(prefersRowsOutermost(divergence, geometry));
+  BlockLoops(*entry, body, sites, geometry, groupsPerTurn).emit(prefersRowsOutermost(divergence, geometry));
   return entry;
 }
 

@@ -5,6 +5,7 @@
 #include "widen/address_sum.h"
 #include "widen/analysis/cost.h"
 #include "widen/emit/slow_path.h"
+#include "widen/emit/spacing.h"
 
 namespace heddle::widen {
 namespace {
@@ -278,9 +279,9 @@ std::optional<Ladder> Locator::ladder() {
   if (!index_.shape.isEvenlySpaced() || (isEven && group_.mixesLanes()) || space_ == abi::Space::Local)
     return std::nullopt;
   llvm::Type* type = index_.held->getType()->getScalarType();
-  Value* first = isEven ? ir_.CreateExtractElement(index_.held, uint64_t{0}) : index_.held;
-  Value* step = isEven ? ir_.CreateSub(ir_.CreateExtractElement(index_.held, 1), first)
-                       : llvm::ConstantInt::getSigned(type, index_.shape.stride());
+  Value* first = isEven ? markSpacing(ir_, Spacing::First, index_.held) : index_.held;
+  Value* step =
+      isEven ? markSpacing(ir_, Spacing::Step, index_.held) : llvm::ConstantInt::getSigned(type, index_.shape.stride());
   step = ir_.CreateSExt(step, ir_.getInt64Ty());
   Value* last = ir_.CreateAdd(scaled(first, index_, 1), ir_.CreateMul(step, ir_.getInt64(group_.width() - 1)));
   Value* stride = ir_.CreateMul(step, ir_.getInt64(index_.scale));

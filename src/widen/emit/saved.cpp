@@ -24,6 +24,20 @@ SavedValues::SavedValues(Group& group, const Sites& sites) : group_(group), site
   frame_ =
       ir.CreatePtrAdd(header(kHeaderBytes),
                       ir.CreateZExt(ir.CreateMul(group.parameter(Parameter::Group), frameBytes_), ir.getInt64Ty()));
+  for (const llvm::BasicBlock* block : group.divergence().order().blocks()) {
+    for (const llvm::PHINode& phi : block->phis()) {
+      for (const Value* source : phi.incoming_values()) {
+        if (llvm::isa<llvm::Instruction>(source)) joined_.unionSets(&phi, source);
+      }
+    }
+  }
+}
+
+/// A loop's variable keeps one slot under its several names, so that a stretch which only passes it on moves nothing.
+const Value* SavedValues::ownerOfSlot(const llvm::Instruction& value, const Site& site) const {
+  const auto leader = joined_.findLeader(&value);
+  const auto isJoined = [&](const Value* other) { return joined_.findLeader(other) == leader; };
+  return leader != joined_.member_end() && llvm::count_if(site.live, isJoined) == 1 ? *leader : &value;
 }
 
 Value* SavedValues::header(size_t offset) {
@@ -62,7 +76,7 @@ Value* SavedValues::slot(const Value* value, llvm::Type* type) {
   const unsigned bytes = type->getPrimitiveSizeInBits() / 8;
   if (sites_.reduceToLoops()) {
     const unsigned groups = group_.geometry().groups();
-    llvm::GlobalVariable*& array = onStack_[value];
+    llvm::GlobalVariable*& array = onStack_[{value, type}];
     if (array == nullptr && stackBytes_ + bytes * groups <= kMostStackBytes) {
       stackBytes_ += bytes * groups;
       array = standIn(llvm::ArrayType::get(type, groups));
@@ -118,9 +132,9 @@ void SavedValues::save(const Site& site) {
     if (type->isVectorTy() && !held->getType()->isVectorTy()) held = group_.splat(held);
     held = ir.CreateZExtOrBitCast(held, type);
     if (site.partial) {
-      group_.blendInto(slot(value, type), held, Region::Saved);
+      group_.blendInto(slot(ownerOfSlot(*value, site), type), held, Region::Saved);
     } else {
-      Value* to = isHandedOn(value) ? handedOn(value, type).first : slot(value, type);
+      Value* to = isHandedOn(value) ? handedOn(value, type).first : slot(ownerOfSlot(*value, site), type);
       group_.within({Region::Saved}, ir.CreateAlignedStore(held, to, alignmentOf(type)));
     }
   }
@@ -143,7 +157,7 @@ Value* SavedValues::restore(const Site& site) {
       continue;
     }
     llvm::Type* type = slotType(*value, site);
-    Value* from = isHandedOn(value) ? handedOn(value, type).second : slot(value, type);
+    Value* from = isHandedOn(value) ? handedOn(value, type).second : slot(ownerOfSlot(*value, site), type);
     Value* held = group_.within({Region::Saved}, ir.CreateAlignedLoad(type, from, alignmentOf(type)));
     if (type->isVectorTy() && !group_.shape(value).isVarying()) held = leader(held, agreeing);
     group_.define(*value, ir.CreateTruncOrBitCast(held, group_.heldType(value)));

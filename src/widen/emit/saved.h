@@ -1,6 +1,8 @@
 // What a group keeps in abi::Block::saved while it is suspended.
 #pragma once
 
+#include <llvm/ADT/EquivalenceClasses.h>
+
 #include "widen/analysis/sites.h"
 #include "widen/emit/group.h"
 
@@ -45,6 +47,7 @@ class SavedValues {
 
   llvm::Type* slotType(const llvm::Instruction& value, const Site& site) const;
   llvm::Value* slot(const llvm::Value* value, llvm::Type* type);
+  const llvm::Value* ownerOfSlot(const llvm::Instruction& value, const Site& site) const;
   llvm::GlobalVariable* standIn(llvm::Type* type);
   bool isHandedOn(const llvm::Value* value) const { return sites_.reduceToLoops() && sites_.isSameInBlock(value); }
   std::pair<llvm::GlobalVariable*, llvm::GlobalVariable*> handedOn(const llvm::Value* value, llvm::Type* type);
@@ -54,9 +57,10 @@ class SavedValues {
 
   Group& group_;
   const Sites& sites_;
+  llvm::EquivalenceClasses<const llvm::Value*> joined_;  ///< By phis.
   StandIns standIns_;
   unsigned stackBytes_ = 0;
-  llvm::DenseMap<const llvm::Value*, llvm::GlobalVariable*> onStack_;
+  llvm::DenseMap<std::pair<const llvm::Value*, llvm::Type*>, llvm::GlobalVariable*> onStack_;
   llvm::DenseMap<const llvm::Value*, unsigned> handedOn_;
   llvm::Instruction* frameBytes_;  ///< Stands for the size of a group's frame until that is known.
   llvm::Value* frame_;

@@ -16,4 +16,19 @@ void hoistInvariants(llvm::Function& entry, uint32_t parameterBytes);
 /// A load that overlaps several recent stores would otherwise wait until they reach the cache.
 void forwardShared(llvm::Function& entry, Cpu cpu);
 
+/// Tests the bounds of an access that walks through an innermost loop of known length once, at both its ends. The
+/// kernel is bound to fault if either is bad, so it does at once. Needs: simplified, closed loops.
+void hoistBoundsTests(llvm::Function& entry);
+
+/// For threads that run one at a time: before a loop that creeps along an array, asks for the line that a later thread
+/// will want, since each mostly goes on where the last one stopped. Needs: simplified loops.
+void prefetchForLaterThreads(llvm::Function& entry);
+
+/// Marks the latch of a loop whose turn runs several groups through a stretch that stores nothing but saved values.
+void markForInterleaving(llvm::Instruction& latch);
+
+/// Orders the arithmetic in such a turn by its depth, so that the CPU finds the groups' chains side by side.
+///   a1 a2 a3 b1 b2 b3   =>   a1 b1 a2 b2 a3 b3
+void interleaveGroups(llvm::Function& entry);
+
 }  // namespace heddle::widen

@@ -1,10 +1,7 @@
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "ir/ops.h"
+#include "widen/analysis/evolution.h"
 #include "widen/passes/passes.h"
 
 namespace heddle::widen {
@@ -12,13 +9,8 @@ namespace heddle::widen {
 void markBarrierLoops(llvm::Function& kernel) {
   constexpr unsigned kMostTurns = 16;
   constexpr unsigned kMostInstructions = 600;
-  llvm::DominatorTree dominators(kernel);
-  llvm::LoopInfo loops(dominators);
-  const llvm::TargetLibraryInfoImpl libraryOfTarget;
-  llvm::TargetLibraryInfo library(libraryOfTarget);
-  llvm::AssumptionCache assumptions(kernel);
-  llvm::ScalarEvolution evolution(kernel, library, assumptions, dominators, loops);
-  for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
+  Evolution analyses(kernel);
+  for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) {
     unsigned size = 0;
     bool syncs = false;
     for (const llvm::BasicBlock* block : loop->blocks()) {
@@ -26,7 +18,7 @@ void markBarrierLoops(llvm::Function& kernel) {
       syncs |=
           llvm::any_of(*block, [](const llvm::Instruction& inst) { return ir::Operation(&inst).is(ir::Op::Sync); });
     }
-    const unsigned turns = syncs && loop->isInnermost() ? evolution.getSmallConstantTripCount(loop) : 0;
+    const unsigned turns = syncs && loop->isInnermost() ? analyses.evolution.getSmallConstantTripCount(loop) : 0;
     if (turns == 0 || turns > kMostTurns || turns * size > kMostInstructions) continue;
     // This replaces what LLVM may have noted about not unrolling it.
     loop->setLoopID(nullptr);
