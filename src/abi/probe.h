@@ -78,6 +78,8 @@ struct ProbeSite {
   enum Flag : uint8_t {
     kQuiet = 1,        ///< A load of shared memory that nothing writes between the same two barriers.
     kFeedsAtomic = 2,  ///< A plain load that only guesses the value for an atomic on the same address.
+    kOverwrites = 4,   ///< An atomic exchange.
+    kUnused = 8,       ///< Nothing uses the value that it reads.
   };
   uint32_t place;        ///< In ProbeTable::places.
   uint32_t instruction;  ///< Under kProbeFlow: where the instruction's mnemonic starts in the text of the PTX.

@@ -22,6 +22,9 @@ class BlockObserver : public abi::ProbeSink {
  public:
   virtual ~BlockObserver() = default;
 
+  /// Set before the first call.
+  const abi::Block* block = nullptr;
+
   virtual void onBlockStart(abi::Extent /*index*/) {}
   virtual void onBlockEnd() {}
   /// These two end the kernel, in place of `onBlockEnd`.
@@ -146,6 +149,7 @@ class Observer {
   /// A host function of the program's. Both calls of its observer come on the thread that runs it.
   virtual std::unique_ptr<WorkObserver> onCallback(Queue& /*queue*/) { return {}; }
 
+  virtual void onStreamCreate(Stream& /*stream*/) {}
   /// What this gives stays with that record of the event, and comes back as `mark` below.
   virtual std::shared_ptr<void> onRecord(Stream& /*stream*/) { return {}; }
   virtual void onStreamWait(Stream& /*stream*/, const std::shared_ptr<void>& /*mark*/) {}
