@@ -10,6 +10,9 @@ from .errors import CudaError, HeddleError
 
 _COMPUTE_CAPABILITY_MAJOR = 75
 _COMPUTE_CAPABILITY_MINOR = 76
+# The errors that end a kernel, and that every later call repeats.
+_FAULTS = (700, 702, 710, 714, 715, 716, 717, 718, 719)
+_AFTER_A_FAULT = ". As on a GPU, the device now refuses all work: restart Python, or the notebook's kernel"
 
 
 class Extension(ctypes.Structure):
@@ -57,7 +60,9 @@ class Driver:
         spelling = c_char_p()
         self._library.cuGetErrorName(result, byref(spelling))
         name = spelling.value.decode() if spelling.value else f"error {result}"
-        raise CudaError(f"{doing}: {name}: {(explanation.value or b'').decode(errors='replace')}", name)
+        reason = (explanation.value or b"").decode(errors="replace").removeprefix(f"{doing}: ")
+        advice = _AFTER_A_FAULT if result in _FAULTS else ""
+        raise CudaError(f"{doing}: {name}: {reason}{advice}", name)
 
     def context(self) -> int:
         """The calling thread's context, which may be another library's. Without one, it takes the first device's."""

@@ -1,4 +1,6 @@
 // Tables of functions that are not exported: heddle's own is served, and NVIDIA's private ones are not.
+#include <dlfcn.h>
+
 #include <cstdlib>
 #include <cstring>
 
@@ -64,17 +66,27 @@ const HeddleExtension kExtension = {
     .watch = switchTool,
 };
 
+std::string aboutStaticRuntime(const void* caller) {
+  const std::string problem = " holds NVIDIA's static runtime, which needs a private interface of NVIDIA's driver; ";
+  Dl_info place{};
+  const std::string_view file = dladdr(caller, &place) != 0 && place.dli_fname != nullptr ? place.dli_fname : "";
+  constexpr std::string_view kPackages = "-packages/";
+  if (const size_t at = file.rfind(kPackages); at != std::string_view::npos) {
+    return "the Python module " + std::string(file.substr(at + kPackages.size())) + problem +
+           "the CPU device runs Numba, PyCUDA, cuda.bindings.driver and heddle.compile";
+  }
+  return "this program, or a library in it," + problem + "rebuild it with `nvcc -cudart shared`, or with `heddle cc`";
+}
+
 }  // namespace
 
 extern "C" CUresult cuGetExportTable(const void** table, const CUuuid* id) {
+  const void* caller = __builtin_return_address(0);
   return enterEarly([&]() -> Status {
     HEDDLE_NEED(id);
     HEDDLE_TRY(answer(table, nullptr));
     if (std::memcmp(id, &kHeddleExtensionId, sizeof *id) == 0) return answer(table, &kExtension);
-    return failure(
-        CUDA_ERROR_NOT_SUPPORTED,
-        "this program, or a library in it, holds NVIDIA's static runtime, which needs a private interface of "
-        "NVIDIA's driver; rebuild it with `nvcc -cudart shared`, or with `heddle cc`");
+    return failure(CUDA_ERROR_NOT_SUPPORTED, aboutStaticRuntime(caller));
   });
 }
 

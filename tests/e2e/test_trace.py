@@ -1,0 +1,86 @@
+"""`heddle trace` on CUDA C++. test_python.py has it on Numba's kernels."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import pytest
+from harness import Built, Heddle
+
+SCENES = Path(__file__).with_name("trace_scenes.cu")
+
+
+def launches_of(heddle: Heddle, program: Path, *options: str) -> dict[str, Any]:
+    launches = json.loads(heddle("trace", "--json", "-", *options, program).stdout)["launches"]
+    return {launch["kernel"]: launch for launch in launches}
+
+
+def accesses(thread: dict[str, Any]) -> Iterator[str]:
+    return (f"{each['kind']} {each['element']} {each['value']}" for each in thread["accesses"])
+
+
+@pytest.fixture(scope="module")
+def traced(built: Built, tmp_path_factory: pytest.TempPathFactory) -> dict[str, Any]:
+    return launches_of(Heddle(tmp_path_factory.mktemp("trace")), built(SCENES))
+
+
+def test_the_guard_sends_the_sixth_thread_home(traced: dict[str, Any]) -> None:
+    threads = traced["guarded"]["threads"]
+    assert [(each["block"][0], each["thread"][0], each["index"][0]) for each in threads] == [
+        (index // 2, index % 2, index) for index in range(6)
+    ]
+    assert list(accesses(threads[2])) == ["read in[2] 4", "write out[2] 8"]
+    assert [each["sent_home"] for each in threads] == [False] * 5 + [True]
+    assert "if (i < n)" in SCENES.read_text().splitlines()[threads[5]["guard_line"] - 1]
+    assert traced["guarded"]["notes"] == []
+
+
+def test_an_access_outside_belongs_to_its_own_array(traced: dict[str, Any]) -> None:
+    last = traced["unguarded"]["threads"][5]["accesses"]
+    assert [(each["element"], each["outside"]) for each in last] == [("in[5]", True), ("out[5]", True)]
+
+
+def test_cells_written_by_several_threads_or_by_none(traced: dict[str, Any]) -> None:
+    out = next(array for array in traced["blockless"]["arrays"] if array["name"] == "out")
+    assert (out["written_by_several"], out["never_written"]) == ([0, 1], [[2, 4]])
+
+
+def test_each_kind_of_memory_has_its_name(traced: dict[str, Any]) -> None:
+    assert list(accesses(traced["mixed"]["threads"][1]))[:-1] == [
+        "read points[1].y 6.5",
+        "write tile[0][1] 6.5",
+        "read tile[1][0] 2",
+        "write pairs+12 bytes 2",
+    ]
+    assert next(array for array in traced["mixed"]["arrays"] if array["name"] == "total")["written_by_several"] == []
+
+
+def test_a_large_launch_and_a_fault_say_so(traced: dict[str, Any]) -> None:
+    assert traced["large"]["threads"] == []
+    assert "2048 threads" in traced["large"]["notes"][0]
+    assert traced["wild"]["threads"][0]["accesses"][0]["outside"]
+    assert "cut short by a fault" in traced["wild"]["notes"][0]
+
+
+def test_the_thread_tier_tells_the_same(heddle: Heddle, built: Built, traced: dict[str, Any]) -> None:
+    assert launches_of(heddle, built(SCENES), "--tier", "thread", "--kernel", "guarded") == {
+        name: traced[name] for name in ("guarded", "unguarded")
+    }
+
+
+def test_the_table_and_the_page(heddle: Heddle, built: Built) -> None:
+    text = heddle("trace", "--html", "page.html", built(SCENES)).stderr
+    assert re.search(r"\n  2 +1 +5 +sent home by line \d+: if \(i < n\)", text)
+    assert re.search(r"written +3 times +3 times +never +never +never", text)
+    page = (heddle.folder / "page.html").read_text()
+    assert "if (i &lt; n)" in page
+    pictures = [ElementTree.fromstring(svg) for svg in re.findall(r"<svg.*?</svg>", page, re.DOTALL)]
+    words = [[element.text for element in picture.findall(".//{*}text")] for picture in pictures]
+    assert ("sent home" in words[0], "[5] outside" in words[1], words[2].count("×3")) == (True, True, 2)
+
+
+def test_a_name_that_no_kernel_has(heddle: Heddle, built: Built) -> None:
+    assert "no kernel with 'absent' in its name" in heddle("trace", "--kernel", "absent", built(SCENES)).stderr
