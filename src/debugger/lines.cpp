@@ -1,6 +1,7 @@
 #include "debugger/lines.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 

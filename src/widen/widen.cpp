@@ -132,9 +132,14 @@ ir::LoweredKernel widen(ir::ThreadKernel kernel, llvm::TargetMachine& machine, c
   if (hasLoops) {
     stages.optimise("hoist-bounds-tests", module, [&] {
       ir::runLlvmPasses(module, "function(loop-simplify,lcssa)");
-      if (geometry.isScalar() && stages.enabled("look-ahead")) prefetchForLaterThreads(*entry);
+
       hoistBoundsTests(*entry);
       ir::runLlvmPasses(module, "function(simplifycfg,sink,dce)", &machine);
+    });
+    stages.optimise("tighten-loops", module, [&] {
+      foldLatches(*entry);
+      // The machine's own strength reduction is off, since only scalar code gains from it.
+      if (geometry.isScalar()) ir::runLlvmPasses(module, "function(loop(loop-reduce))", &machine);
     });
   }
   stages.optimise("interleave-groups", module, [&] { interleaveGroups(*entry); });

@@ -20,9 +20,8 @@ void forwardShared(llvm::Function& entry, Cpu cpu);
 /// kernel is bound to fault if either is bad, so it does at once. Needs: simplified, closed loops.
 void hoistBoundsTests(llvm::Function& entry);
 
-/// For threads that run one at a time: before a loop that creeps along an array, asks for the line that a later thread
-/// will want, since each mostly goes on where the last one stopped. Needs: simplified loops.
-void prefetchForLaterThreads(llvm::Function& entry);
+/// Steps a loop's counters before its last test, so that a turn ends with one branch instead of two.
+void foldLatches(llvm::Function& entry);
 
 /// Marks the latch of a loop whose turn runs several groups through a stretch that stores nothing but saved values.
 void markForInterleaving(llvm::Instruction& latch);
