@@ -108,7 +108,10 @@ def _open_cpu() -> Driver:
     except OSError:
         pass
     # Its soname is libcuda.so.1, so whoever opens that name from now on gets it too.
-    return Driver(ctypes.CDLL(installation.toolkit() / "lib64/libheddle-driver.so"))
+    try:
+        return Driver(ctypes.CDLL(installation.toolkit() / "lib64/libheddle-driver.so"))
+    except OSError as error:
+        raise HeddleError(f"the CPU device does not load: {error}") from None
 
 
 _lock = threading.Lock()
