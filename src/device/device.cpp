@@ -26,7 +26,9 @@ Device::~Device() {
 }
 
 std::shared_ptr<Stream> Device::createStream(StreamKind kind, int priority) {
-  return std::make_shared<Stream>(*this, kind, priority);
+  auto stream = std::make_shared<Stream>(*this, kind, priority);
+  if (observer() != nullptr) observer()->onStreamCreate(*stream);
+  return stream;
 }
 
 Status Device::synchronize() {

@@ -155,6 +155,11 @@ class Observer {
   virtual void onStreamWait(Stream& /*stream*/, const std::shared_ptr<void>& /*mark*/) {}
   /// The stream waits for something other than an event, such as a word in memory.
   virtual void onOpaqueWait(Stream& /*stream*/) {}
+  /// Around the work of a graph that has branches, which the stream runs one after another. What is queued after
+  /// `onGraphNode` is that node's, and follows only the nodes in `after`. Graphs may nest.
+  virtual void onGraphStart(Stream& /*stream*/) {}
+  virtual void onGraphNode(Stream& /*stream*/, size_t /*node*/, std::span<const size_t> /*after*/) {}
+  virtual void onGraphEnd(Stream& /*stream*/) {}
 
   /// The calling host thread has learnt, by waiting or by asking, that work is done.
   virtual void onEventDone(const std::shared_ptr<void>& /*mark*/) {}

@@ -4,6 +4,7 @@
 #include <queue>
 #include <unordered_map>
 
+#include "device/observer.h"
 #include "driver/graph_memory.h"
 
 namespace heddle::driver {
@@ -75,14 +76,39 @@ const Node* misusedConditional(const Graph& graph) {
 
 void enqueueConditional(const Step& step, device::Queue& queue);
 
+/// Tells the observer which steps of a plan could run side by side.
+class ObservedBranches {
+ public:
+  ObservedBranches(const Plan& plan, device::Stream* stream) : plan_(plan), observer_(device::observer()) {
+    const auto isFork = [&](size_t one, size_t next) { return std::ranges::count(plan.steps[next].after, one) == 0; };
+    if (observer_ == nullptr || std::ranges::adjacent_find(plan.order, isFork) == plan.order.end()) return;
+    if ((stream_ = stream) != nullptr) observer_->onGraphStart(*stream_);
+  }
+  ObservedBranches(const ObservedBranches&) = delete;
+  ~ObservedBranches() {
+    if (stream_ != nullptr) observer_->onGraphEnd(*stream_);
+  }
+
+  void enter(size_t step) const {
+    if (stream_ != nullptr) observer_->onGraphNode(*stream_, step, plan_.steps[step].after);
+  }
+
+ private:
+  const Plan& plan_;
+  device::Observer* observer_;
+  device::Stream* stream_ = nullptr;
+};
+
 /// `Target` is a stream, or the queue of a conditional node.
 template <class Target>
 Status enqueuePlan(const Plan& plan, Target& target) {
   for (const auto& condition : plan.conditions) {
     if (condition->initial) target.call([condition] { condition->value() = *condition->initial; });
   }
+  const ObservedBranches branches(plan, target.stream());
   for (const size_t index : plan.order) {
     const Step& step = plan.steps[index];
+    branches.enter(index);
     if (std::holds_alternative<Conditional>(step.operation)) {
       enqueueConditional(step, target);
     } else if (std::holds_alternative<ChildGraph>(step.operation)) {

@@ -1,25 +1,50 @@
 #include "driver/image.h"
 
+#include <fmt/format.h>
+
 #include <cstdint>
 
+#include "device/cache_folder.h"
 #include "device/debugger.h"
 #include "device/observer.h"
 #include "driver/system.h"
 #include "ptx/fatbin.h"
 #include "ptx/literal_image.h"
 #include "support/files.h"
+#include "support/hash.h"
+#include "support/installation.h"
 
 namespace heddle::driver {
+
+namespace {
+
+/// Lowering a large image takes seconds, so its text is kept beside the compiled kernels.
+Result<std::string> literalPtx(const ptx::Image& image) {
+  HEDDLE_LET(bitcode, ptx::imageBytes(image));
+  std::error_code ignored;
+  const auto built = std::filesystem::last_write_time(toolkitFolder() / "bin/heddle-lower", ignored);
+  const std::string key =
+      hashOf({bitcode, fmt::format("{} {}", built.time_since_epoch().count(), device::isDebugged())});
+  device::CacheFolder folder(cacheFolder() / "kernels", platform().settings().cacheBytes);
+  if (const auto file = folder.find(key)) {
+    if (const Result<std::string> kept = readFile(*file)) return kept->substr(0, kept->find('\0'));
+  }
+  const Result<ptx::LiteralImage> lowered = ptx::lowerLiteralImage(image);
+  if (!lowered) return failure(CUDA_ERROR_INVALID_IMAGE, lowered.error().message);
+  std::string text = ptx::annotatedPtx(*lowered);
+  if (device::isDebugged()) text = ptx::markedForDebugger(std::move(text), lowered->debugBitcode);
+  folder.store(key, text + '\0');
+  return text;
+}
+
+}  // namespace
 
 Result<std::string> ptxIn(std::string_view bytes) {
   const auto images = ptx::readImages(bytes);
   if (!images) return failure(CUDA_ERROR_INVALID_IMAGE, images.error().message);
   if (device::observerNeeds().literalImage || device::isDebugged()) {
     if (const ptx::Image* literal = ptx::bestImage(*images, ptx::ImageKind::Literal, architecture())) {
-      const Result<ptx::LiteralImage> lowered = ptx::lowerLiteralImage(*literal);
-      if (!lowered) return failure(CUDA_ERROR_INVALID_IMAGE, lowered.error().message);
-      if (device::isDebugged()) return ptx::markedForDebugger(ptx::annotatedPtx(*lowered), lowered->debugBitcode);
-      return ptx::annotatedPtx(*lowered);
+      return literalPtx(*literal);
     }
   }
   Result<std::string> text = ptx::bestPtx(bytes, architecture());

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "check/checker.h"
 #include "driver/host_thread.h"
 #include "findings/results.h"
 #include "profile/profiler.h"
@@ -18,6 +19,7 @@ struct Tool {
 };
 
 const std::initializer_list<Tool> kTools = {
+    {"check", check::createChecker},
     {"profile", profile::createProfiler},
     {"trace", trace::makeRecorder},
 };

@@ -17,7 +17,10 @@ class Log {
 
   /// Writes it at once. If this problem was added for the same places before, only the count is written. Count within
   /// a launch yourself, and add the sum when the launch ends.
-  void add(Finding finding);
+  /// Gives its number, for `withdraw`.
+  size_t add(Finding finding);
+  /// Takes one off the count of an earlier finding. One that is left with none is not read back.
+  void withdraw(size_t number);
 
   /// Notes that a launch was checked, so that the report can say how much it has seen.
   void countLaunch(const std::string& kernel, bool literal);

@@ -31,4 +31,9 @@ cudaError_t refuse(const char* name, const void* caller) {
   });
 }
 
+/// heddle's compiler calls this where the program throws an error away.
+extern "C" [[gnu::visibility("default")]] void __cudaDiscardError() {
+  if (const HeddleExtension* observer = observedDriver.load(std::memory_order_acquire)) observer->discardError();
+}
+
 }  // namespace heddle::runtime

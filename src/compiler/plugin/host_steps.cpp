@@ -7,6 +7,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -99,6 +100,19 @@ bool isRuntimeFunction(const llvm::Function& function) {
   return name.starts_with("cuda") && function.getReturnType()->isIntegerTy(32);
 }
 
+/// Also a result that only goes into a variable which nothing reads.
+bool isDiscarded(const llvm::CallBase& call) {
+  const auto onlyWrites = [](const llvm::Use& use) {
+    const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+    return user->isLifetimeStartOrEnd() || (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1);
+  };
+  return llvm::all_of(call.users(), [&](const llvm::User* user) {
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+    return store != nullptr && llvm::isa<llvm::AllocaInst>(store->getPointerOperand()) &&
+           llvm::all_of(store->getPointerOperand()->uses(), onlyWrites);
+  });
+}
+
 void runFirst(llvm::Module& module, const llvm::Function* constructor) {
   llvm::GlobalVariable* list = module.getNamedGlobal("llvm.global_ctors");
   if (list == nullptr) return;
@@ -126,25 +140,35 @@ void redirectManagedVariables(llvm::Module& module) {
   for (llvm::GlobalVariable* variable : managed) redirect(*variable);
 }
 
-void listDiscardedResults(llvm::Module& module) {
-  std::string places;
-  for (const llvm::Function& function : module) {
+void markDiscardedResults(llvm::Module& module) {
+  std::vector<llvm::CallBase*> calls;
+  for (llvm::Function& function : module) {
     if (!isRuntimeFunction(function)) continue;
-    for (const llvm::User* user : function.users()) {
-      const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
-      if (call == nullptr || call->getCalledFunction() != &function || !call->use_empty() || !call->getDebugLoc())
-        continue;
-      const llvm::DILocation& place = *call->getDebugLoc();
-      const bool isRelative = !place.getFilename().starts_with('/') && !place.getDirectory().empty();
-      llvm::raw_string_ostream(places) << (isRelative ? place.getDirectory() + "/" : llvm::Twine())
-                                       << place.getFilename() << ':' << place.getLine() << ':' << place.getColumn()
-                                       << '\n';
+    for (llvm::User* user : function.users()) {
+      auto* call = llvm::dyn_cast<llvm::CallBase>(user);
+      if (call != nullptr && call->getCalledFunction() == &function && isDiscarded(*call)) calls.push_back(call);
     }
   }
-  if (places.empty()) return;
-  llvm::GlobalVariable* list = addText(module, places, Linkage::InternalLinkage, "__heddle_discarded");
-  list->setSection(".heddle.discarded");
-  llvm::appendToUsed(module, {list});
+  if (calls.empty()) return;
+  llvm::IRBuilder<> ir(module.getContext());
+  // Weak, so that the program still links with another runtime.
+  auto* tell = llvm::Function::Create(llvm::FunctionType::get(ir.getVoidTy(), false), Linkage::ExternalWeakLinkage,
+                                      "__cudaDiscardError", module);
+  tell->setDoesNotThrow();
+  tell->addFnAttr(llvm::Attribute::Cold);
+  for (llvm::CallBase* call : calls) {
+    llvm::Instruction* next = call->getNextNode();
+    if (auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(call)) {
+      llvm::SplitEdge(invoke->getParent(), invoke->getNormalDest());
+      next = &*invoke->getNormalDest()->getFirstInsertionPt();
+    }
+    ir.SetInsertPoint(next);
+    ir.SetCurrentDebugLocation(call->getDebugLoc());
+    llvm::Value* tells = ir.CreateAnd(ir.CreateIsNotNull(call), ir.CreateIsNotNull(tell));
+    ir.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(tells, next, /*Unreachable=*/false));
+    ir.SetCurrentDebugLocation(call->getDebugLoc());
+    ir.CreateCall(tell);
+  }
 }
 
 void arrangeRegistration(llvm::Module& module, const std::string& unit, const std::string& home) {

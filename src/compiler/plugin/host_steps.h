@@ -13,9 +13,9 @@ namespace heddle::compiler {
 ///   load @count  =>  load (call @count.managed())
 void redirectManagedVariables(llvm::Module& module);
 
-/// Lists in the section .heddle.discarded the calls of the runtime whose result nothing reads, a line for each:
-/// FILE:LINE:COLUMN, as the line table has it.
-void listDiscardedResults(llvm::Module& module);
+/// Follows each call of the runtime whose result nothing reads with `if (failed) __cudaDiscardError()`, for the
+/// checker.
+void markDiscardedResults(llvm::Module& module);
 
 /// Has the kernels registered before the file's own constructors run, and names the installation for the runtime.
 /// Relocatable code registers through the device link's function for `unit`; see compiler/device_link.h.

@@ -159,6 +159,9 @@ class Inserter {
     if (space == abi::Space::Local) return probeLocalAccess(site, access);
     if (quiet_.contains(access.call())) site.flags |= abi::ProbeSite::kQuiet;
     if (guesses_.contains(access.call())) site.flags |= abi::ProbeSite::kFeedsAtomic;
+    if (access.call()->use_empty()) site.flags |= abi::ProbeSite::kUnused;
+    if (kind == ProbeKind::Atomic && access.access().atomic == AtomicKind::Exchange)
+      site.flags |= abi::ProbeSite::kOverwrites;
     if (kind == ProbeKind::Store) probe.stored = digestOfStored(ir_, access);
     const bool isPlainLoad = kind == ProbeKind::Load && site.order == abi::Order::Weak;
     if (isPlainLoad && (space != abi::Space::Shared || quiet_.contains(access.call()))) {

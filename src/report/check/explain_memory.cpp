@@ -125,7 +125,18 @@ void helpWithPartlyWritten(Explainer& say, const Event& writer) {
 
 }  // namespace
 
+static void explainPeerAccess(Explainer& say) {
+  const Event& access = say.event();
+  say.message("{} {} memory of another device", say.actor(access), verbOf(access.action));
+  say.label(Role::Fault, access, fmt::format("{} {} here", say.who(access), verbOf(access.action)));
+  say.labelObject();
+  say.help(
+      "a kernel runs on the device that was current at its launch. Call `cudaSetDevice` before the launch, or let this "
+      "device reach the other with `cudaDeviceEnablePeerAccess`");
+}
+
 void explainOutOfBounds(Explainer& say) {
+  if (say.finding.problem == findings::Problem::PeerAccess) return explainPeerAccess(say);
   const Event& access = say.event();
   const std::string_view verb = verbOf(access.action);
   if (!say.finding.object) {

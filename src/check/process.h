@@ -1,0 +1,27 @@
+// What all parts of the checker share.
+#pragma once
+
+#include "check/buffers.h"
+#include "check/stream_order.h"
+#include "check/stream_races.h"
+#include "check/ticks.h"
+#include "findings/log.h"
+
+namespace heddle::check {
+
+struct Process {
+  Process(findings::ResultsFile file, bool isDebugged) : log(std::move(file)), isDebugged(isDebugged) {}
+
+  findings::Log log;
+  /// A debugger stops at each finding, so none may wait for the end of its launch.
+  const bool isDebugged;
+  Buffers buffers;
+  TickSource ticks;
+  StreamOrder order;
+  StreamRaces races{order, log};
+  /// A kernel has a finding, which also accounts for the sticky error that it may have ended with.
+  std::atomic<bool> hasKernelError = false;
+  std::atomic<bool> hasStickyError = false;
+};
+
+}  // namespace heddle::check
