@@ -4,6 +4,14 @@
 
 namespace heddle::opencl {
 
+Program::Program(Shared<Context> context, std::optional<std::string> source, Shared<const Binary> binary)
+    : InContext(std::move(context)), source_(std::move(source)), given_(std::move(binary)), last_{.binary = given_} {
+  // Programs count on using an executable binary without building it.
+  if (given_ != nullptr && given_->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+    last_.executable = std::make_shared<Executable>(given_);
+  }
+}
+
 Program::Build Program::lastBuild() const {
   const std::scoped_lock lock(mutex_);
   return last_;

@@ -21,8 +21,7 @@ class Program : public InContext<Program, cl_program, CL_INVALID_PROGRAM> {
     Shared<Executable> executable;
   };
 
-  Program(Shared<Context> context, std::optional<std::string> source, Shared<const Binary> binary = nullptr)
-      : InContext(std::move(context)), source_(std::move(source)), given_(binary), last_{.binary = std::move(binary)} {}
+  Program(Shared<Context> context, std::optional<std::string> source, Shared<const Binary> binary = nullptr);
 
   const std::optional<std::string>& source() const { return source_; }
   Build lastBuild() const;

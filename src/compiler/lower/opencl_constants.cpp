@@ -52,7 +52,9 @@ llvm::Function* retypedFunction(llvm::Function& function, ConstantToGlobal& type
   llvm::Function* retyped = llvm::Function::Create(type, function.getLinkage(), "", function.getParent());
   retyped->copyAttributesFrom(&function);
   retyped->copyMetadata(&function, 0);
-  retyped->takeName(&function);
+  const std::string name = function.getName().str();
+  function.setName("");
+  retyped->setName(name);  // With takeName, LLVM would not see that it is an intrinsic.
   retyped->setIsNewDbgInfoFormat(function.IsNewDbgInfoFormat);
   retyped->splice(retyped->begin(), &function);
   for (auto [old, argument] : llvm::zip(function.args(), retyped->args())) {

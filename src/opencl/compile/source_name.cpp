@@ -1,7 +1,6 @@
 #include "opencl/compile/source_name.h"
 
 #include <cstdlib>
-#include <optional>
 
 #include "opencl/driver.h"
 #include "support/files.h"
@@ -12,17 +11,33 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<fs::path> fileWithText(const fs::path& folder, const std::string& text) {
-  std::error_code failure;
-  for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end; entry.increment(failure)) {
-    std::error_code ignored;
-    const fs::path file = entry->is_symlink(ignored) ? fs::canonical(*entry, ignored) : entry->path();
-    if (file.extension() != ".cl" || fs::file_size(file, ignored) != text.size()) continue;
-    const Result<std::string> contents = readFile(file);
-    if (contents && *contents == text && file.native().find(';') == std::string::npos)
-      return fs::absolute(file, ignored);
+constexpr std::string_view kExtension = ".cl";
+
+/// The C strings in this file that end in .cl.
+void addNamedFiles(const fs::path& file, std::vector<fs::path>& files) {
+  const Result<std::string> bytes = readFile(file);
+  if (!bytes) return;
+  const std::string ending = std::string(kExtension) + '\0';
+  for (size_t at = bytes->find(ending); at != std::string::npos; at = bytes->find(ending, at + 1)) {
+    files.emplace_back(bytes->c_str() + (bytes->rfind('\0', at) + 1));
   }
-  return std::nullopt;
+}
+
+std::vector<fs::path> candidateFiles(const BuildOptions& options) {
+  std::vector<fs::path> files;
+  addNamedFiles("/proc/self/cmdline", files);
+  addNamedFiles("/proc/self/exe", files);
+  std::error_code ignored;
+  std::vector<fs::path> folders = {fs::current_path(ignored),
+                                   fs::read_symlink("/proc/self/exe", ignored).parent_path()};
+  folders.insert(folders.end(), options.includeFolders.begin(), options.includeFolders.end());
+  for (const fs::path& folder : folders) {
+    std::error_code failure;
+    for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end; entry.increment(failure)) {
+      if (entry->path().extension() == kExtension) files.push_back(entry->path());
+    }
+  }
+  return files;
 }
 
 }  // namespace
@@ -30,11 +45,11 @@ std::optional<fs::path> fileWithText(const fs::path& folder, const std::string& 
 Source nameSource(const std::string& text, const BuildOptions& options) {
   if (!isObserved()) return {"program.cl", text};
   std::error_code ignored;
-  std::vector<fs::path> folders = {"/proc/self/fd", fs::current_path(ignored),
-                                   fs::read_symlink("/proc/self/exe", ignored).parent_path()};
-  folders.insert(folders.end(), options.includeFolders.begin(), options.includeFolders.end());
-  for (const fs::path& folder : folders) {
-    if (const std::optional<fs::path> file = fileWithText(folder, text)) return {file->lexically_normal(), text};
+  for (const fs::path& file : candidateFiles(options)) {
+    const std::string path = fs::absolute(file, ignored).lexically_normal();
+    // Clang cannot be given a name with a semicolon.
+    if (fs::file_size(file, ignored) != text.size() || path.find(';') != std::string::npos) continue;
+    if (const Result<std::string> contents = readFile(file); contents && *contents == text) return {path, text};
   }
   const std::string name = "program-" + hashOf({text}).substr(0, 6) + ".cl";
   if (const char* results = std::getenv("HEDDLE_RESULTS")) {

@@ -1,0 +1,6 @@
+find_package(OpenCL REQUIRED)
+heddle_unit_tests(opencl USES OpenCL::OpenCL)
+target_compile_definitions(opencl_test PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_compile_options(opencl_test PRIVATE -Wno-deprecated-declarations -Wno-sign-compare)
+set_target_properties(opencl_test PROPERTIES UNITY_BUILD ON)
+set_property(TEST opencl_test APPEND PROPERTY ENVIRONMENT OCL_ICD_VENDORS=$<TARGET_FILE:opencl> HEDDLE_DEVICES=2)
