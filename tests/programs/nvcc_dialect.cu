@@ -91,6 +91,18 @@ int sumOfCleared(int count) {
   return sum;
 }
 
+template <class T>
+struct Scaler {
+  template <int kFactor>
+  static __host__ __device__ T by(T x) { return x * kFactor; }
+  T limit;
+};
+
+template <class T>
+__host__ __device__ T scaleWithoutKeyword(Scaler<T> scaler, T x) {
+  return Scaler<T>::by<2>(x) + scaler.by<10>(x) + (scaler.limit<x && x>(0));
+}
+
 __global__ void broadcastFromOneLane(int* out) {
   int first;
   if (threadIdx.x == 0) first = atomicAdd(out, 32);
@@ -132,6 +144,8 @@ main() {
   CHECK_OK(cudaDeviceSynchronize());
   CHECK_EQ(out[0] + out[1] + Split().value(), 9 + 1843 + 4);
   CHECK_EQ(sumOfCleared(5) + sumOfCleared(5), 0);
+
+  CHECK_EQ(scaleWithoutKeyword(Scaler<int>{1}, 3), 37);
 
   Managed<int> claimed(33);
   broadcastFromOneLane<<<1, 32>>>(claimed);

@@ -10,6 +10,7 @@
 #include "compiler/plugin/foreign_headers.h"
 #include "compiler/plugin/redeclarations.h"
 #include "compiler/plugin/source_step.h"
+#include "compiler/plugin/vector_casts.h"
 
 namespace heddle::compiler {
 namespace {
@@ -108,6 +109,7 @@ class Amendments : public clang::SemaConsumer {
  private:
   void amend(clang::Decl& declaration) {
     if (declaration.isTemplated()) return;
+    if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration)) trustVectorCasts(*function);
     if (isMistakenForConstant(declaration)) declaration.dropAttr<clang::CUDAConstantAttr>();
     if (takeAnnotation(declaration, kSharedAnnotation)) {
       declaration.dropAttr<clang::CUDADeviceAttr>();

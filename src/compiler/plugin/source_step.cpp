@@ -1,7 +1,5 @@
 #include "compiler/plugin/source_step.h"
 
-#include <clang/Basic/LangOptions.h>
-#include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -9,71 +7,21 @@
 #include <map>
 #include <vector>
 
+#include "compiler/plugin/lexemes.h"
+
 namespace heddle::compiler {
 namespace {
 
-struct Lexeme {
-  std::string_view text;
-  bool isName = false;
-  bool opensLine = false;
-  /// In a function that is declared __global__ or __device__, as far as can be told without preprocessing.
-  bool inDeviceCode = false;
-  /// Within a brace that follows a parenthesis, as that of a function does.
-  bool inFunction = false;
-  bool inDirective = false;
-};
-
-std::vector<Lexeme> lexemesOf(std::string_view text) {
-  clang::LangOptions language;
-  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = language.LineComment = 1;
-  language.RawStringLiterals = language.CUDA = 1;
-  clang::Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
-  std::vector<Lexeme> lexemes;
-  clang::Token token;
-  for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token)) {
-    lexemes.push_back({{lexer.getBufferLocation() - token.getLength(), token.getLength()},
-                       token.is(clang::tok::raw_identifier),
-                       token.isAtStartOfLine()});
-  }
-  return lexemes;
-}
-
-void markDeviceCode(std::vector<Lexeme>& lexemes) {
-  std::vector<bool> scopes = {false};
-  bool declaredForDevice = false;
-  for (Lexeme& lexeme : lexemes) {
-    if (lexeme.text == "__global__" || lexeme.text == "__device__") declaredForDevice = true;
-    if (lexeme.text == "{") scopes.push_back(scopes.back() || declaredForDevice);
-    if (lexeme.text == "}" && scopes.size() > 1) scopes.pop_back();
-    if (lexeme.text == "{" || lexeme.text == "}" || lexeme.text == ";") declaredForDevice = false;
-    lexeme.inDeviceCode = scopes.back();
-  }
-}
-
-void markFunctionsAndDirectives(std::vector<Lexeme>& lexemes) {
-  std::vector<bool> scopes = {false};
-  const Lexeme* previous = nullptr;
-  for (Lexeme& lexeme : lexemes) {
-    const bool followsParenthesis = previous != nullptr && previous->text == ")";
-    if (lexeme.text == "{") scopes.push_back(scopes.back() || followsParenthesis);
-    if (lexeme.text == "}" && scopes.size() > 1) scopes.pop_back();
-    lexeme.inFunction = scopes.back();
-    lexeme.inDirective = lexeme.opensLine || previous == nullptr ? lexeme.text == "#" : previous->inDirective;
-    previous = &lexeme;
-  }
-}
-
 class Respeller {
  public:
-  explicit Respeller(std::string_view text) : text_(text), lexemes_(lexemesOf(text)) {
-    markDeviceCode(lexemes_);
-    markFunctionsAndDirectives(lexemes_);
-  }
+  explicit Respeller(std::string_view text) : text_(text), lexemes_(lexemesOf(text)) {}
 
   std::optional<std::string> run() {
     for (size_t at = 0; at < lexemes_.size(); ++at) {
       if (word(at).starts_with("<<")) respellChevrons(at);
       if (word(at) == "template") qualifyInstantiation(at);
+      if (word(at) == "<") markMemberTemplate(at);
+      if (word(at) == "texture" && word(at + 1) == "<") nameTextureReference(at);
       if (word(at) == "main") supplyReturnType(at);
       if (word(at) == "]" && word(at + 1) == "=") clearVariableArray(at);
       if (word(at) == "alignas") moveAlignasFirst(at);
@@ -183,6 +131,31 @@ class Respeller {
       spelling(at) += qualifiersBefore(earlier);
       return;
     }
+  }
+
+  void markMemberTemplate(size_t opening) {
+    const size_t name = opening - 1;
+    const bool isMember = isOneOf(name - 1, {".", "->"}) || (word(name - 1) == "::" && count(name - 2, '>') != 0);
+    if (!isMember || !isName(name) || !lexemes_[name].inTemplate || !lexemes_[name].inFunction) return;
+    if (word(name) == "operator" || word(name).end() != word(opening).begin()) return;
+    // Anything else between the brackets may make them comparisons.
+    size_t at = opening;
+    for (int depth = 1; depth > 0; depth += count(at, '<') - count(at, '>')) {
+      const bool isBracket = count(++at, '<') != 0 || count(at, '>') != 0;
+      if (word(at).empty() || !(isBracket || isName(at) || llvm::isDigit(word(at)[0]) || isOneOf(at, {",", "::", "*"})))
+        return;
+    }
+    if (word(at + 1) == "(") spelling(name).insert(0, " template ");
+  }
+
+  void nameTextureReference(size_t at) {
+    const size_t name = partner(at + 1, '<', '>', 1) + 1;
+    const bool opensDeclaration = opensStatement(at) || isOneOf(at - 1, {"static", "extern"});
+    if (!opensDeclaration || lexemes_[at].inFunction || !isName(name) || !isOneOf(name + 1, {";", ","})) return;
+    for (size_t earlier = 1; earlier < at; ++earlier) {
+      if (word(earlier) == "texture" && isOneOf(earlier - 1, {"class", "struct", "using"})) return;
+    }
+    spelling(at) = "__managed__ __heddle::TextureReference";
   }
 
   void supplyReturnType(size_t at) {

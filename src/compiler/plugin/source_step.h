@@ -6,6 +6,8 @@
 //   __shared__ alignas(16) float a[8]    alignas(16) __shared__ float a[8]
 //   asm("mov.u32 %0, %laneid;" : ...)    %%laneid
 //   template void kernel<int>(int*);     with the __global__ or __device__ of the template, if that is in the same file
+//   Cast<T>::to<4>(x), in a template     Cast<T>::template to<4>(x)
+//   texture<float, 2> image;             __managed__ __heddle::TextureReference<float, 2> image;
 //   main() {                             int main() {
 //   float a[n] = {0}; where n may vary   float a[n]; and a memset
 //   #pragma unroll, with no loop next    nothing
