@@ -69,8 +69,8 @@ __global__ void sharedRounds(float* out, int steps) {
   out[threadIndex()] = x;
 }
 
-template <class T>
-__global__ void sharedAtomics(T* out, unsigned mask, int steps, T amount, bool addsOne) {
+template <bool AddsOne, class T>
+__global__ void sharedAtomics(T* out, unsigned mask, int steps, T amount) {
   __shared__ T cells[1024];
   for (unsigned k = threadIdx.x; k < 1024; k += blockDim.x) cells[k] = 0;
   __syncthreads();
@@ -78,11 +78,7 @@ __global__ void sharedAtomics(T* out, unsigned mask, int steps, T amount, bool a
   for (int k = 0; k < steps; ++k) {
     state = state * 1664525u + 1013904223u;
     T* cell = &cells[mask == ~0u ? threadIdx.x : state >> 16 & mask];
-    if (addsOne) {
-      atomicAdd(cell, T(1));
-    } else {
-      atomicAdd(cell, amount);
-    }
+    atomicAdd(cell, AddsOne ? T(1) : amount);
   }
   __syncthreads();
   out[threadIndex()] = cells[threadIdx.x];
@@ -171,11 +167,11 @@ int main() {
     label("tensor %d blocks x128", blocks);
   }
   for (unsigned mask : {~0u, 0u, 7u, 63u, 1023u}) {
-    sharedAtomics<<<kFullGrid, 256>>>(words, mask, 64, 2u, true);
+    sharedAtomics<true><<<kFullGrid, 256>>>(words, mask, 64, 2u);
     label("shared increment mask %d x64", mask);
-    sharedAtomics<<<kFullGrid, 256>>>(words, mask, 64, 2u, false);
+    sharedAtomics<false><<<kFullGrid, 256>>>(words, mask, 64, 2u);
     label("shared atomic int mask %d x64", mask);
-    sharedAtomics<<<kFullGrid, 256>>>(floats, mask, 16, 2.0f, false);
+    sharedAtomics<false><<<kFullGrid, 256>>>(floats, mask, 16, 2.0f);
     label("shared atomic float mask %d x16", mask);
   }
   for (unsigned mask : {0u, 3u, 31u}) {

@@ -35,7 +35,7 @@ struct Timing {
   /// Nanoseconds of the whole L2 cache for each line of a request, and for each sector.
   double l2ReadLine, l2ReadSector, l2WriteLine, l2WriteSector, l2PartialSector;
   double dramBytesPerMicrosecond;
-  double dramScatterFactor;  ///< How much longer it takes at random addresses.
+  double dramGatherFactor, dramScatterFactor;  ///< How much longer reads and writes take at random addresses.
 
   /// Nanoseconds for each turn that atomics take in one slice of the L2 cache, and that floats take on one address.
   double atomicPass, floatAtomicPass;

@@ -30,6 +30,13 @@ int64_t strideOf(const findings::AccessProfile& access) {
   return 0;
 }
 
+/// A line's loads and stores of one space usually have one cause and one cure.
+AccessKind familyOf(AccessKind kind) {
+  return kind == AccessKind::GlobalStore   ? AccessKind::GlobalLoad
+         : kind == AccessKind::SharedStore ? AccessKind::SharedLoad
+                                           : kind;
+}
+
 class Adviser {
  public:
   Adviser(const Workload& work, const SiteMap& sites, const Tally& tally,
@@ -40,7 +47,7 @@ class Adviser {
     std::map<std::pair<uint32_t, AccessKind>, std::vector<uint32_t>> groups;
     for (uint32_t index = 0; index < work_.accesses.size(); ++index) {
       const AccessLoad& access = work_.accesses[index];
-      if (access.requests > 0) groups[{listing_.steps[access.step].line, access.kind}].push_back(index);
+      if (access.requests > 0) groups[{listing_.steps[access.step].line, familyOf(access.kind)}].push_back(index);
     }
     for (const auto& [key, members] : groups) considerAccesses(key.first, key.second, members);
     considerLocalMemory();
@@ -61,7 +68,7 @@ class Adviser {
     if (now_.time >= leastGain * advice.timeAfter) advice_.push_back(std::move(advice));
   }
 
-  /// The accesses of one kind on one line.
+  /// The accesses of one family on one line.
   void considerAccesses(uint32_t line, AccessKind kind, const std::vector<uint32_t>& members) {
     double cost = 0, ideal = 0, lanes = 0, allCost = 0;
     for (const uint32_t index : members) {
@@ -78,13 +85,13 @@ class Adviser {
     }
     const findings::AccessProfile& worst = *std::ranges::max_element(
         lines_[line].accesses, {},
-        [&](const auto& access) { return access.kind == kind ? access.cost - access.ideal : 0; });
+        [&](const auto& access) { return familyOf(access.kind) == kind ? access.cost - access.ideal : 0; });
     // A gross waste is worth knowing even where another limit hides it.
     const bool isGross = worst.cost >= 2 * worst.ideal && cost - ideal >= 0.1 * allCost;
     offer({.cause = isGlobal(kind)   ? Cause::Uncoalesced
                     : isShared(kind) ? Cause::BankConflict
                                      : Cause::ConstantSpread,
-           .access = kind,
+           .access = worst.kind,
            .bytes = worst.bytes,
            .stride = strideOf(worst),
            .actual = 1.0 * worst.cost / worst.requests,
@@ -160,8 +167,9 @@ class Adviser {
       if (access.requests == 0 || isGlobal(access.kind)) continue;
       access.cycles *= cured.stretches[stretch].executions / work_.stretches[stretch].executions;
     }
+
     offer({.cause = Cause::Divergence, .actual = lanes / instructions, .ideal = width},
-          std::ranges::max_element(waste) - waste.begin(), cured, lanes < 0.5 * width * instructions ? 1 : kSmallGain);
+          std::ranges::max_element(waste) - waste.begin(), cured, lanes < 0.65 * width * instructions ? 1 : kSmallGain);
   }
 
   /// Only where a float is widened, as by a literal without its `f`. A kernel that is written in doubles wants them.

@@ -43,6 +43,9 @@ Scratch& threadScratch() {
   return *scratch;
 }
 
+/// Two slices of the L2 cache share each kibibyte, by turns of 256 bytes.
+uint64_t sliceOf(uint64_t line) { return line / 8 * 2 + line / 2 % 2; }
+
 uint64_t& slotOf(std::vector<uint64_t>& table, uint64_t key) {
   if (table.empty()) table.resize(1 << kAtomicSlotBits);
   return table[key * 0x9e3779b97f4a7c15 >> (64 - kAtomicSlotBits)];
@@ -104,7 +107,7 @@ void BlockCounter::countAccess(uint32_t index, const abi::Probe& probe) {
     }
     if (access.kind != AccessKind::GlobalAtomic) continue;
     const uint32_t passes = access.isCombined ? 1 : touch.passes;
-    slotOf(tally_.slicePasses, line / 2) += passes;
+    slotOf(tally_.slicePasses, sliceOf(line)) += passes;
     slotOf(tally_.sectorPasses, line) += passes / touch.sectorCount;
     tally.passes += passes;
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "profile/code/unrolling.h"
+
 namespace heddle::profile {
 namespace {
 
@@ -14,11 +16,13 @@ class Walk {
         latencies_(latencies),
         ready_(listing_.registers) {}
 
-  /// Gives the cycles that it took.
-  double pass(const Stretch& stretch) {
+  /// Gives the cycles that one of `turns` took, which overlap as those of an unrolled loop do.
+  double pass(const Stretch& stretch, uint32_t turns) {
     const double start = now_;
-    double end = start + ownThroughput(stretch);
-    for (uint32_t at = stretch.first; at < stretch.end; ++at) {
+    double end = start + turns * ownThroughput(stretch);
+    const uint32_t length = stretch.end - stretch.first;
+    for (uint32_t count = 0; count < turns * length; ++count) {
+      const uint32_t at = stretch.first + count % length;
       const Step& step = listing_.steps[at];
       double issue = start;
       for (const uint32_t read : step.reads) issue = std::max(issue, ready_[read]);
@@ -28,7 +32,7 @@ class Walk {
       if (step.cost.pipes[Pipe::Issue] > 0) end = std::max(end, issue + 1);
     }
     now_ = std::max(end, barrier_) + (stretch.forks ? timing_.branchCycles : 0);
-    return now_ - start;
+    return (now_ - start) / turns;
   }
 
  private:
@@ -64,27 +68,37 @@ class Walk {
   double now_ = 0, barrier_ = 0, globalStore_ = 0, sharedStore_ = 0, copies_ = 0, lastAccess_ = 0;
 };
 
+/// About how often a warp enters the loop that starts here.
+double entriesOf(const Workload& work, uint32_t head) {
+  return head > 0 ? std::max(work.stretches[head - 1].onPath, 1.0) : 1;
+}
+
 }  // namespace
 
 double criticalPath(const Workload& work, std::span<const float> latencies) {
   const std::vector<Stretch>& stretches = work.listing->stretches;
   Walk walk(work, latencies);
+  const auto pass = [&](uint32_t index) {
+    const bool overlaps =
+        stretches[index].isUnrolled && work.stretches[index].onPath >= kUnrolledTurns * entriesOf(work, index);
+    return walk.pass(stretches[index], overlaps ? kUnrolledTurns : 1);
+  };
   std::vector<double> first(stretches.size());
   std::vector<double> cycles(stretches.size());
   std::vector<bool> isSteady(stretches.size());
   for (uint32_t index = 0; index < stretches.size(); ++index) {
     const double runs = work.stretches[index].onPath;
     if (runs == 0) continue;
-    first[index] = walk.pass(stretches[index]);
+    first[index] = pass(index);
     cycles[index] = runs * first[index];
     // A second turn of a loop shows what each turn waits for from the one before.
     const uint32_t start = stretches[index].loopStart;
     if (start > index) continue;
-    const double entries = start > 0 ? std::max(work.stretches[start - 1].onPath, 1.0) : 1;
+    const double entries = entriesOf(work, start);
     for (uint32_t again = start; again <= index; ++again) {
       const double turns = work.stretches[again].onPath;
       if (turns == 0) continue;
-      const double steady = walk.pass(stretches[again]);
+      const double steady = pass(again);
       if (!isSteady[again]) cycles[again] = turns * steady + std::min(turns, entries) * (first[again] - steady);
       isSteady[again] = true;
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <bitset>
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -101,6 +103,13 @@ void CacheTrace::merge(const CacheTrace& other) {
   }
 }
 
+uint64_t CacheTrace::sizeClass() const {
+  if (level_ == 0 && events_.size() < 1024) return 0;
+  std::bitset<2 * kMostCacheEvents> seen;
+  for (const CacheEvent& event : events_) seen.set(event.line * 0xd6e8feb86659fd93 >> 48);
+  return std::lround(4 * (level_ + std::log2(1 + seen.count())));
+}
+
 // A launch of many warps starts with fewer lines, so that the cache model costs less than the launch.
 Tally::Tally(const SiteMap& sites, uint64_t warps)
     : accesses(sites.accesses.size()),
@@ -127,7 +136,7 @@ uint64_t Tally::fingerprint() const {
   for (const StretchTally& one : stretches) {
     mix(one.lanes, one.divergent, std::accumulate(one.executions.begin(), one.executions.end(), uint64_t{0}));
   }
-  mix(blockWeights, heaviestBlock, slicePasses.empty() ? 0 : std::ranges::max(slicePasses));
+  mix(trace.sizeClass(), blockWeights, heaviestBlock, slicePasses.empty() ? 0 : std::ranges::max(slicePasses));
   return hash;
 }
 

@@ -84,6 +84,8 @@ class CacheTrace {
   /// One line in this many is followed.
   uint64_t sampling() const { return uint64_t{1} << level_; }
   std::vector<CacheEvent>& events() { return events_; }
+  /// Changes when the number of distinct lines changes by about a fifth.
+  uint64_t sizeClass() const;
 
  private:
   void setLevel(uint32_t level);

@@ -76,10 +76,10 @@ class Demands {
     if (access.kind == AccessKind::SharedAtomic) {
       const double retries = std::pow(cycles / access.requests, timing_.sharedFloatAtomicGrowth - 1);
       cycles *= step.isFloatAtomic ? timing_.sharedFloatAtomicCycles * retries : timing_.sharedAtomicCycles;
-    } else if (access.kind == AccessKind::Constant && cycles > access.requests) {
-      cycles *= 2;
     } else if (access.kind == AccessKind::Constant) {
-      cycles = 0;  // An operand that all lanes share does not pass through the L1 cache.
+      // At a fixed address, a constant is an operand of the instruction that uses it.
+      if (step.reads.empty()) return;
+      cycles *= 2;
     }
     charge(access.kind == AccessKind::SharedAtomic ? Bound::Atomics : Bound::L1, access.step, cycles * busiestCycle_);
     const double nearest = isShared(access.kind) ? timing_.sharedLatency : timing_.l1Latency;
@@ -97,8 +97,9 @@ class Demands {
     // A multiprocessor can take about twice its share of the L2 cache's rate.
     const double crowding = std::max(1.0, busiestCycle_ / cycle_ * work_.model->multiprocessors / 2);
     charge(Bound::L2, access.step, crowding * l2Nanoseconds / 1e3);
-    const double dramBytes =
-        access.dramSectors * kSectorBytes * std::lerp(1.0, timing_.dramScatterFactor, access.scattered);
+    const double atRandom =
+        access.kind == AccessKind::GlobalLoad ? timing_.dramGatherFactor : timing_.dramScatterFactor;
+    const double dramBytes = access.dramSectors * kSectorBytes * std::lerp(1.0, atRandom, access.scattered);
     charge(Bound::Dram, access.step, dramBytes / timing_.dramBytesPerMicrosecond);
     const double pass = std::max(work_.hottestSlice * timing_.atomicPass,
                                  step.isFloatAtomic ? work_.hottestSector * timing_.floatAtomicPass : 0);

@@ -76,9 +76,11 @@ Workload workloadOf(const device::Model& model, const Listing& listing, const Si
     passes += work.accesses.back().passes;
     if (access.kind == AccessKind::Local && listing.steps[access.step].ordering == Ordering::SharedStore) {
       // Stores to local memory go through to the L2 cache too, a line for each word.
-      work.accesses.back().l2Lines = tally.accesses[index].cycles;
-      work.accesses.back().l2Sectors =
-          std::min(4 * tally.accesses[index].cycles, tally.accesses[index].lanes * ((access.bytes + 3) / 4));
+      AccessLoad& load = work.accesses.back();
+      const AccessTally& counts = tally.accesses[index];
+      load.l2Lines = counts.cycles;
+      load.l2Sectors = std::min(4 * counts.cycles, counts.lanes * ((access.bytes + 3) / 4));
+      load.partialSectors = counts.cost > counts.requests ? load.l2Sectors : 0;
     }
   }
   if (passes > 0) {

@@ -2,6 +2,7 @@
 #include "profile/code/costs.h"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_set>
 
 #include "profile/code/operands.h"
@@ -86,6 +87,10 @@ Cost floatCost(Opcode opcode, const Mnemonic& name) {
   }
 }
 
+bool isPowerOfTwo(const ptx::Operand& operand) {
+  return operand.is(ptx::Operand::Kind::Integer) && std::has_single_bit(static_cast<uint64_t>(operand.value));
+}
+
 Cost integerCost(const ptx::Instruction& instruction, const Mnemonic& name, bool isNarrow) {
   using enum Opcode;
   const bool isWide = ptx::bitWidth(name.type()) == 64 && !isNarrow;
@@ -95,6 +100,8 @@ Cost integerCost(const ptx::Instruction& instruction, const Mnemonic& name, bool
       return flexible(isWide ? 2 : 1);
     case Mul:
     case Mad:
+      // A product with a power of two is a shift, which can go elsewhere.
+      if (!isWide && isPowerOfTwo(instruction.operands.at(2))) return flexible();
       return products(!isWide ? 1 : name.has("hi") ? 7 : 4);
     case Div:
     case Rem:
@@ -146,7 +153,7 @@ Cost costOf(const ptx::Instruction& instruction, const Mnemonic& name, bool isNa
       return counted(flexible(2), Counter::Branches);
     case Bar:
     case Barrier:
-      return name.has("warp") ? flexible() : counted(through(Pipe::Barrier, 1, 13), Counter::Barriers);
+      return name.has("warp") ? flexible() : counted(through(Pipe::Barrier, 1, 8), Counter::Barriers);
     case Shfl:
       return counted(through(Pipe::Memory, 1, 26), Counter::Shuffles);
     case Match:
@@ -239,8 +246,9 @@ void foldPairs(const ptx::Body& body, std::span<Step> steps) {
       const ptx::Instruction& first = body.instructions[found->second];
       if (source.stretch != steps[at].stretch || !foldsInto(first, body.instructions[at])) continue;
       hasFolded[at] = true;
+      if (first.opcode == Opcode::Mul)
+        steps[at].cost = counted(source.cost, steps[at].cost.counter, steps[at].cost.operations);
       source.cost = counted({}, source.cost.counter, source.cost.operations);
-      if (Mnemonic(first).has("wide")) steps[at].cost = counted(flexible(), Counter::IntegerOperations);
     }
     for (const uint32_t written : steps[at].writes) writer[written] = at;
   }

@@ -6,6 +6,7 @@
 #include "profile/code/costs.h"
 #include "profile/code/operands.h"
 #include "profile/code/shared_merging.h"
+#include "profile/code/unrolling.h"
 #include "ptx/layout.h"
 
 namespace heddle::profile {
@@ -27,16 +28,19 @@ class Lister {
     const SharedAddresses addresses(body, layout_);
     assignCosts(body, addresses.narrowInstructions(), steps);
     mergeSharedAccesses(body, addresses, steps);
+    for (uint32_t at = 0; at < steps.size(); ++at) {
+      const ptx::Instruction& instruction = body.instructions[at];
+      if (instruction.opcode != ptx::Opcode::Bra || instruction.operands[0].index > at) continue;
+      const uint32_t head = steps[instruction.operands[0].index].stretch;
+      listing_.stretches[steps[at].stretch].loopStart = head;
+      listing_.stretches[head].isUnrolled = unrollLoop(body, at, steps);
+    }
     for (size_t at = 0; at < steps.size(); ++at) {
       Stretch& stretch = listing_.stretches[steps[at].stretch];
       for (size_t pipe = 0; pipe < stretch.pipes.size(); ++pipe)
         stretch.pipes.at(pipe) += steps[at].cost.pipes.at(pipe);
       listing_.hasBarrier |= steps[at].cost.counter == Counter::Barriers;
-      const ptx::Instruction& instruction = body.instructions[at];
       stretch.forks = steps[at].cost.counter == Counter::Branches;
-      if (instruction.opcode == ptx::Opcode::Bra && instruction.operands[0].index <= at) {
-        stretch.loopStart = steps[instruction.operands[0].index].stretch;
-      }
     }
   }
 

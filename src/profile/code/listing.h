@@ -64,6 +64,7 @@ struct Stretch {
   uint32_t first = 0, end = 0;  ///< In Listing::steps.
   findings::EnumArray<Pipe, float> pipes = {};
   bool forks = false;               ///< It ends with a conditional branch.
+  bool isUnrolled = false;          ///< It is a whole loop, which ptxas unrolls.
   uint32_t loopStart = UINT32_MAX;  ///< The stretch that it may branch back to.
 };
 

@@ -90,7 +90,7 @@ function accessPicture(line, access) {
   return [
     html("h3", {}, `Line ${line.line}: ${profile.accesses[access.kind]} of ${counted(access.bytes, "byte")} a lane`),
     html("p", {}, `${counted(access.requests, "request")}. The worst is that of warp ${worst.warp} of block ${worst.block}, `,
-      `with ${unitsOf(access)}: ${worst.cost}${worst.cost > worst.ideal ? `, where ${worst.ideal} would do` : ", the fewest possible"}.`),
+      `with ${worst.cost} ${worst.cost === 1 ? unitOf(access) : unitsOf(access)}${worst.cost > worst.ideal ? `, where ${worst.ideal} would do` : ", the fewest possible"}.`),
     access.kind.startsWith("shared") ? drawBanks(access) : access.kind.startsWith("global") ? drawSectors(access) : null,
   ];
 }
