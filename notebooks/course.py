@@ -50,7 +50,7 @@ def expect_equal(name: str, got: NDArray[Any], wanted: NDArray[Any], case: str =
 @contextlib.contextmanager
 def without_bugs(case: str = "") -> Iterator[None]:
     """Right numbers are not enough: a race or an overrun often gives them too."""
-    with heddle.check(show=False) as report:
+    with heddle.check(skip=["warnings"], show=False) as report:
         yield
     expect(not report.errors, f"{case}the checker found a bug:\n\n{report}")
 

@@ -1,4 +1,7 @@
-"""CUDA without a GPU: compile and launch kernels, and check, profile or trace any Python library's launches."""
+"""CUDA without a GPU: compile and launch kernels, and check, profile or trace any Python library's launches.
+
+`heddle run pytest` imports this package before pytest starts, hence PYTEST_DONT_REWRITE.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -109,7 +109,7 @@ def _open_cpu() -> Driver:
         pass
     # Its soname is libcuda.so.1, so whoever opens that name from now on gets it too.
     try:
-        return Driver(ctypes.CDLL(installation.toolkit() / "lib64/libheddle-driver.so"))
+        return Driver(ctypes.CDLL(str(installation.toolkit() / "lib64/libheddle-driver.so")))
     except OSError as error:
         raise HeddleError(f"the CPU device does not load: {error}") from None
 

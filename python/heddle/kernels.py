@@ -34,7 +34,7 @@ def _three(extent: Extent, what: str) -> list[c_uint]:
 
 
 class Kernel:
-    """``kernel[grid, block](arguments)`` launches it and waits. A third number is the dynamic shared memory in bytes."""
+    """``kernel[grid, block](arguments)`` launches it and waits. A third number is bytes of dynamic shared memory."""
 
     def __init__(self, module: "Module", signature: Signature) -> None:
         self._module = module

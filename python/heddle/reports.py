@@ -74,7 +74,7 @@ class Report:
         for file in list(linecache.cache):
             sources.write_cell(file)
         data, page = results / "report.json", results / "report.html"
-        arguments = ("--results", results, "--json", data, "--html", page, *self._options)
+        arguments = (f"--results={results}", f"--json={data}", f"--html={page}", *self._options)
         outcome = installation.run(self.tool, *arguments, variables={"CLICOLOR_FORCE": "1", "NO_COLOR": ""})
         if outcome.returncode == _OWN_FAILURE or not page.exists():
             raise HeddleError(_COLOUR.sub("", outcome.stderr).strip().removeprefix("heddle: error: "))

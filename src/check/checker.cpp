@@ -63,6 +63,7 @@ class Checker final : public device::Observer {
   }
 
   void onAllocate(const device::Allocation& allocation) override { addBuffer(allocation, !allocation.isInternal); }
+  void onInherit(const device::Allocation& allocation) override { addBuffer(allocation, false); }
   void onLend(const device::Allocation& allocation) override { addBuffer(allocation, true); }
   void onFree(const device::Allocation& allocation) override { retire(allocation.address); }
 

@@ -245,6 +245,14 @@ bool Memory::pointsAtMoreThan(std::span<const std::byte> parameters, uint64_t by
   return total > bytes;
 }
 
+std::vector<Allocation> Memory::allocations() const {
+  const std::lock_guard lock(state_->mutex);
+  std::vector<Allocation> all;
+  all.reserve(state_->allocations.size());
+  for (const auto& [start, allocation] : state_->allocations) all.push_back(allocation);
+  return all;
+}
+
 std::string Memory::digest() const {
   const std::lock_guard lock(state_->mutex);
   std::string digest = hashOf({});

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "device/address.h"
 #include "device/arena.h"
@@ -76,6 +77,7 @@ class Memory {
   std::optional<Allocation> findLocated(const void* located) const;
   /// Set in the addresses of managed and pinned memory that the host sees through pages of its own, or 0.
   uint64_t hostViewBit() const;
+  std::vector<Allocation> allocations() const;
   /// Where the CPU finds a range. Pageable host memory is passed through. Fails for null, for a range that leaves its
   /// allocation, and for device memory that is not allocated.
   Result<std::byte*> resolve(DeviceAddress address, uint64_t bytes) const;

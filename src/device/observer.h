@@ -124,6 +124,8 @@ class Observer {
   /// These two run under the memory's lock.
   virtual void onAllocate(const Allocation& /*allocation*/) {}
   virtual void onFree(const Allocation& /*allocation*/) {}
+  /// An allocation from before the observer was installed.
+  virtual void onInherit(const Allocation& /*allocation*/) {}
   /// A pool hands one of its internal allocations to the program.
   virtual void onLend(const Allocation& /*allocation*/) {}
   /// The program gives memory back in the order of `stream`, or at once if that is null. `onFree` may follow.
@@ -174,7 +176,7 @@ class Observer {
 Observer* observer();
 inline Observer::Needs observerNeeds() { return observer() != nullptr ? observer()->needs() : Observer::Needs(); }
 /// Call it before Platform::get, or while no device has work. The observer is never destroyed, even once another or
-/// null has taken its place. It hears nothing of earlier allocations, and modules that are loaded keep their image.
+/// null has taken its place. Modules that are loaded keep their image.
 void installObserver(std::unique_ptr<Observer> observer);
 
 }  // namespace heddle::device

@@ -1,4 +1,4 @@
-"""Runs the course from top to bottom in a Jupyter kernel, with each exercise as it stands and then with its solution."""
+"""Runs the course from top to bottom in a Jupyter kernel, each exercise as it stands and then with its solution."""
 
 import re
 import sys
@@ -65,7 +65,10 @@ def test_lesson(path: Path) -> None:
 
 
 def test_the_magic_takes_options_and_explains_mistakes() -> None:
-    program = "#include <cstdio>\n__global__ void k(int* x) { *x = N; }\nint main(int, char** v) { int* x; cudaMalloc(&x, 4); k<<<1, 1>>>(x); cudaFree(x); puts(v[1]); return N; }"
+    program = """#include <cstdio>
+        __global__ void k(int* x) { *x = N; }
+        int main(int, char** args) { int* x; cudaMalloc(&x, 4); k<<<1, 1>>>(x); cudaFree(x); puts(args[1]); return N; }
+    """
     cells = {
         "%load_ext heddle": "",
         f"%%cuda trace -DN=3 --save run -- 'a b'\n{program}": "x[0] = 3",

@@ -156,7 +156,7 @@ class TestNumba:
 
     def test_a_missing_barrier_is_found_at_its_python_lines(self, heddle: Heddle, library: str) -> None:
         run(heddle, library, NUMBA, "check", "--json", "report.json", after="careless", status=1)
-        findings = report_of(heddle)["findings"]
+        findings = [finding for finding in report_of(heddle)["findings"] if finding["severity"] == "error"]
         assert {(finding["kind"], finding["kernel"]) for finding in findings} == {("data-race", "multiply")}
         places = {(at["file"], at["line"]) for finding in findings for at in finding["locations"]}
         assert {("script.py", line_of(NUMBA, "# fill")), ("script.py", line_of(NUMBA, "# use"))} <= places

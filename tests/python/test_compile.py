@@ -111,7 +111,7 @@ def test_a_wrong_argument_is_named(module: heddle.Module, arguments: Any, error:
 def test_a_wrong_launch_is_explained(module: heddle.Module) -> None:
     with pytest.raises(TypeError, match=r"reverse\[blocks, threads\]"):
         module.reverse(FLOATS)
-    with pytest.raises(TypeError, match="whole numbers, not as 2.5"):
+    with pytest.raises(TypeError, match=r"whole numbers, not as 2\.5"):
         module.reverse[5 / 2, 2]  # type: ignore[index]
     with pytest.raises(ValueError, match="positive"):
         module.reverse[0, 2]
@@ -152,7 +152,7 @@ def test_the_tools_take_turns_in_one_process(module: heddle.Module) -> None:
     with heddle.check(show=False) as faulty:
         module.apply[3, 2](np.ones(6, np.float32), results, 6, DOUBLING)
 
-    assert clean.findings == []
+    assert [(finding.kind, finding.severity) for finding in clean.findings] == [("block-size", "warning")]
     assert [thread["guard_line"] for thread in traced.launches[0]["threads"]] == [0] * 5 + [line_of("// the store")]
     assert "out[4] = 3" in str(traced)
     assert [launch["global_store_sectors"] for launch in profiled.launches] == [1]

@@ -19,7 +19,7 @@ def ours(name: str) -> Path:
 
 def preload(name: str) -> None:
     """A library that is loaded is found by its soname before any search, which wheels and conda would win."""
-    ctypes.CDLL(ours(name))
+    ctypes.CDLL(str(ours(name)))
 
 
 def in_nvidia_wheel(pattern: str) -> Path | None:

@@ -39,7 +39,11 @@ void useOnHost(const char* name, const HeddleRange* range) {
 
 CUresult switchTool(const char* tool) {
   const Status status = tool != nullptr ? watch(tool) : Status(nullArgument("tool"));
-  return status ? CUDA_SUCCESS : reportFailure("watch", status.error());
+  if (!status) return reportFailure("watch", status.error());
+  if (device::observer() != nullptr && checkInitialized()) {
+    for (const device::Allocation& allocation : memory().allocations()) device::observer()->onInherit(allocation);
+  }
+  return CUDA_SUCCESS;
 }
 
 const char* lastErrorMessage() { return HostThread::current().lastError.c_str(); }
