@@ -172,6 +172,7 @@ Command plainSourceFlags(const Options& options, Language language) {
   append(command, options.macros);
   append(command, searchFlags(options));
   append(command, {"-isystem", toolkitFolder() / "include", "-isystem", toolkitFolder() / "cccl"});
+  command.emplace_back("-g1");  // Line tables, so that reports name host lines here as they do in .cu files.
   append(command, options.hostFlags);
   if (options.silenceWarnings) command.emplace_back("-w");
   return command;
