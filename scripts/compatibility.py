@@ -35,6 +35,7 @@ LIBRARIES = [
     ("cuBLASLt", "cublasLt", "cublasLt", "src/libs/blaslt/refused.def"),
     ("cuFFT", "cufft", "cufft", "src/libs/fft/refused.def"),
     ("cuRAND", "curand", "curand", "src/libs/rand/refused.def"),
+    ("NCCL", "nccl", "nccl", "src/libs/nccl/refused.def"),
     ("NVML", "nvidia-ml", "nvml", "src/libs/nvml/refused.def"),
     ("NVRTC", "nvrtc", "nvrtc", None),
 ]
@@ -79,6 +80,8 @@ def interfaces(home: Path) -> Iterator[Interface]:
     for title, name, prefix, table in LIBRARIES:
         refused = rows(table, r"\w*REFUSE\w*") if table else set()
         yield functions(title, exported(home / f"lib/heddle/lib64/lib{name}.so", prefix) - refused, refused)
+    opencl = rows("src/opencl/entry_points.def", "HEDDLE_SERVE"), rows("src/opencl/refused.def", "HEDDLE_REFUSE")
+    yield functions("OpenCL", *opencl)
 
 
 def listing(label: str, names: Iterable[str]) -> str:

@@ -5,14 +5,17 @@
 set -euo pipefail
 
 packages=(
-  ca-certificates ccache clang-19 cmake g++ libboost-context-dev libclang-19-dev libclc-19 libcli11-dev libkissfft-dev
-  libfmt-dev liblz4-dev libomp-19-dev libopenblas-dev libopenmpi-dev libxxhash-dev libzstd-dev lld-19 llvm-19-dev make ninja-build
-  libjs-chart.js nlohmann-json3-dev ocl-icd-opencl-dev python3 python3-pip
+  ca-certificates ccache clang-19 cmake g++ libboost-context-dev libclang-19-dev libclc-19 libcli11-dev libfmt-dev
+  libjs-chart.js libkissfft-dev liblz4-dev libomp-19-dev libopenblas-dev libopenmpi-dev libxxhash-dev libzstd-dev lld-19
+  llvm-19 llvm-19-dev make ninja-build nlohmann-json3-dev ocl-icd-opencl-dev python3 python3-pip
 )
 case ${1:-build} in
   build) ;;
   package) packages+=(dpkg-dev) ;;
-  test) packages+=(clinfo clangd-19 dpkg-dev groff-base clang-format-19 clang-tidy-19 git libclang-rt-19-dev libgtest-dev librapidcheck-dev llvm-19-tools python3-venv) ;;
+  test) packages+=(
+    clang-format-19 clang-tidy-19 clangd-19 clinfo dpkg-dev gdb git groff-base libclang-rt-19-dev libgtest-dev
+    librapidcheck-dev llvm-19-tools openmpi-bin python3-venv
+  ) ;;
   *) echo "usage: install-packages.sh [build | package | test]" >&2 && exit 2 ;;
 esac
 

@@ -13,7 +13,8 @@ cd "$scratch"
 
 root=debian/heddle
 DESTDIR=$scratch/$root cmake --install "$build" --prefix /usr >/dev/null
-mkdir -p $root/DEBIAN $root/usr/lib/python3/dist-packages
+mkdir -p $root/DEBIAN $root/etc/OpenCL/vendors $root/usr/lib/python3/dist-packages
+echo /usr/lib/heddle/lib64/libheddle-opencl.so >$root/etc/OpenCL/vendors/heddle.icd
 echo ../../heddle/python >$root/usr/lib/python3/dist-packages/heddle.pth
 mv $root/usr/share/zsh/{site-functions,vendor-completions}
 cp $root/usr/share/doc/heddle/{LICENSE,copyright}
@@ -33,9 +34,9 @@ Maintainer: The heddle project
 Section: devel
 Priority: optional
 Installed-Size: $(du -sk $root | cut -f1)
-Depends: clang-19, g++, libomp-19-dev, libopenblas0, lld-19, ${linked#shlibs:Depends=}
-Recommends: gdb, python3, python3-numpy
-Suggests: clangd-19, cmake
+Depends: clang-19, g++, libomp-19-dev, libopenblas0, lld-19, llvm-19, ${linked#shlibs:Depends=}
+Recommends: gdb, ocl-icd-opencl-dev, python3, python3-numpy
+Suggests: clangd-19, cmake, libopenmpi-dev
 Description: CUDA compiler and runtime for CPUs and GPUs
  heddle compiles CUDA programs without NVIDIA's toolkit, and runs them on any
  CPU, as a virtual H100, or on a GPU.

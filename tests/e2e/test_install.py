@@ -133,6 +133,8 @@ def test_debian_package(heddle: Heddle) -> None:
     heddle.execute("dpkg-deb", "--extract", package, "root")
     assert_adds_vectors(heddle, heddle.folder / "root/usr")
     assert (heddle.folder / "root/usr/share/man/man1/heddle.1.gz").is_file()
+    driver = (heddle.folder / "root/etc/OpenCL/vendors/heddle.icd").read_text().strip()
+    assert (heddle.folder / f"root{driver}").is_file()
 
 
 def test_wheel(heddle: Heddle) -> None:
