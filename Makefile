@@ -8,7 +8,7 @@ HEDDLE := $(BUILD)/bin/heddle
 INSTALLED := bin/heddle bin/heddle-* share/man/man1/heddle.1 share/bash-completion/completions/heddle \
   share/zsh/site-functions/_heddle share/fish/vendor_completions.d/heddle.fish
 
-.PHONY: all demo test test-gpu lint format docs bench install uninstall package clean configure-tests
+.PHONY: all demo test test-gpu lint format docs bench install uninstall package clean build-tests configure-tests
 .NOTPARALLEL:
 
 all:
@@ -21,14 +21,14 @@ demo: all
 	  printf '\n$$ heddle run examples/%s\n' "$${example##*/}" && bin/heddle run "$$example" || exit; \
 	done
 
-test: configure-tests
-	@cmake --build $(BUILD) --parallel $(JOBS)
+test: build-tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(if $(ONLY),-R '$(ONLY)')
 
 test-gpu: all configure-tests
 	$(VENV)/bin/pytest -rs -m gpu
 
 lint: configure-tests
+	@scripts/install-cccl.sh $(BUILD)/lib/heddle/cccl
 	$(VENV)/bin/python scripts/lint.py $(ONLY)
 
 format: configure-tests
@@ -58,6 +58,9 @@ package: all
 
 clean:
 	rm -rf $(BUILD)
+
+build-tests: configure-tests
+	@cmake --build $(BUILD) --parallel $(JOBS)
 
 configure-tests:
 	@scripts/install-packages.sh test
