@@ -164,6 +164,14 @@ bool followsData(const Value* address, const Divergence& divergence) {
   return false;
 }
 
+bool hasManyIrregularAccesses(const Divergence& divergence) {
+  constexpr unsigned kMany = 20;
+  unsigned count = 0;
+  return anyOperation(divergence.order(), [&](const ir::Operation& operation) {
+    return operation.accessesMemory() && !isDenseAccess(operation, divergence) && ++count > kMany;
+  });
+}
+
 Grouping chooseGrouping(const ir::ThreadKernel& kernel, const Order& order, Cpu cpu) {
   const Geometry warps = Geometry::warps(kernel.block);
   if (!kernel.block || anyOperation(order, tellsWarpsApart)) return {warps};

@@ -13,6 +13,8 @@ bool isDense(int64_t stride, unsigned bytes, unsigned elementBytes);
 /// Whether an address comes from what different lanes have loaded, and so is unlikely to be regular.
 bool followsData(const llvm::Value* address, const Divergence& divergence);
 
+bool hasManyIrregularAccesses(const Divergence& divergence);
+
 /// The groups in which the kernel is likely to run fastest, among those that it cannot tell from warps.
 struct Grouping {
   Geometry geometry;

@@ -3,6 +3,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 
+#include "widen/analysis/cost.h"
+
 namespace heddle::widen {
 
 using llvm::BasicBlock;
@@ -31,7 +33,8 @@ Group::Group(llvm::Function& output, const ir::ThreadKernel& kernel, const Diver
       geometry_(geometry),
       cpu_(cpu),
       reach_(reach),
-      seesArenaGrow_(learnsOfNewMemory(*kernel.function)) {
+      seesArenaGrow_(learnsOfNewMemory(*kernel.function)),
+      savesCode_(hasManyIrregularAccesses(divergence)) {
   llvm::MDBuilder metadata(output.getContext());
   llvm::MDNode* domain = metadata.createAliasScopeDomain("regions");
   for (const char* name : {"global", "shared", "local", "saved", "scratch", "frame"})
@@ -164,7 +167,7 @@ void Group::forEachLane(llvm::function_ref<void(Value*)> body) {
 
 void Group::forEachLaneQuickly(llvm::function_ref<void(Value*)> body) {
   constexpr unsigned kLanesInTurn = 8;
-  if (width() < kLanesInTurn) return forEachLane(body);
+  if (width() < kLanesInTurn || savesCode_) return forEachLane(body);
   const auto counted = [&] {
     BasicBlock* before = ir_.GetInsertBlock();
     BasicBlock* loop = newBlock("lanes");

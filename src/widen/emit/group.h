@@ -38,6 +38,8 @@ class Group {
   /// Lanes that were suspended apart may resume together, and then an even value is no longer so.
   bool mixesLanes() const { return mixesLanes_; }
   void setMixesLanes(bool mixes) { mixesLanes_ = mixes; }
+  /// The kernel has so many irregular accesses that more ways to do each would take too long to compile.
+  bool savesCode() const { return savesCode_; }
   Reach reach() const { return reach_; }
   /// The arena's size now.
   llvm::Value* arenaBytes();
@@ -118,6 +120,7 @@ class Group {
   Cpu cpu_;
   Reach reach_;
   bool seesArenaGrow_;
+  bool savesCode_;
   bool mixesLanes_ = false;
   llvm::Value* mask_ = nullptr;
   llvm::DenseMap<const llvm::Value*, llvm::Value*> inBlock_;

@@ -256,7 +256,8 @@ void Locator::fail(const Scatter& places) {
 }
 
 bool Locator::mayBeRegular() const {
-  return index_.shape.isVarying() && !followsData_ && index_.scale > 0 && bytes_ % index_.scale == 0;
+  const bool isWorthCode = !group_.savesCode() || !isWindowed();
+  return isWorthCode && index_.shape.isVarying() && !followsData_ && index_.scale > 0 && bytes_ % index_.scale == 0;
 }
 
 Runs Locator::guess(int64_t stride) {
@@ -276,7 +277,8 @@ Runs Locator::guess(int64_t stride) {
 std::optional<Ladder> Locator::ladder() {
   constexpr uint64_t kLongestStride = uint64_t{1} << 40;
   const bool isEven = index_.shape.isVarying();
-  if (!index_.shape.isEvenlySpaced() || (isEven && group_.mixesLanes()) || space_ == abi::Space::Local)
+  if (!index_.shape.isEvenlySpaced() || (isEven && group_.mixesLanes()) || space_ == abi::Space::Local ||
+      group_.savesCode())
     return std::nullopt;
   llvm::Type* type = index_.held->getType()->getScalarType();
   Value* first = isEven ? markSpacing(ir_, Spacing::First, index_.held) : index_.held;

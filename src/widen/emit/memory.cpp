@@ -3,6 +3,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "ir/atomics.h"
+#include "widen/emit/helper.h"
 #include "widen/emit/slow_path.h"
 
 namespace heddle::widen {
@@ -38,7 +39,7 @@ class Mover {
       const Runs runs = locator_.guess(stride);
       return group_.choose(runs.valid, Odds::Even, [&] { return loadAhead(runs); }, otherwise);
     };
-    return tryRuns(access_.bytes(), [&] { return tryRuns(0, scattered); });
+    return tryRuns(access_.bytes(), [&] { return group_.savesCode() ? scattered() : tryRuns(0, scattered); });
   }
 
   void store(Streaming streaming) {
@@ -248,50 +249,35 @@ class Mover {
   // Lane by lane, through a buffer in which each lane's elements stand together.
 
   Span packed() const { return {group_.width(), static_cast<int>(count_)}; }
-  llvm::Type* laneType() const { return count_ == 1 ? type_ : vectorOf(count_); }
-
-  ir::Values storeLanes(llvm::ArrayRef<Value*> values, llvm::function_ref<Value*(Value*)> pointerOf) {
-    Value* buffer = group_.spill(interleave(values, packed(), 0));
-    group_.forEachLaneQuickly(
-        [&](Value* lane) { write(group_.loadLane(laneType(), buffer, lane), pointerOf(lane), locator_.region()); });
-    return {};
-  }
 
   ir::Values storeLanesOfRuns(const Runs& runs, llvm::ArrayRef<Value*> values) {
     const unsigned lanes = spanOf(runs).lanes;
-    return storeLanes(values, [&](Value* lane) {
-      Value* start = runs.starts.front();
-      for (unsigned run = 1; run < runs.starts.size(); ++run)
-        start = ir_.CreateSelect(ir_.CreateICmpUGE(lane, ir_.getInt32(run * lanes)), runs.starts[run], start);
-      return ir_.CreatePtrAdd(start, ir_.CreateMul(ir_.CreateAnd(lane, lanes - 1), ir_.getInt32(runs.stride)));
-    });
-  }
-
-  Value* pointers(const Scatter& places, Value* indices) {
-    return ir_.CreateGEP(llvm::ArrayType::get(ir_.getInt8Ty(), places.scale), places.base, indices);
-  }
-  Value* pointerOfLane(const Scatter& places, Value* indices, Value* lane) {
-    return pointers(places, group_.loadLane(places.indices->getType()->getScalarType(), indices, lane));
+    ir::Values parts;
+    for (Value* start : runs.starts) {
+      parts.push_back(ir_.CreateVectorSplat(lanes, ir_.CreatePtrDiff(ir_.getInt8Ty(), start, runs.starts.front())));
+    }
+    Value* offsets = ir_.CreateAdd(join(parts), group_.steps(ir_.getInt64Ty(), runs.stride, lanes));
+    return scatter({.base = runs.starts.front(), .indices = offsets, .scale = 1}, values);
   }
 
   ir::Values gather(const Scatter& places) {
     if (count_ == 1 && group_.cpu().hasGather(elementBytes_)) {
       llvm::Type* type = group_.vectorOf(type_);
-      return {group_.within({locator_.region()},
-                            ir_.CreateMaskedGather(type, pointers(places, places.indices), align_, group_.maskLanes(),
-                                                   llvm::Constant::getNullValue(type)))};
+      Value* pointers = ir_.CreateGEP(llvm::ArrayType::get(ir_.getInt8Ty(), places.scale), places.base, places.indices);
+      return {group_.within({locator_.region()}, ir_.CreateMaskedGather(type, pointers, align_, group_.maskLanes(),
+                                                                        llvm::Constant::getNullValue(type)))};
     }
-    Value* indices = group_.spill(places.indices);
     Value* buffer = group_.buffer();
-    group_.forEachLaneQuickly([&](Value* lane) {
-      group_.storeLane(read(laneType(), pointerOfLane(places, indices, lane), locator_.region()), buffer, lane);
-    });
+    moveLanes(group_, {places.base, places.indices, places.scale, buffer, access_.bytes(), /*isStore=*/false},
+              locator_.region());
     return loadRuns({.starts = {buffer}, .stride = access_.bytes()}, Region::Scratch);
   }
 
   ir::Values scatter(const Scatter& places, llvm::ArrayRef<Value*> values) {
-    Value* indices = group_.spill(places.indices);
-    return storeLanes(values, [&](Value* lane) { return pointerOfLane(places, indices, lane); });
+    Value* buffer = group_.spill(interleave(values, packed(), 0));
+    moveLanes(group_, {places.base, places.indices, places.scale, buffer, access_.bytes(), /*isStore=*/true},
+              locator_.region());
+    return {};
   }
 
   Group& group_;

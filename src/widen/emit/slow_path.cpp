@@ -1,6 +1,6 @@
 #include "widen/emit/slow_path.h"
 
-#include <llvm/IR/Module.h>
+#include "widen/emit/helper.h"
 
 namespace heddle::widen {
 namespace {
@@ -11,39 +11,16 @@ using Transfer = abi::Transfer;
 /// The constants of an access, in the bytes of one argument.
 enum Format : unsigned { kElementBytes = 0, kElements = 8, kIsStore = 16, kIsSigned = 24 };
 
-/// Calls a function of the module that saves every register that it uses, so that the fast path around the call keeps
-/// its vectors in registers. `body` makes the function at the first call. Without a `result` it never
-/// returns, and saves nothing.
+/// A helper for a rare path, which can reach the frame.
 llvm::CallInst* callCold(
     Group& group, llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<Value*> arguments,
     llvm::function_ref<void(llvm::IRBuilder<>&, const ir::FrameAccess&, llvm::ArrayRef<Value*>)> body) {
   ir::Values all = {group.parameter(Parameter::Block)};
   llvm::append_range(all, arguments);
-  llvm::Module& module = *group.ir().GetInsertBlock()->getModule();
-  llvm::Function* function = module.getFunction(name);
-  if (function == nullptr) {
-    const auto types = llvm::to_vector(llvm::map_range(all, [](Value* value) { return value->getType(); }));
-    function = llvm::Function::Create(
-        llvm::FunctionType::get(result != nullptr ? result : group.ir().getVoidTy(), types, false),
-        llvm::Function::InternalLinkage, name, module);
-    for (const auto kind : {llvm::Attribute::Cold, llvm::Attribute::NoInline, llvm::Attribute::NoUnwind})
-      function->addFnAttr(kind);
-    if (result == nullptr) {
-      function->setDoesNotReturn();
-    } else if (group.cpu().isX86) {
-      function->addFnAttr("no_caller_saved_registers");
-      // LLVM would clear the upper halves of the registers that it has just restored.
-      function->addFnAttr("target-features", (group.cpu().features + ",-vzeroupper").str());
-    } else {
-      function->setCallingConv(llvm::CallingConv::PreserveAll);
-    }
-    llvm::IRBuilder<> ir(llvm::BasicBlock::Create(module.getContext(), "", function));
-    const ir::Values parameters(llvm::make_pointer_range(llvm::drop_begin(function->args())));
-    body(ir, ir::FrameAccess(ir, function->getArg(0)), parameters);
-  }
-  llvm::CallInst* call = group.ir().CreateCall(function, all);
-  call->setCallingConv(function->getCallingConv());
-  return call;
+  return callHelper(group, name, result, all, [&](llvm::IRBuilder<>& ir, llvm::ArrayRef<Value*> parameters) {
+    ir.GetInsertBlock()->getParent()->addFnAttr(llvm::Attribute::Cold);
+    body(ir, ir::FrameAccess(ir, llvm::cast<llvm::Argument>(parameters.front())), parameters.drop_front());
+  });
 }
 
 Value* field(llvm::IRBuilder<>& ir, Value* transfer, size_t offset) {
