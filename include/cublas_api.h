@@ -22,16 +22,16 @@ typedef struct __half __half;
 #define CUBLAS_VERSION (CUBLAS_VER_MAJOR * 10000 + CUBLAS_VER_MINOR * 100 + CUBLAS_VER_PATCH)
 
 /* X(name, value, meaning) */
-#define HEDDLE_BLAS_STATUSES(X) \
-  X(CUBLAS_STATUS_SUCCESS, 0, "success") \
-  X(CUBLAS_STATUS_NOT_INITIALIZED, 1, "the library was not initialized") \
-  X(CUBLAS_STATUS_ALLOC_FAILED, 3, "the resource allocation failed") \
-  X(CUBLAS_STATUS_INVALID_VALUE, 7, "an unsupported value or parameter was passed to the function") \
+#define HEDDLE_BLAS_STATUSES(X)                                                                              \
+  X(CUBLAS_STATUS_SUCCESS, 0, "success")                                                                     \
+  X(CUBLAS_STATUS_NOT_INITIALIZED, 1, "the library was not initialized")                                     \
+  X(CUBLAS_STATUS_ALLOC_FAILED, 3, "the resource allocation failed")                                         \
+  X(CUBLAS_STATUS_INVALID_VALUE, 7, "an unsupported value or parameter was passed to the function")          \
   X(CUBLAS_STATUS_ARCH_MISMATCH, 8, "the function requires an architectural feature absent from the device") \
-  X(CUBLAS_STATUS_MAPPING_ERROR, 11, "an access to GPU memory space failed") \
-  X(CUBLAS_STATUS_EXECUTION_FAILED, 13, "the function failed to launch on the GPU") \
-  X(CUBLAS_STATUS_INTERNAL_ERROR, 14, "an internal operation failed") \
-  X(CUBLAS_STATUS_NOT_SUPPORTED, 15, "the requested functionality is not supported") \
+  X(CUBLAS_STATUS_MAPPING_ERROR, 11, "an access to GPU memory space failed")                                 \
+  X(CUBLAS_STATUS_EXECUTION_FAILED, 13, "the function failed to launch on the GPU")                          \
+  X(CUBLAS_STATUS_INTERNAL_ERROR, 14, "an internal operation failed")                                        \
+  X(CUBLAS_STATUS_NOT_SUPPORTED, 15, "the requested functionality is not supported")                         \
   X(CUBLAS_STATUS_LICENSE_ERROR, 16, "the license check failed")
 
 #define HEDDLE_STATUS(name, value, meaning) name = value,
@@ -191,16 +191,31 @@ inline cublasComputeType_t heddleComputeType(cudaDataType type) {
 }
 
 #ifndef HEDDLE_BUILDING_CUBLAS /* The library takes the address of each entry point, so it can have no overloads. */
-inline cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t opA, cublasOperation_t opB, int m, int n, int k, const void* alpha, const void* a, cudaDataType typeA, int lda, const void* b, cudaDataType typeB, int ldb, const void* beta, void* c, cudaDataType typeC, int ldc, cudaDataType compute, cublasGemmAlgo_t algo) {
-  return cublasGemmEx(handle, opA, opB, m, n, k, alpha, a, typeA, lda, b, typeB, ldb, beta, c, typeC, ldc, heddleComputeType(compute), algo);
+inline cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t opA, cublasOperation_t opB, int m, int n,
+                                   int k, const void* alpha, const void* a, cudaDataType typeA, int lda, const void* b,
+                                   cudaDataType typeB, int ldb, const void* beta, void* c, cudaDataType typeC, int ldc,
+                                   cudaDataType compute, cublasGemmAlgo_t algo) {
+  return cublasGemmEx(handle, opA, opB, m, n, k, alpha, a, typeA, lda, b, typeB, ldb, beta, c, typeC, ldc,
+                      heddleComputeType(compute), algo);
 }
 
-inline cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t opA, cublasOperation_t opB, int m, int n, int k, const void* alpha, const void* const* a, cudaDataType typeA, int lda, const void* const* b, cudaDataType typeB, int ldb, const void* beta, void* const* c, cudaDataType typeC, int ldc, int count, cudaDataType compute, cublasGemmAlgo_t algo) {
-  return cublasGemmBatchedEx(handle, opA, opB, m, n, k, alpha, a, typeA, lda, b, typeB, ldb, beta, c, typeC, ldc, count, heddleComputeType(compute), algo);
+inline cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t opA, cublasOperation_t opB, int m,
+                                          int n, int k, const void* alpha, const void* const* a, cudaDataType typeA,
+                                          int lda, const void* const* b, cudaDataType typeB, int ldb, const void* beta,
+                                          void* const* c, cudaDataType typeC, int ldc, int count, cudaDataType compute,
+                                          cublasGemmAlgo_t algo) {
+  return cublasGemmBatchedEx(handle, opA, opB, m, n, k, alpha, a, typeA, lda, b, typeB, ldb, beta, c, typeC, ldc, count,
+                             heddleComputeType(compute), algo);
 }
 
-inline cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t opA, cublasOperation_t opB, int m, int n, int k, const void* alpha, const void* a, cudaDataType typeA, int lda, long long strideA, const void* b, cudaDataType typeB, int ldb, long long strideB, const void* beta, void* c, cudaDataType typeC, int ldc, long long strideC, int count, cudaDataType compute, cublasGemmAlgo_t algo) {
-  return cublasGemmStridedBatchedEx(handle, opA, opB, m, n, k, alpha, a, typeA, lda, strideA, b, typeB, ldb, strideB, beta, c, typeC, ldc, strideC, count, heddleComputeType(compute), algo);
+inline cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t opA, cublasOperation_t opB,
+                                                 int m, int n, int k, const void* alpha, const void* a,
+                                                 cudaDataType typeA, int lda, long long strideA, const void* b,
+                                                 cudaDataType typeB, int ldb, long long strideB, const void* beta,
+                                                 void* c, cudaDataType typeC, int ldc, long long strideC, int count,
+                                                 cudaDataType compute, cublasGemmAlgo_t algo) {
+  return cublasGemmStridedBatchedEx(handle, opA, opB, m, n, k, alpha, a, typeA, lda, strideA, b, typeB, ldb, strideB,
+                                    beta, c, typeC, ldc, strideC, count, heddleComputeType(compute), algo);
 }
 #endif
 #endif

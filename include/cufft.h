@@ -68,24 +68,34 @@ cufftResult cufftSetStream(cufftHandle plan, cudaStream_t stream);
 cufftResult cufftPlan1d(cufftHandle* plan, int nx, cufftType type, int batch);
 cufftResult cufftPlan2d(cufftHandle* plan, int nx, int ny, cufftType type);
 cufftResult cufftPlan3d(cufftHandle* plan, int nx, int ny, int nz, cufftType type);
-cufftResult cufftPlanMany(cufftHandle* plan, int rank, int* n, int* inputEmbed, int inputStride, int inputDistance, int* outputEmbed, int outputStride, int outputDistance, cufftType type, int batch);
+cufftResult cufftPlanMany(cufftHandle* plan, int rank, int* n, int* inputEmbed, int inputStride, int inputDistance,
+                          int* outputEmbed, int outputStride, int outputDistance, cufftType type, int batch);
 
 cufftResult cufftMakePlan1d(cufftHandle plan, int nx, cufftType type, int batch, size_t* workBytes);
 cufftResult cufftMakePlan2d(cufftHandle plan, int nx, int ny, cufftType type, size_t* workBytes);
 cufftResult cufftMakePlan3d(cufftHandle plan, int nx, int ny, int nz, cufftType type, size_t* workBytes);
-cufftResult cufftMakePlanMany(cufftHandle plan, int rank, int* n, int* inputEmbed, int inputStride, int inputDistance, int* outputEmbed, int outputStride, int outputDistance, cufftType type, int batch, size_t* workBytes);
-cufftResult cufftMakePlanMany64(cufftHandle plan, int rank, long long* n, long long* inputEmbed, long long inputStride, long long inputDistance, long long* outputEmbed, long long outputStride, long long outputDistance, cufftType type, long long batch, size_t* workBytes);
+cufftResult cufftMakePlanMany(cufftHandle plan, int rank, int* n, int* inputEmbed, int inputStride, int inputDistance,
+                              int* outputEmbed, int outputStride, int outputDistance, cufftType type, int batch,
+                              size_t* workBytes);
+cufftResult cufftMakePlanMany64(cufftHandle plan, int rank, long long* n, long long* inputEmbed, long long inputStride,
+                                long long inputDistance, long long* outputEmbed, long long outputStride,
+                                long long outputDistance, cufftType type, long long batch, size_t* workBytes);
 
 /* The size of a work area. The CPU device needs none. */
 cufftResult cufftEstimate1d(int nx, cufftType type, int batch, size_t* workBytes);
 cufftResult cufftEstimate2d(int nx, int ny, cufftType type, size_t* workBytes);
 cufftResult cufftEstimate3d(int nx, int ny, int nz, cufftType type, size_t* workBytes);
-cufftResult cufftEstimateMany(int rank, int* n, int* inputEmbed, int inputStride, int inputDistance, int* outputEmbed, int outputStride, int outputDistance, cufftType type, int batch, size_t* workBytes);
+cufftResult cufftEstimateMany(int rank, int* n, int* inputEmbed, int inputStride, int inputDistance, int* outputEmbed,
+                              int outputStride, int outputDistance, cufftType type, int batch, size_t* workBytes);
 cufftResult cufftGetSize1d(cufftHandle plan, int nx, cufftType type, int batch, size_t* workBytes);
 cufftResult cufftGetSize2d(cufftHandle plan, int nx, int ny, cufftType type, size_t* workBytes);
 cufftResult cufftGetSize3d(cufftHandle plan, int nx, int ny, int nz, cufftType type, size_t* workBytes);
-cufftResult cufftGetSizeMany(cufftHandle plan, int rank, int* n, int* inputEmbed, int inputStride, int inputDistance, int* outputEmbed, int outputStride, int outputDistance, cufftType type, int batch, size_t* workBytes);
-cufftResult cufftGetSizeMany64(cufftHandle plan, int rank, long long* n, long long* inputEmbed, long long inputStride, long long inputDistance, long long* outputEmbed, long long outputStride, long long outputDistance, cufftType type, long long batch, size_t* workBytes);
+cufftResult cufftGetSizeMany(cufftHandle plan, int rank, int* n, int* inputEmbed, int inputStride, int inputDistance,
+                             int* outputEmbed, int outputStride, int outputDistance, cufftType type, int batch,
+                             size_t* workBytes);
+cufftResult cufftGetSizeMany64(cufftHandle plan, int rank, long long* n, long long* inputEmbed, long long inputStride,
+                               long long inputDistance, long long* outputEmbed, long long outputStride,
+                               long long outputDistance, cufftType type, long long batch, size_t* workBytes);
 cufftResult cufftGetSize(cufftHandle plan, size_t* workBytes);
 cufftResult cufftSetWorkArea(cufftHandle plan, void* workArea);
 cufftResult cufftSetAutoAllocation(cufftHandle plan, int automatic);

@@ -6,8 +6,14 @@
 
 HEDDLE_BEGIN_API
 
-cufftResult cufftXtMakePlanMany(cufftHandle plan, int rank, long long* n, long long* inputEmbed, long long inputStride, long long inputDistance, cudaDataType inputType, long long* outputEmbed, long long outputStride, long long outputDistance, cudaDataType outputType, long long batch, size_t* workBytes, cudaDataType executionType);
-cufftResult cufftXtGetSizeMany(cufftHandle plan, int rank, long long* n, long long* inputEmbed, long long inputStride, long long inputDistance, cudaDataType inputType, long long* outputEmbed, long long outputStride, long long outputDistance, cudaDataType outputType, long long batch, size_t* workBytes, cudaDataType executionType);
+cufftResult cufftXtMakePlanMany(cufftHandle plan, int rank, long long* n, long long* inputEmbed, long long inputStride,
+                                long long inputDistance, cudaDataType inputType, long long* outputEmbed,
+                                long long outputStride, long long outputDistance, cudaDataType outputType,
+                                long long batch, size_t* workBytes, cudaDataType executionType);
+cufftResult cufftXtGetSizeMany(cufftHandle plan, int rank, long long* n, long long* inputEmbed, long long inputStride,
+                               long long inputDistance, cudaDataType inputType, long long* outputEmbed,
+                               long long outputStride, long long outputDistance, cudaDataType outputType,
+                               long long batch, size_t* workBytes, cudaDataType executionType);
 cufftResult cufftXtExec(cufftHandle plan, void* input, void* output, int direction);
 
 HEDDLE_END_API

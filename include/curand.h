@@ -84,9 +84,12 @@ curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long
 curandStatus_t curandGenerateUniform(curandGenerator_t generator, float* output, size_t n);
 curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double* output, size_t n);
 curandStatus_t curandGenerateNormal(curandGenerator_t generator, float* output, size_t n, float mean, float deviation);
-curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double* output, size_t n, double mean, double deviation);
-curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float* output, size_t n, float mean, float deviation);
-curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double* output, size_t n, double mean, double deviation);
+curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double* output, size_t n, double mean,
+                                          double deviation);
+curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float* output, size_t n, float mean,
+                                       float deviation);
+curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double* output, size_t n, double mean,
+                                             double deviation);
 curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned int* output, size_t n, double lambda);
 
 /* Tables in host memory, with an entry for each dimension. */

@@ -34,7 +34,8 @@ template <class Use, int Rows, int Columns, int Depth, class Element, class Layo
 __HEDDLE_DEVICE void load_matrix_sync(fragment<Use, Rows, Columns, Depth, Element, Layout>& tile,
                                       const typename __heddle::MatrixStorage<Element>::Memory* from, unsigned stride) {
   static_assert(!__is_same(Use, accumulator), "an accumulator is loaded with mem_row_major or mem_col_major");
-  __heddle::MatrixTile<Use, Rows, Columns, Depth, Element>::template load<__is_same(Layout, col_major)>(tile.x, from, stride);
+  __heddle::MatrixTile<Use, Rows, Columns, Depth, Element>::template load<__is_same(Layout, col_major)>(tile.x, from,
+                                                                                                        stride);
 }
 
 template <int Rows, int Columns, int Depth, class Element>
@@ -46,8 +47,8 @@ __HEDDLE_DEVICE void load_matrix_sync(fragment<accumulator, Rows, Columns, Depth
 
 template <int Rows, int Columns, int Depth, class Element>
 __HEDDLE_DEVICE void store_matrix_sync(__heddle::NotDeduced<Element>* to,
-                                       const fragment<accumulator, Rows, Columns, Depth, Element>& tile, unsigned stride,
-                                       layout_t layout) {
+                                       const fragment<accumulator, Rows, Columns, Depth, Element>& tile,
+                                       unsigned stride, layout_t layout) {
   using Tile = __heddle::MatrixTile<accumulator, Rows, Columns, Depth, Element>;
   layout == mem_row_major ? Tile::template store<0>(to, tile.x, stride) : Tile::template store<1>(to, tile.x, stride);
 }

@@ -28,21 +28,21 @@
 #define nvmlClocksThrottleReasonAll 0x1ffULL
 
 /* X(name, value, meaning) */
-#define HEDDLE_NVML_RESULTS(X) \
-  X(NVML_SUCCESS, 0, "Success") \
-  X(NVML_ERROR_UNINITIALIZED, 1, "Uninitialized") \
-  X(NVML_ERROR_INVALID_ARGUMENT, 2, "Invalid Argument") \
-  X(NVML_ERROR_NOT_SUPPORTED, 3, "Not Supported") \
-  X(NVML_ERROR_NO_PERMISSION, 4, "Insufficient Permissions") \
-  X(NVML_ERROR_ALREADY_INITIALIZED, 5, "Already Initialized") \
-  X(NVML_ERROR_NOT_FOUND, 6, "Not Found") \
-  X(NVML_ERROR_INSUFFICIENT_SIZE, 7, "Insufficient Size") \
-  X(NVML_ERROR_DRIVER_NOT_LOADED, 9, "Driver Not Loaded") \
-  X(NVML_ERROR_TIMEOUT, 10, "Timeout") \
+#define HEDDLE_NVML_RESULTS(X)                                         \
+  X(NVML_SUCCESS, 0, "Success")                                        \
+  X(NVML_ERROR_UNINITIALIZED, 1, "Uninitialized")                      \
+  X(NVML_ERROR_INVALID_ARGUMENT, 2, "Invalid Argument")                \
+  X(NVML_ERROR_NOT_SUPPORTED, 3, "Not Supported")                      \
+  X(NVML_ERROR_NO_PERMISSION, 4, "Insufficient Permissions")           \
+  X(NVML_ERROR_ALREADY_INITIALIZED, 5, "Already Initialized")          \
+  X(NVML_ERROR_NOT_FOUND, 6, "Not Found")                              \
+  X(NVML_ERROR_INSUFFICIENT_SIZE, 7, "Insufficient Size")              \
+  X(NVML_ERROR_DRIVER_NOT_LOADED, 9, "Driver Not Loaded")              \
+  X(NVML_ERROR_TIMEOUT, 10, "Timeout")                                 \
   X(NVML_ERROR_LIBRARY_NOT_FOUND, 12, "NVML Shared Library Not Found") \
-  X(NVML_ERROR_FUNCTION_NOT_FOUND, 13, "Function Not Found") \
-  X(NVML_ERROR_GPU_IS_LOST, 15, "GPU is lost") \
-  X(NVML_ERROR_MEMORY, 20, "Insufficient Memory") \
+  X(NVML_ERROR_FUNCTION_NOT_FOUND, 13, "Function Not Found")           \
+  X(NVML_ERROR_GPU_IS_LOST, 15, "GPU is lost")                         \
+  X(NVML_ERROR_MEMORY, 20, "Insufficient Memory")                      \
   X(NVML_ERROR_UNKNOWN, 999, "Unknown Error")
 
 #define HEDDLE_RESULT(name, value, meaning) name = value,
@@ -91,9 +91,13 @@ typedef enum {
 
 typedef struct nvmlDevice_st* nvmlDevice_t;
 
-typedef struct nvmlMemory_st { unsigned long long total, free, used; } nvmlMemory_t;
+typedef struct nvmlMemory_st {
+  unsigned long long total, free, used;
+} nvmlMemory_t;
 
-typedef struct nvmlUtilization_st { unsigned int gpu, memory; } nvmlUtilization_t;
+typedef struct nvmlUtilization_st {
+  unsigned int gpu, memory;
+} nvmlUtilization_t;
 
 typedef struct nvmlPciInfo_st {
   char busIdLegacy[NVML_DEVICE_PCI_BUS_ID_BUFFER_V2_SIZE];
@@ -101,9 +105,19 @@ typedef struct nvmlPciInfo_st {
   char busId[NVML_DEVICE_PCI_BUS_ID_BUFFER_SIZE];
 } nvmlPciInfo_t;
 
-typedef union nvmlValue_st { double dVal; int siVal; unsigned int uiVal; unsigned long ulVal; unsigned long long ullVal; long long sllVal; } nvmlValue_t;
+typedef union nvmlValue_st {
+  double dVal;
+  int siVal;
+  unsigned int uiVal;
+  unsigned long ulVal;
+  unsigned long long ullVal;
+  long long sllVal;
+} nvmlValue_t;
 
-typedef struct nvmlSample_st { unsigned long long timeStamp; nvmlValue_t sampleValue; } nvmlSample_t;
+typedef struct nvmlSample_st {
+  unsigned long long timeStamp;
+  nvmlValue_t sampleValue;
+} nvmlSample_t;
 
 #define nvmlInit nvmlInit_v2
 #define nvmlDeviceGetCount nvmlDeviceGetCount_v2
@@ -140,14 +154,16 @@ nvmlReturn_t nvmlDeviceGetMaxClockInfo(nvmlDevice_t device, nvmlClockType_t cloc
 
 /* Sensors. */
 nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensors_t sensor, unsigned int* celsius);
-nvmlReturn_t nvmlDeviceGetTemperatureThreshold(nvmlDevice_t device, nvmlTemperatureThresholds_t threshold, unsigned int* celsius);
+nvmlReturn_t nvmlDeviceGetTemperatureThreshold(nvmlDevice_t device, nvmlTemperatureThresholds_t threshold,
+                                               unsigned int* celsius);
 nvmlReturn_t nvmlDeviceGetFanSpeed(nvmlDevice_t device, unsigned int* percent);
 nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t device, unsigned int* milliwatts);
 nvmlReturn_t nvmlDeviceGetPowerManagementLimit(nvmlDevice_t device, unsigned int* milliwatts);
 nvmlReturn_t nvmlDeviceGetTotalEnergyConsumption(nvmlDevice_t device, unsigned long long* millijoules);
 nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_t* percent);
 nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t device, unsigned long long* reasons);
-nvmlReturn_t nvmlDeviceGetSamples(nvmlDevice_t device, nvmlSamplingType_t type, unsigned long long since, nvmlValueType_t* valueType, unsigned int* count, nvmlSample_t* samples);
+nvmlReturn_t nvmlDeviceGetSamples(nvmlDevice_t device, nvmlSamplingType_t type, unsigned long long since,
+                                  nvmlValueType_t* valueType, unsigned int* count, nvmlSample_t* samples);
 
 #ifdef __cplusplus
 }

@@ -91,41 +91,47 @@ struct MatrixProduct;
     builtin(AnyPointer{to}, AnyPointer{from}, stride, ByColumns);                 \
   }
 #define __HEDDLE_TILE(Use, Rows, Columns, Depth, Element, count, ...)   \
-  template <>                                              \
+  template <>                                                           \
   struct MatrixTile<nvcuda::wmma::Use, Rows, Columns, Depth, Element> { \
-    static constexpr int kCount = count;                   \
-    __VA_ARGS__                                            \
+    static constexpr int kCount = count;                                \
+    __VA_ARGS__                                                         \
   };
-#define __HEDDLE_INPUTS(Rows, Columns, Depth, Element, countA, countB, family, suffix)                                              \
-  __HEDDLE_TILE(matrix_a, Rows, Columns, Depth, Element, countA, __HEDDLE_TRANSFER(load, family##_m##Rows##n##Columns##k##Depth##_ld_a##suffix)) \
-  __HEDDLE_TILE(matrix_b, Rows, Columns, Depth, Element, countB, __HEDDLE_TRANSFER(load, family##_m##Rows##n##Columns##k##Depth##_ld_b##suffix))
+#define __HEDDLE_INPUTS(Rows, Columns, Depth, Element, countA, countB, family, suffix)          \
+  __HEDDLE_TILE(matrix_a, Rows, Columns, Depth, Element, countA,                                \
+                __HEDDLE_TRANSFER(load, family##_m##Rows##n##Columns##k##Depth##_ld_a##suffix)) \
+  __HEDDLE_TILE(matrix_b, Rows, Columns, Depth, Element, countB,                                \
+                __HEDDLE_TRANSFER(load, family##_m##Rows##n##Columns##k##Depth##_ld_b##suffix))
 #define __HEDDLE_SUMS(Rows, Columns, Depth, Element, count, loader, storer) \
-  __HEDDLE_TILE(accumulator, Rows, Columns, Depth, Element, count, __HEDDLE_TRANSFER(load, loader) __HEDDLE_TRANSFER(store, storer))
-#define __HEDDLE_PRODUCT(Rows, Columns, Depth, Input, Output, Addend, family, suffix)                                            \
-  template <>                                                                                                       \
-  struct MatrixProduct<Rows, Columns, Depth, Input, Output, Addend> {                                                            \
-    template <int Layouts, int Saturate>                                                                            \
-    static __HEDDLE_DEVICE void run(void* d, const void* a, const void* b, const void* c) {                         \
-      family##_m##Rows##n##Columns##k##Depth##_mma_##suffix(AnyPointer{d}, AnyPointer{a}, AnyPointer{b}, AnyPointer{c}, Layouts, \
-                                               Saturate);                                                           \
-    }                                                                                                               \
+  __HEDDLE_TILE(accumulator, Rows, Columns, Depth, Element, count,          \
+                __HEDDLE_TRANSFER(load, loader) __HEDDLE_TRANSFER(store, storer))
+#define __HEDDLE_PRODUCT(Rows, Columns, Depth, Input, Output, Addend, family, suffix)                    \
+  template <>                                                                                            \
+  struct MatrixProduct<Rows, Columns, Depth, Input, Output, Addend> {                                    \
+    template <int Layouts, int Saturate>                                                                 \
+    static __HEDDLE_DEVICE void run(void* d, const void* a, const void* b, const void* c) {              \
+      family##_m##Rows##n##Columns##k##Depth##_mma_##suffix(AnyPointer{d}, AnyPointer{a}, AnyPointer{b}, \
+                                                            AnyPointer{c}, Layouts, Saturate);           \
+    }                                                                                                    \
   };
 
 // The counts are the elements that a lane holds of a and of b. Of half it always holds 16, some of them twice.
-#define __HEDDLE_SHAPE(Rows, Columns, countA, countB)                                                           \
-  __HEDDLE_INPUTS(Rows, Columns, 16, __half, 16, 16, __hmma, )                                                  \
-  __HEDDLE_INPUTS(Rows, Columns, 16, __nv_bfloat16, countA, countB, __mma_bf16, )                               \
-  __HEDDLE_INPUTS(Rows, Columns, 16, signed char, countA, countB, __imma, _s8)                                  \
-  __HEDDLE_INPUTS(Rows, Columns, 16, unsigned char, countA, countB, __imma, _u8)                                \
-  __HEDDLE_SUMS(Rows, Columns, 16, __half, 8, __hmma_m##Rows##n##Columns##k16_ld_c_f16, __hmma_m##Rows##n##Columns##k16_st_c_f16) \
-  __HEDDLE_SUMS(Rows, Columns, 16, float, 8, __hmma_m##Rows##n##Columns##k16_ld_c_f32, __hmma_m##Rows##n##Columns##k16_st_c_f32)  \
-  __HEDDLE_SUMS(Rows, Columns, 16, int, 8, __imma_m##Rows##n##Columns##k16_ld_c, __imma_m##Rows##n##Columns##k16_st_c_i32)        \
-  __HEDDLE_PRODUCT(Rows, Columns, 16, __half, __half, __half, __hmma, f16f16)                                   \
-  __HEDDLE_PRODUCT(Rows, Columns, 16, __half, __half, float, __hmma, f16f32)                                    \
-  __HEDDLE_PRODUCT(Rows, Columns, 16, __half, float, __half, __hmma, f32f16)                                    \
-  __HEDDLE_PRODUCT(Rows, Columns, 16, __half, float, float, __hmma, f32f32)                                     \
-  __HEDDLE_PRODUCT(Rows, Columns, 16, __nv_bfloat16, float, float, __mma_bf16, f32)                             \
-  __HEDDLE_PRODUCT(Rows, Columns, 16, signed char, int, int, __imma, s8)                                        \
+#define __HEDDLE_SHAPE(Rows, Columns, countA, countB)                                   \
+  __HEDDLE_INPUTS(Rows, Columns, 16, __half, 16, 16, __hmma, )                          \
+  __HEDDLE_INPUTS(Rows, Columns, 16, __nv_bfloat16, countA, countB, __mma_bf16, )       \
+  __HEDDLE_INPUTS(Rows, Columns, 16, signed char, countA, countB, __imma, _s8)          \
+  __HEDDLE_INPUTS(Rows, Columns, 16, unsigned char, countA, countB, __imma, _u8)        \
+  __HEDDLE_SUMS(Rows, Columns, 16, __half, 8, __hmma_m##Rows##n##Columns##k16_ld_c_f16, \
+                __hmma_m##Rows##n##Columns##k16_st_c_f16)                               \
+  __HEDDLE_SUMS(Rows, Columns, 16, float, 8, __hmma_m##Rows##n##Columns##k16_ld_c_f32,  \
+                __hmma_m##Rows##n##Columns##k16_st_c_f32)                               \
+  __HEDDLE_SUMS(Rows, Columns, 16, int, 8, __imma_m##Rows##n##Columns##k16_ld_c,        \
+                __imma_m##Rows##n##Columns##k16_st_c_i32)                               \
+  __HEDDLE_PRODUCT(Rows, Columns, 16, __half, __half, __half, __hmma, f16f16)           \
+  __HEDDLE_PRODUCT(Rows, Columns, 16, __half, __half, float, __hmma, f16f32)            \
+  __HEDDLE_PRODUCT(Rows, Columns, 16, __half, float, __half, __hmma, f32f16)            \
+  __HEDDLE_PRODUCT(Rows, Columns, 16, __half, float, float, __hmma, f32f32)             \
+  __HEDDLE_PRODUCT(Rows, Columns, 16, __nv_bfloat16, float, float, __mma_bf16, f32)     \
+  __HEDDLE_PRODUCT(Rows, Columns, 16, signed char, int, int, __imma, s8)                \
   __HEDDLE_PRODUCT(Rows, Columns, 16, unsigned char, int, int, __imma, u8)
 __HEDDLE_SHAPE(16, 16, 8, 8)
 __HEDDLE_SHAPE(32, 8, 16, 4)

@@ -35,7 +35,11 @@ typedef enum {
   NVTX_PAYLOAD_TYPE_FLOAT = 6,
 } nvtxPayloadType_t;
 
-typedef union nvtxMessageValue_t { const char* ascii; const wchar_t* unicode; nvtxStringHandle_t registered; } nvtxMessageValue_t;
+typedef union nvtxMessageValue_t {
+  const char* ascii;
+  const wchar_t* unicode;
+  nvtxStringHandle_t registered;
+} nvtxMessageValue_t;
 
 typedef struct nvtxEventAttributes_v2 {
   uint16_t version, size;
@@ -43,7 +47,14 @@ typedef struct nvtxEventAttributes_v2 {
   int32_t colorType;
   uint32_t color;
   int32_t payloadType, reserved0;
-  union payload_t { uint64_t ullValue; int64_t llValue; double dValue; uint32_t uiValue; int32_t iValue; float fValue; } payload;
+  union payload_t {
+    uint64_t ullValue;
+    int64_t llValue;
+    double dValue;
+    uint32_t uiValue;
+    int32_t iValue;
+    float fValue;
+  } payload;
   int32_t messageType;
   nvtxMessageValue_t message;
 } nvtxEventAttributes_t;
@@ -73,9 +84,13 @@ HEDDLE_NVTX int nvtxRangePop(void) { return NVTX_NO_PUSH_POP_TRACKING; }
 HEDDLE_NVTX nvtxRangeId_t nvtxRangeStartEx(const nvtxEventAttributes_t* event) { return 0; }
 HEDDLE_NVTX void nvtxRangeEnd(nvtxRangeId_t range) {}
 HEDDLE_NVTX void nvtxDomainMarkEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* event) {}
-HEDDLE_NVTX int nvtxDomainRangePushEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* event) { return NVTX_NO_PUSH_POP_TRACKING; }
+HEDDLE_NVTX int nvtxDomainRangePushEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* event) {
+  return NVTX_NO_PUSH_POP_TRACKING;
+}
 HEDDLE_NVTX int nvtxDomainRangePop(nvtxDomainHandle_t domain) { return NVTX_NO_PUSH_POP_TRACKING; }
-HEDDLE_NVTX nvtxRangeId_t nvtxDomainRangeStartEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* event) { return 0; }
+HEDDLE_NVTX nvtxRangeId_t nvtxDomainRangeStartEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* event) {
+  return 0;
+}
 HEDDLE_NVTX void nvtxDomainRangeEnd(nvtxDomainHandle_t domain, nvtxRangeId_t range) {}
 HEDDLE_NVTX void nvtxDomainDestroy(nvtxDomainHandle_t domain) {}
 #pragma GCC diagnostic pop

@@ -48,10 +48,12 @@ struct Problem {
     const float alpha = 1, beta = 2;
     CHECK_OK(cublasLtCreate(&handle));
     CHECK_OK(cublasLtMatmulPreferenceCreate(&preference));
-    CHECK_EQ(cublasLtMatmulAlgoGetHeuristic(handle, &product, &ofB, &ofA, &ofC, &ofD, preference, 1, &choice, &found), CUBLAS_STATUS_INVALID_VALUE);
+    CHECK_EQ(cublasLtMatmulAlgoGetHeuristic(handle, &product, &ofB, &ofA, &ofC, &ofD, preference, 1, &choice, &found),
+             CUBLAS_STATUS_INVALID_VALUE);
     CHECK_OK(cublasLtMatmulAlgoGetHeuristic(handle, &product, &ofA, &ofB, &ofC, &ofD, preference, 1, &choice, &found));
     CHECK_EQ(found, 1);
-    CHECK_OK(cublasLtMatmul(handle, &product, &alpha, a, &ofA, b, &ofB, &beta, c, &ofC, d, &ofD, &choice.algo, nullptr, 0, nullptr));
+    CHECK_OK(cublasLtMatmul(handle, &product, &alpha, a, &ofA, b, &ofB, &beta, c, &ofC, d, &ofD, &choice.algo, nullptr,
+                            0, nullptr));
     CHECK_OK(cudaDeviceSynchronize());
     CHECK_OK(cublasLtMatmulPreferenceDestroy(preference));
     CHECK_OK(cublasLtDestroy(handle));

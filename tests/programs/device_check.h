@@ -5,11 +5,11 @@
 
 static __device__ int deviceFailures;
 
-#define DEVICE_CHECK(...)                                                         \
-  do {                                                                            \
-    if (!(__VA_ARGS__) && atomicAdd(&deviceFailures, 1) < 20) {                   \
-      printf("%s:%d: failed in thread %u\n", __FILE__, __LINE__, threadIdx.x);    \
-    }                                                                             \
+#define DEVICE_CHECK(...)                                                      \
+  do {                                                                         \
+    if (!(__VA_ARGS__) && atomicAdd(&deviceFailures, 1) < 20) {                \
+      printf("%s:%d: failed in thread %u\n", __FILE__, __LINE__, threadIdx.x); \
+    }                                                                          \
   } while (false)
 
 /// The program's exit status.

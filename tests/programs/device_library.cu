@@ -46,7 +46,8 @@ __global__ void textures(cudaTextureObject_t texture) {
 void checkSurfacesAndTextures() {
   const cudaChannelFormatDesc format = cudaCreateChannelDesc<ushort2>();
   cudaResourceDesc resource = {cudaResourceTypeArray};
-  CHECK_OK(cudaMallocArray(&resource.res.array.array, &format, 8, 8, cudaArraySurfaceLoadStore | cudaArrayTextureGather));
+  CHECK_OK(
+      cudaMallocArray(&resource.res.array.array, &format, 8, 8, cudaArraySurfaceLoadStore | cudaArrayTextureGather));
   const cudaTextureDesc sampling = {{cudaAddressModeClamp, cudaAddressModeClamp}};
   cudaSurfaceObject_t surface;
   cudaTextureObject_t texture;

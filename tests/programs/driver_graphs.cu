@@ -169,7 +169,8 @@ void runConditional(CUgraphConditionalNodeType type, unsigned bodies, unsigned v
   CUgraphNode node;
   conditional.type = type, conditional.size = bodies;
   CHECK_OK(cuCtxGetCurrent(&conditional.ctx));
-  CHECK_OK(cuGraphConditionalHandleCreate(&conditional.handle, graph, conditional.ctx, value, CU_GRAPH_COND_ASSIGN_DEFAULT));
+  CHECK_OK(
+      cuGraphConditionalHandleCreate(&conditional.handle, graph, conditional.ctx, value, CU_GRAPH_COND_ASSIGN_DEFAULT));
   CHECK_OK(cuGraphAddNode(&node, graph, nullptr, nullptr, 0, &parameters));
   fill(conditional.handle, conditional.phGraph_out);
   const CUgraphExec executable = instantiate(graph);

@@ -106,7 +106,8 @@ void aPoolKeepsWhatItsThresholdAllows(CUfunction add) {
 }
 
 void twoMappingsShowTheSamePages(CUfunction add) {
-  const CUmemAllocationProp properties = {CU_MEM_ALLOCATION_TYPE_PINNED, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, kDevice};
+  const CUmemAllocationProp properties = {CU_MEM_ALLOCATION_TYPE_PINNED, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
+                                          kDevice};
   const CUmemAccessDesc access = {kDevice, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   size_t unit = 0;
   CUdeviceptr range = 0;
@@ -116,7 +117,8 @@ void twoMappingsShowTheSamePages(CUfunction add) {
   CHECK_FAILS(INVALID_VALUE, cuMemCreate(&made, unit + 1, &properties, 0));
   CHECK_OK(cuMemCreate(&made, unit, &properties, 0));
   CHECK_OK(cuMemExportToShareableHandle(&file, made, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 0));
-  CHECK_OK(cuMemImportFromShareableHandle(&imported, reinterpret_cast<void*>(intptr_t{file}), CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR));
+  CHECK_OK(cuMemImportFromShareableHandle(&imported, reinterpret_cast<void*>(intptr_t{file}),
+                                          CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR));
   close(file);
   CHECK_OK(cuMemAddressReserve(&range, 2 * unit, 0, 0, 0));
   CHECK_OK(cuMemMap(range, unit, 0, made, 0));

@@ -7,9 +7,9 @@
 
 // The Box-Muller transform makes two values, and a pseudorandom generator's state keeps the second for the next call.
 #define __HEDDLE_SPARE_NORMALS \
-  int boxmuller_flag; \
-  int boxmuller_flag_double; \
-  float boxmuller_extra; \
+  int boxmuller_flag;          \
+  int boxmuller_flag_double;   \
+  float boxmuller_extra;       \
   double boxmuller_extra_double;
 
 namespace __heddle {
@@ -19,7 +19,9 @@ __HEDDLE_RANDOM float unitFloat(unsigned bits) { return static_cast<float>(bits)
 
 __HEDDLE_RANDOM double unitDouble(unsigned bits) { return (bits + 1.0) / 4294967296.0; }
 
-__HEDDLE_RANDOM double unitDouble53(unsigned long long bits) { return (static_cast<double>(bits) + 0.5) / 9007199254740992.0; }
+__HEDDLE_RANDOM double unitDouble53(unsigned long long bits) {
+  return (static_cast<double>(bits) + 0.5) / 9007199254740992.0;
+}
 
 __HEDDLE_RANDOM double unitDouble(unsigned low, unsigned high) {
   return unitDouble53(low ^ (static_cast<unsigned long long>(high) << 21));

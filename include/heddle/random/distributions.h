@@ -32,7 +32,8 @@ __HEDDLE_RANDOM Real inverseNormal(Word bits) {
   const bool isUpper = bits >> (kBits - 1) != 0;
   const Word tail = (isUpper ? ~bits : bits) >> (kBits - kKept);
   const Real twice = (static_cast<Real>(tail) + Real(0.5)) / static_cast<Real>(1ULL << (kKept - 1));
-  const Real inverse = sizeof(Real) == 4 ? erfcinvf(static_cast<float>(twice)) : static_cast<Real>(erfcinv(double{twice}));
+  const Real inverse =
+      sizeof(Real) == 4 ? erfcinvf(static_cast<float>(twice)) : static_cast<Real>(erfcinv(double{twice}));
   return Real(isUpper ? 1.4142135623730951 : -1.4142135623730951) * inverse;
 }
 
@@ -91,19 +92,19 @@ __HEDDLE_RANDOM double4 curand_normal4_double(curandStatePhilox4_32_10* state) {
 }
 
 // Defines the log-normal functions of one precision. `suffix` ends their names, and `exp` is that precision's.
-#define __HEDDLE_LOG_NORMAL(Real, suffix, exp) \
-  template <class State> \
-  __HEDDLE_RANDOM Real curand_log_normal##suffix(State* state, Real mean, Real deviation) { \
-    return exp(mean + deviation * curand_normal##suffix(state)); \
-  } \
+#define __HEDDLE_LOG_NORMAL(Real, suffix, exp)                                                                        \
+  template <class State>                                                                                              \
+  __HEDDLE_RANDOM Real curand_log_normal##suffix(State* state, Real mean, Real deviation) {                           \
+    return exp(mean + deviation * curand_normal##suffix(state));                                                      \
+  }                                                                                                                   \
   __HEDDLE_PSEUDORANDOM __HEDDLE_RANDOM Real##2 curand_log_normal2##suffix(State* state, Real mean, Real deviation) { \
-    const Real##2 normal = curand_normal2##suffix(state); \
-    return make_##Real##2(exp(mean + deviation * normal.x), exp(mean + deviation * normal.y)); \
-  } \
-  __HEDDLE_RANDOM Real##4 curand_log_normal4##suffix(curandStatePhilox4_32_10* state, Real mean, Real deviation) { \
-    const Real##2 first = curand_log_normal2##suffix(state, mean, deviation); \
-    const Real##2 second = curand_log_normal2##suffix(state, mean, deviation); \
-    return make_##Real##4(first.x, first.y, second.x, second.y); \
+    const Real##2 normal = curand_normal2##suffix(state);                                                             \
+    return make_##Real##2(exp(mean + deviation * normal.x), exp(mean + deviation * normal.y));                        \
+  }                                                                                                                   \
+  __HEDDLE_RANDOM Real##4 curand_log_normal4##suffix(curandStatePhilox4_32_10* state, Real mean, Real deviation) {    \
+    const Real##2 first = curand_log_normal2##suffix(state, mean, deviation);                                         \
+    const Real##2 second = curand_log_normal2##suffix(state, mean, deviation);                                        \
+    return make_##Real##4(first.x, first.y, second.x, second.y);                                                      \
   }
 
 __HEDDLE_LOG_NORMAL(float, , expf)
@@ -126,5 +127,6 @@ __HEDDLE_RANDOM unsigned curand_poisson(State* state, double lambda) {
 }
 
 __HEDDLE_RANDOM uint4 curand_poisson4(curandStatePhilox4_32_10* state, double lambda) {
-  return uint4{curand_poisson(state, lambda), curand_poisson(state, lambda), curand_poisson(state, lambda), curand_poisson(state, lambda)};
+  return uint4{curand_poisson(state, lambda), curand_poisson(state, lambda), curand_poisson(state, lambda),
+               curand_poisson(state, lambda)};
 }

@@ -27,7 +27,8 @@ __HEDDLE_RANDOM void advancePhilox(unsigned long long high, unsigned long long l
   const uint4 old = state->ctr;
   const unsigned long long newLow = (static_cast<unsigned long long>(old.y) << 32 | old.x) + low;
   const unsigned long long newHigh = (static_cast<unsigned long long>(old.w) << 32 | old.z) + high + (newLow < low);
-  state->ctr = make_uint4(static_cast<unsigned>(newLow), static_cast<unsigned>(newLow >> 32), static_cast<unsigned>(newHigh), static_cast<unsigned>(newHigh >> 32));
+  state->ctr = make_uint4(static_cast<unsigned>(newLow), static_cast<unsigned>(newLow >> 32),
+                          static_cast<unsigned>(newHigh), static_cast<unsigned>(newHigh >> 32));
   state->output = curand_Philox4x32_10(state->ctr, state->key);
 }
 
@@ -43,7 +44,8 @@ __HEDDLE_RANDOM void skipahead_sequence(unsigned long long n, curandStatePhilox4
   __heddle::advancePhilox(n, 0, state);
 }
 
-__HEDDLE_RANDOM void curand_init(unsigned long long seed, unsigned long long sequence, unsigned long long offset, curandStatePhilox4_32_10* state) {
+__HEDDLE_RANDOM void curand_init(unsigned long long seed, unsigned long long sequence, unsigned long long offset,
+                                 curandStatePhilox4_32_10* state) {
   *state = {};
   state->key = make_uint2(static_cast<unsigned>(seed), static_cast<unsigned>(seed >> 32));
   state->STATE = static_cast<unsigned>(offset % 4);
@@ -69,11 +71,14 @@ __HEDDLE_RANDOM uint4 curand4(curandStatePhilox4_32_10* state) {
 
 __HEDDLE_RANDOM float curand_uniform(curandStatePhilox4_32_10* state) { return __heddle::unitFloat(curand(state)); }
 
-__HEDDLE_RANDOM double curand_uniform_double(curandStatePhilox4_32_10* state) { return __heddle::unitDouble(curand(state)); }
+__HEDDLE_RANDOM double curand_uniform_double(curandStatePhilox4_32_10* state) {
+  return __heddle::unitDouble(curand(state));
+}
 
 __HEDDLE_RANDOM float4 curand_uniform4(curandStatePhilox4_32_10* state) {
   const uint4 bits = curand4(state);
-  return make_float4(__heddle::unitFloat(bits.x), __heddle::unitFloat(bits.y), __heddle::unitFloat(bits.z), __heddle::unitFloat(bits.w));
+  return make_float4(__heddle::unitFloat(bits.x), __heddle::unitFloat(bits.y), __heddle::unitFloat(bits.z),
+                     __heddle::unitFloat(bits.w));
 }
 
 __HEDDLE_RANDOM double2 curand_uniform2_double(curandStatePhilox4_32_10* state) {

@@ -14,10 +14,14 @@ struct SobolState {
 
 }  // namespace __heddle
 
-typedef struct curandStateSobol32 : __heddle::SobolState<unsigned> {} curandStateSobol32_t;
-typedef struct curandStateSobol64 : __heddle::SobolState<unsigned long long> {} curandStateSobol64_t;
-typedef struct curandStateScrambledSobol32 : __heddle::SobolState<unsigned> {} curandStateScrambledSobol32_t;
-typedef struct curandStateScrambledSobol64 : __heddle::SobolState<unsigned long long> {} curandStateScrambledSobol64_t;
+typedef struct curandStateSobol32 : __heddle::SobolState<unsigned> {
+} curandStateSobol32_t;
+typedef struct curandStateSobol64 : __heddle::SobolState<unsigned long long> {
+} curandStateSobol64_t;
+typedef struct curandStateScrambledSobol32 : __heddle::SobolState<unsigned> {
+} curandStateScrambledSobol32_t;
+typedef struct curandStateScrambledSobol64 : __heddle::SobolState<unsigned long long> {
+} curandStateScrambledSobol64_t;
 
 template <class Word>
 __HEDDLE_RANDOM void skipahead(typename __heddle::SobolState<Word>::Count n, __heddle::SobolState<Word>* state) {
@@ -30,7 +34,8 @@ __HEDDLE_RANDOM void skipahead(typename __heddle::SobolState<Word>::Count n, __h
 }
 
 template <class Word>
-__HEDDLE_RANDOM void curand_init(const Word* directions, typename __heddle::SobolState<Word>::Count scramble, typename __heddle::SobolState<Word>::Count offset, __heddle::SobolState<Word>* state) {
+__HEDDLE_RANDOM void curand_init(const Word* directions, typename __heddle::SobolState<Word>::Count scramble,
+                                 typename __heddle::SobolState<Word>::Count offset, __heddle::SobolState<Word>* state) {
   for (unsigned bit = 0; bit < 8 * sizeof(Word); ++bit) state->direction_vectors[bit] = directions[bit];
   state->i = 0;
   state->c = scramble;
@@ -38,7 +43,8 @@ __HEDDLE_RANDOM void curand_init(const Word* directions, typename __heddle::Sobo
 }
 
 template <class Word>
-__HEDDLE_RANDOM void curand_init(const Word* directions, typename __heddle::SobolState<Word>::Count offset, __heddle::SobolState<Word>* state) {
+__HEDDLE_RANDOM void curand_init(const Word* directions, typename __heddle::SobolState<Word>::Count offset,
+                                 __heddle::SobolState<Word>* state) {
   curand_init(directions, 0, offset, state);
 }
 
@@ -55,7 +61,9 @@ __HEDDLE_RANDOM float curand_uniform(__heddle::SobolState<Word>* state) {
   return __heddle::unitFloat(static_cast<unsigned>(curand(state) >> (8 * sizeof(Word) - 32)));
 }
 
-__HEDDLE_RANDOM double curand_uniform_double(__heddle::SobolState<unsigned>* state) { return __heddle::unitDouble(curand(state)); }
+__HEDDLE_RANDOM double curand_uniform_double(__heddle::SobolState<unsigned>* state) {
+  return __heddle::unitDouble(curand(state));
+}
 
 __HEDDLE_RANDOM double curand_uniform_double(__heddle::SobolState<unsigned long long>* state) {
   return __heddle::unitDouble53(curand(state) >> 11);

@@ -68,10 +68,16 @@ __HEDDLE_RANDOM void skipahead_sequence(unsigned long long n, curandStateXORWOW*
   __heddle::xorwow::jump({{0x26294934U, 0x77bbc248U, 0x1a87dad0U, 0x930052d4U, 0x947e6dd2U}}, n, state);  // x^(2^67)
 }
 
-__HEDDLE_RANDOM void curand_init(unsigned long long seed, unsigned long long sequence, unsigned long long offset, curandStateXORWOW* state) {
+__HEDDLE_RANDOM void curand_init(unsigned long long seed, unsigned long long sequence, unsigned long long offset,
+                                 curandStateXORWOW* state) {
   const unsigned low = (static_cast<unsigned>(seed) ^ 0xaad26b49U) * 1099087573U;
   const unsigned high = (static_cast<unsigned>(seed >> 32) ^ 0xf7dcefddU) * 2591861531U;
-  curandStateXORWOW seeded = {6615241 + low + high, {123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high, 5783321 + low}, 0, 0, 0, 0};
+  curandStateXORWOW seeded = {6615241 + low + high,
+                              {123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high, 5783321 + low},
+                              0,
+                              0,
+                              0,
+                              0};
   skipahead_sequence(sequence, &seeded);
   skipahead(offset, &seeded);
   *state = seeded;

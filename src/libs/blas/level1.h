@@ -42,7 +42,8 @@ Status scal(Handle handle, int n, const Factor* alpha, T* x, int incx) {
 
 template <class T, class Real, class Sine>
 Status rot(Handle handle, int n, T* x, int incx, T* y, int incy, const Real* c, const Sine* s) {
-  return delegate(handle, n, elements(x, n, incx), incx, elements(y, n, incy), incy, Scalar(handle, c), Scalar(handle, s));
+  return delegate(handle, n, elements(x, n, incx), incx, elements(y, n, incy), incy, Scalar(handle, c),
+                  Scalar(handle, s));
 }
 
 template <class T>

@@ -6,30 +6,40 @@
 namespace heddle::libs::blas {
 
 template <class T>
-Status gemv(Handle handle, Op op, int m, int n, const T* alpha, const T* a, int lda, const T* x, int incx, const T* beta, T* y, int incy) {
+Status gemv(Handle handle, Op op, int m, int n, const T* alpha, const T* a, int lda, const T* x, int incx,
+            const T* beta, T* y, int incy) {
   const bool plain = op == CUBLAS_OP_N;
-  return delegate(handle, op, m, n, Scalar(handle, alpha), matrix(a, m, n, lda), lda, vector(x, plain ? n : m, incx), incx, Scalar(handle, beta), vector(y, plain ? m : n, incy), incy);
+  return delegate(handle, op, m, n, Scalar(handle, alpha), matrix(a, m, n, lda), lda, vector(x, plain ? n : m, incx),
+                  incx, Scalar(handle, beta), vector(y, plain ? m : n, incy), incy);
 }
 
 template <class T>
-Status gbmv(Handle handle, Op op, int m, int n, int below, int above, const T* alpha, const T* a, int lda, const T* x, int incx, const T* beta, T* y, int incy) {
+Status gbmv(Handle handle, Op op, int m, int n, int below, int above, const T* alpha, const T* a, int lda, const T* x,
+            int incx, const T* beta, T* y, int incy) {
   const bool plain = op == CUBLAS_OP_N;
-  return delegate(handle, op, m, n, below, above, Scalar(handle, alpha), band(a, n, below, above, lda), lda, vector(x, plain ? n : m, incx), incx, Scalar(handle, beta), vector(y, plain ? m : n, incy), incy);
+  return delegate(handle, op, m, n, below, above, Scalar(handle, alpha), band(a, n, below, above, lda), lda,
+                  vector(x, plain ? n : m, incx), incx, Scalar(handle, beta), vector(y, plain ? m : n, incy), incy);
 }
 
 template <class T>
-Status symv(Handle handle, Fill fill, int n, const T* alpha, const T* a, int lda, const T* x, int incx, const T* beta, T* y, int incy) {
-  return delegate(handle, fill, n, Scalar(handle, alpha), matrix(a, n, n, lda), lda, vector(x, n, incx), incx, Scalar(handle, beta), vector(y, n, incy), incy);
+Status symv(Handle handle, Fill fill, int n, const T* alpha, const T* a, int lda, const T* x, int incx, const T* beta,
+            T* y, int incy) {
+  return delegate(handle, fill, n, Scalar(handle, alpha), matrix(a, n, n, lda), lda, vector(x, n, incx), incx,
+                  Scalar(handle, beta), vector(y, n, incy), incy);
 }
 
 template <class T>
-Status sbmv(Handle handle, Fill fill, int n, int k, const T* alpha, const T* a, int lda, const T* x, int incx, const T* beta, T* y, int incy) {
-  return delegate(handle, fill, n, k, Scalar(handle, alpha), band(a, n, k, 0, lda), lda, vector(x, n, incx), incx, Scalar(handle, beta), vector(y, n, incy), incy);
+Status sbmv(Handle handle, Fill fill, int n, int k, const T* alpha, const T* a, int lda, const T* x, int incx,
+            const T* beta, T* y, int incy) {
+  return delegate(handle, fill, n, k, Scalar(handle, alpha), band(a, n, k, 0, lda), lda, vector(x, n, incx), incx,
+                  Scalar(handle, beta), vector(y, n, incy), incy);
 }
 
 template <class T>
-Status spmv(Handle handle, Fill fill, int n, const T* alpha, const T* a, const T* x, int incx, const T* beta, T* y, int incy) {
-  return delegate(handle, fill, n, Scalar(handle, alpha), packed(a, n), vector(x, n, incx), incx, Scalar(handle, beta), vector(y, n, incy), incy);
+Status spmv(Handle handle, Fill fill, int n, const T* alpha, const T* a, const T* x, int incx, const T* beta, T* y,
+            int incy) {
+  return delegate(handle, fill, n, Scalar(handle, alpha), packed(a, n), vector(x, n, incx), incx, Scalar(handle, beta),
+                  vector(y, n, incy), incy);
 }
 
 template <class T>
@@ -49,7 +59,8 @@ Status tpmv(Handle handle, Fill fill, Op op, Diagonal diagonal, int n, const T* 
 
 template <class T>
 Status ger(Handle handle, int m, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a, int lda) {
-  return delegate(handle, m, n, Scalar(handle, alpha), vector(x, m, incx), incx, vector(y, n, incy), incy, matrix(a, m, n, lda), lda);
+  return delegate(handle, m, n, Scalar(handle, alpha), vector(x, m, incx), incx, vector(y, n, incy), incy,
+                  matrix(a, m, n, lda), lda);
 }
 
 template <class Factor, class T>
@@ -63,13 +74,16 @@ Status spr(Handle handle, Fill fill, int n, const Factor* alpha, const T* x, int
 }
 
 template <class T>
-Status syr2(Handle handle, Fill fill, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a, int lda) {
-  return delegate(handle, fill, n, Scalar(handle, alpha), vector(x, n, incx), incx, vector(y, n, incy), incy, matrix(a, n, n, lda), lda);
+Status syr2(Handle handle, Fill fill, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a,
+            int lda) {
+  return delegate(handle, fill, n, Scalar(handle, alpha), vector(x, n, incx), incx, vector(y, n, incy), incy,
+                  matrix(a, n, n, lda), lda);
 }
 
 template <class T>
 Status spr2(Handle handle, Fill fill, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a) {
-  return delegate(handle, fill, n, Scalar(handle, alpha), vector(x, n, incx), incx, vector(y, n, incy), incy, packed(a, n));
+  return delegate(handle, fill, n, Scalar(handle, alpha), vector(x, n, incx), incx, vector(y, n, incy), incy,
+                  packed(a, n));
 }
 
 }  // namespace heddle::libs::blas

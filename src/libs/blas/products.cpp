@@ -23,7 +23,8 @@ Status reduceAs(Handle handle, void* result, Type type, Body body, const Vectors
 
 }  // namespace
 
-Status multiplyAll(Handle handle, Compute compute, const void* alpha, const Batch& a, const Batch& b, const void* beta, const Batch& c) {
+Status multiplyAll(Handle handle, Compute compute, const void* alpha, const Batch& a, const Batch& b, const void* beta,
+                   const Batch& c) {
   const Result<Type> scale = scaleType(compute, a.shape().type, b.shape().type, c.shape().type);
   HEDDLE_TRY(scale);
   const auto body = [](ComplexDouble alpha, const Batch& a, const Batch& b, ComplexDouble beta, const Batch& c) {
@@ -32,35 +33,53 @@ Status multiplyAll(Handle handle, Compute compute, const void* alpha, const Batc
   return launch(handle.stream, body, scalar(handle, alpha, *scale), a, b, scalar(handle, beta, *scale), c);
 }
 
-Status gemmStridedEx(Handle handle, Op opA, Op opB, int m, int n, int k, const void* alpha, const void* a, Type typeA, int lda, Stride strideA, const void* b, Type typeB, int ldb, Stride strideB, const void* beta, void* c, Type typeC, int ldc, Stride strideC, int count, Compute compute, Algorithm /*algorithm*/) {
-  return multiplyAll(handle, compute, alpha, Batch::strided(a, Shape::of(typeA, m, k, lda, opA), strideA, count), Batch::strided(b, Shape::of(typeB, k, n, ldb, opB), strideB, count), beta, Batch::strided(c, Shape::of(typeC, m, n, ldc), strideC, count));
+Status gemmStridedEx(Handle handle, Op opA, Op opB, int m, int n, int k, const void* alpha, const void* a, Type typeA,
+                     int lda, Stride strideA, const void* b, Type typeB, int ldb, Stride strideB, const void* beta,
+                     void* c, Type typeC, int ldc, Stride strideC, int count, Compute compute,
+                     Algorithm /*algorithm*/) {
+  return multiplyAll(handle, compute, alpha, Batch::strided(a, Shape::of(typeA, m, k, lda, opA), strideA, count),
+                     Batch::strided(b, Shape::of(typeB, k, n, ldb, opB), strideB, count), beta,
+                     Batch::strided(c, Shape::of(typeC, m, n, ldc), strideC, count));
 }
 
-Status gemmBatchedEx(Handle handle, Op opA, Op opB, int m, int n, int k, const void* alpha, const void* const* a, Type typeA, int lda, const void* const* b, Type typeB, int ldb, const void* beta, void* const* c, Type typeC, int ldc, int count, Compute compute, Algorithm /*algorithm*/) {
-  return multiplyAll(handle, compute, alpha, Batch::listed(a, Shape::of(typeA, m, k, lda, opA), count), Batch::listed(b, Shape::of(typeB, k, n, ldb, opB), count), beta, Batch::listed(c, Shape::of(typeC, m, n, ldc), count));
+Status gemmBatchedEx(Handle handle, Op opA, Op opB, int m, int n, int k, const void* alpha, const void* const* a,
+                     Type typeA, int lda, const void* const* b, Type typeB, int ldb, const void* beta, void* const* c,
+                     Type typeC, int ldc, int count, Compute compute, Algorithm /*algorithm*/) {
+  return multiplyAll(handle, compute, alpha, Batch::listed(a, Shape::of(typeA, m, k, lda, opA), count),
+                     Batch::listed(b, Shape::of(typeB, k, n, ldb, opB), count), beta,
+                     Batch::listed(c, Shape::of(typeC, m, n, ldc), count));
 }
 
-Status gemmEx(Handle handle, Op opA, Op opB, int m, int n, int k, const void* alpha, const void* a, Type typeA, int lda, const void* b, Type typeB, int ldb, const void* beta, void* c, Type typeC, int ldc, Compute compute, Algorithm algorithm) {
-  return gemmStridedEx(handle, opA, opB, m, n, k, alpha, a, typeA, lda, 0, b, typeB, ldb, 0, beta, c, typeC, ldc, 0, 1, compute, algorithm);
+Status gemmEx(Handle handle, Op opA, Op opB, int m, int n, int k, const void* alpha, const void* a, Type typeA, int lda,
+              const void* b, Type typeB, int ldb, const void* beta, void* c, Type typeC, int ldc, Compute compute,
+              Algorithm algorithm) {
+  return gemmStridedEx(handle, opA, opB, m, n, k, alpha, a, typeA, lda, 0, b, typeB, ldb, 0, beta, c, typeC, ldc, 0, 1,
+                       compute, algorithm);
 }
 
-Status sgemmEx(Handle handle, Op opA, Op opB, int m, int n, int k, const float* alpha, const void* a, Type typeA, int lda, const void* b, Type typeB, int ldb, const float* beta, void* c, Type typeC, int ldc) {
-  return gemmEx(handle, opA, opB, m, n, k, alpha, a, typeA, lda, b, typeB, ldb, beta, c, typeC, ldc, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+Status sgemmEx(Handle handle, Op opA, Op opB, int m, int n, int k, const float* alpha, const void* a, Type typeA,
+               int lda, const void* b, Type typeB, int ldb, const float* beta, void* c, Type typeC, int ldc) {
+  return gemmEx(handle, opA, opB, m, n, k, alpha, a, typeA, lda, b, typeB, ldb, beta, c, typeC, ldc, CUBLAS_COMPUTE_32F,
+                CUBLAS_GEMM_DEFAULT);
 }
 
-Status axpyEx(Handle handle, int n, const void* alpha, Type typeAlpha, const void* x, Type typeX, int incx, void* y, Type typeY, int incy, Type /*execution*/) {
+Status axpyEx(Handle handle, int n, const void* alpha, Type typeAlpha, const void* x, Type typeX, int incx, void* y,
+              Type typeY, int incy, Type /*execution*/) {
   if (typeX != typeY) return notSupported("a sum of vectors of different types");
   const auto body = [](ComplexDouble alpha, const Batch& x, const Batch& y) { addScaled(alpha, x[0], 1, y[0], y[0]); };
-  return launch(handle.stream, body, scalar(handle, alpha, typeAlpha), anyVector(x, typeX, n, incx), anyVector(y, typeY, n, incy));
+  return launch(handle.stream, body, scalar(handle, alpha, typeAlpha), anyVector(x, typeX, n, incx),
+                anyVector(y, typeY, n, incy));
 }
 
-Status scalEx(Handle handle, int n, const void* alpha, Type typeAlpha, void* x, Type typeX, int incx, Type /*execution*/) {
+Status scalEx(Handle handle, int n, const void* alpha, Type typeAlpha, void* x, Type typeX, int incx,
+              Type /*execution*/) {
   if (incx <= 0) return {};
   const auto body = [](ComplexDouble alpha, const Batch& x) { addScaled(alpha, x[0], 0, x[0], x[0]); };
   return launch(handle.stream, body, scalar(handle, alpha, typeAlpha), anyVector(x, typeX, n, incx));
 }
 
-Status dotEx(Handle handle, int n, const void* x, Type typeX, int incx, const void* y, Type typeY, int incy, void* result, Type typeResult, Type /*execution*/) {
+Status dotEx(Handle handle, int n, const void* x, Type typeX, int incx, const void* y, Type typeY, int incy,
+             void* result, Type typeResult, Type /*execution*/) {
   const auto body = [](const auto& x, const auto& y) {
     ComplexDouble sum;
     for (size_t i = 0; i < x.size(); ++i) sum += x[i] * y[i];
@@ -69,8 +88,11 @@ Status dotEx(Handle handle, int n, const void* x, Type typeX, int incx, const vo
   return reduceAs(handle, result, typeResult, body, anyVector(x, typeX, n, incx), anyVector(y, typeY, n, incy));
 }
 
-Status nrm2Ex(Handle handle, int n, const void* x, Type typeX, int incx, void* result, Type typeResult, Type /*execution*/) {
-  const auto body = [routine = Routine("dznrm2")](const auto& x) { return routine.call<double>(int(x.size()), x.data(), 1); };
+Status nrm2Ex(Handle handle, int n, const void* x, Type typeX, int incx, void* result, Type typeResult,
+              Type /*execution*/) {
+  const auto body = [routine = Routine("dznrm2")](const auto& x) {
+    return routine.call<double>(int(x.size()), x.data(), 1);
+  };
   return reduceAs(handle, result, typeResult, body, anyVector(x, typeX, incx > 0 ? n : 0, std::max(incx, 1)));
 }
 

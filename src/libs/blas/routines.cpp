@@ -54,11 +54,11 @@ Status checkArguments(cublasHandle_t handle, std::initializer_list<const char*> 
 }  // namespace
 }  // namespace heddle::libs::blas
 
-#define HEDDLE_ROUTINE(name, tag, wide, shape, parameters)                                         \
+#define HEDDLE_ROUTINE(name, tag, wide, shape, parameters)                                           \
   HEDDLE_EXPORT(cublas##name##tag##wide, [](cublasHandle_t handle, auto... rest) -> heddle::Status { \
-    using namespace heddle::libs::blas;                                                            \
-    HEDDLE_TRY(checkArguments(handle, {faultOf(rest)...}));                                        \
-    return shape(*handle, native(rest)...);                                                        \
+    using namespace heddle::libs::blas;                                                              \
+    HEDDLE_TRY(checkArguments(handle, {faultOf(rest)...}));                                          \
+    return shape(*handle, native(rest)...);                                                          \
   })
 
 HEDDLE_BLAS_STANDARD(HEDDLE_ROUTINE)

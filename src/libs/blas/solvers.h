@@ -46,7 +46,8 @@ int factorInOrder(int n, T* a, int64_t ld) {
 
 template <class T>
 Status getrfBatched(Handle handle, int n, T* const* a, int lda, int* pivots, int* info, int count) {
-  const auto body = [=, pivoting = pivots != nullptr, getrf = Routine::of<T>("getrf")](const Batch& a, int* pivots, int* info) {
+  const auto body = [=, pivoting = pivots != nullptr, getrf = Routine::of<T>("getrf")](const Batch& a, int* pivots,
+                                                                                       int* info) {
     for (int64_t i = 0; i < count; ++i) {
       int status = 0;
       if (pivoting) {
@@ -57,17 +58,21 @@ Status getrfBatched(Handle handle, int n, T* const* a, int lda, int* pivots, int
       if (info != nullptr) info[i] = status;
     }
   };
-  return launch(handle.stream, body, listed(a, n, n, lda, count), pivotArray(pivots, n, count), pivotArray(info, 1, count));
+  return launch(handle.stream, body, listed(a, n, n, lda, count), pivotArray(pivots, n, count),
+                pivotArray(info, 1, count));
 }
 
 template <class T>
-Status getrsBatched(Handle handle, Op op, int n, int k, const T* const* a, int lda, const int* pivots, T* const* b, int ldb, int* info, int count) {
+Status getrsBatched(Handle handle, Op op, int n, int k, const T* const* a, int lda, const int* pivots, T* const* b,
+                    int ldb, int* info, int count) {
   HEDDLE_TRY(give(info, 0));
   const auto body = [=, getrs = Routine::of<T>("getrs")](const Batch& a, const int* pivots, const Batch& b) {
     int status = 0;
-    for (int i = 0; i < count; ++i) getrs.call(letter(op), n, k, a[i].data, lda, pivotsOf(pivots, n, i).data(), b[i].data, ldb, &status);
+    for (int i = 0; i < count; ++i)
+      getrs.call(letter(op), n, k, a[i].data, lda, pivotsOf(pivots, n, i).data(), b[i].data, ldb, &status);
   };
-  return launch(handle.stream, body, listed(a, n, n, lda, count), pivotArray(pivots, n, count), listed(b, n, k, ldb, count));
+  return launch(handle.stream, body, listed(a, n, n, lda, count), pivotArray(pivots, n, count),
+                listed(b, n, k, ldb, count));
 }
 
 /// Stores the inverse of the matrix whose LU factors are `factors`, and returns LAPACK's `info`.
@@ -83,11 +88,13 @@ int invertFactors(std::vector<T> factors, const std::vector<int>& pivots, const 
 }
 
 template <class T>
-Status getriBatched(Handle handle, int n, const T* const* a, int lda, const int* pivots, T* const* c, int ldc, int* info, int count) {
+Status getriBatched(Handle handle, int n, const T* const* a, int lda, const int* pivots, T* const* c, int ldc,
+                    int* info, int count) {
   const auto body = [=](const Batch& a, const int* pivots, const Batch& c, int* info) {
     for (int i = 0; i < count; ++i) info[i] = invertFactors(a[i].load<T>(), pivotsOf(pivots, n, i), c[i]);
   };
-  return launch(handle.stream, body, listed(a, n, n, lda, count), pivotArray(pivots, n, count), listed(c, n, n, ldc, count), elements(info, count, 1));
+  return launch(handle.stream, body, listed(a, n, n, lda, count), pivotArray(pivots, n, count),
+                listed(c, n, n, ldc, count), elements(info, count, 1));
 }
 
 template <class T>
@@ -101,7 +108,8 @@ Status matinvBatched(Handle handle, int n, const T* const* a, int lda, T* const*
       if (info[i] == 0) info[i] = invertFactors(std::move(factors), pivots, c[i]);
     }
   };
-  return launch(handle.stream, body, listed(a, n, n, lda, count), listed(c, n, n, ldc, count), elements(info, count, 1));
+  return launch(handle.stream, body, listed(a, n, n, lda, count), listed(c, n, n, ldc, count),
+                elements(info, count, 1));
 }
 
 template <class T>
@@ -116,12 +124,15 @@ Status geqrfBatched(Handle handle, int m, int n, T* const* a, int lda, T* const*
 }
 
 template <class T>
-Status trsmBatched(Handle handle, Side side, Fill fill, Op op, Diagonal diagonal, int m, int n, const T* alpha, const T* const* a, int lda, T* const* b, int ldb, int count) {
+Status trsmBatched(Handle handle, Side side, Fill fill, Op op, Diagonal diagonal, int m, int n, const T* alpha,
+                   const T* const* a, int lda, T* const* b, int ldb, int count) {
   const auto body = [=, solve = Routine::of<T>("trsm")](T alpha, const Batch& a, const Batch& b) {
-    for (int i = 0; i < count; ++i) solve.call(letter(side), letter(fill), letter(op), letter(diagonal), m, n, alpha, a[i].data, lda, b[i].data, ldb);
+    for (int i = 0; i < count; ++i)
+      solve.call(letter(side), letter(fill), letter(op), letter(diagonal), m, n, alpha, a[i].data, lda, b[i].data, ldb);
   };
   const int order = orderOn(side, m, n);
-  return launch(handle.stream, body, Scalar(handle, alpha), listed(a, order, order, lda, count), listed(b, m, n, ldb, count));
+  return launch(handle.stream, body, Scalar(handle, alpha), listed(a, order, order, lda, count),
+                listed(b, m, n, ldb, count));
 }
 
 }  // namespace heddle::libs::blas

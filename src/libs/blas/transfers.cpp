@@ -4,8 +4,10 @@
 namespace heddle::libs::blas {
 namespace {
 
-Status copyMatrixAsync(int64_t rows, int64_t columns, int64_t size, const void* a, int64_t lda, void* b, int64_t ldb, cudaStream_t stream) {
-  if (rows < 0 || columns < 0 || size <= 0 || lda <= 0 || ldb <= 0) return invalidValue("a size or a step is not positive");
+Status copyMatrixAsync(int64_t rows, int64_t columns, int64_t size, const void* a, int64_t lda, void* b, int64_t ldb,
+                       cudaStream_t stream) {
+  if (rows < 0 || columns < 0 || size <= 0 || lda <= 0 || ldb <= 0)
+    return invalidValue("a size or a step is not positive");
   if (rows == 0 || columns == 0) return {};
   CUDA_MEMCPY2D copy{};
   copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
@@ -20,7 +22,8 @@ Status copyMatrixAsync(int64_t rows, int64_t columns, int64_t size, const void* 
   return copied ? copied : Error{copied.error().message, CUBLAS_STATUS_MAPPING_ERROR};
 }
 
-Status copyVectorAsync(int64_t n, int64_t size, const void* x, int64_t incx, void* y, int64_t incy, cudaStream_t stream) {
+Status copyVectorAsync(int64_t n, int64_t size, const void* x, int64_t incx, void* y, int64_t incy,
+                       cudaStream_t stream) {
   if (n > 0 && incx == 1 && incy == 1) return copyMatrixAsync(n, 1, size, x, n, y, n, stream);
   return copyMatrixAsync(1, n, size, x, incx, y, incy, stream);
 }

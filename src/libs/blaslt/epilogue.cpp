@@ -58,7 +58,9 @@ cudaDataType typeOr(int32_t type, cudaDataType otherwise) {
 
 Batch Epilogue::bias(const Product& product, const Batch& d) const {
   const Shape& result = d.shape();
-  const cudaDataType usual = result.type == CUDA_R_8I ? CUDA_R_32F : sizeOf(result.type) == 1 ? CUDA_R_16BF : result.type;
+  const cudaDataType usual = result.type == CUDA_R_8I   ? CUDA_R_32F
+                             : sizeOf(result.type) == 1 ? CUDA_R_16BF
+                                                        : result.type;
   const Shape shape = Shape::vector(typeOr(product.biasType, usual), has(kSumOfB) ? result.columns : result.rows, 1);
   if (has(kBiasGradient | kSumOfA | kSumOfB)) return Batch::strided(product.bias, shape, product.biasStride, d.count());
   return Batch::strided<const void>(product.bias, shape, product.biasStride, has(kBias) ? d.count() : 0);
@@ -68,15 +70,17 @@ Batch Epilogue::aux(const Product& product, const Batch& d) const {
   const Shape& result = d.shape();
   if (!has(kAux)) return Batch::strided(product.aux, result, 0, 0);
   const bool isMask = has(kRelu | kReluGradient);
-  const Shape shape = isMask ? Shape::of(CUDA_R_8I, (result.rows + 7) / 8, result.columns, product.auxLd / 8)
-                             : Shape::of(typeOr(product.auxType, result.type), result.rows, result.columns, product.auxLd);
+  const Shape shape = isMask
+                          ? Shape::of(CUDA_R_8I, (result.rows + 7) / 8, result.columns, product.auxLd / 8)
+                          : Shape::of(typeOr(product.auxType, result.type), result.rows, result.columns, product.auxLd);
   const int64_t stride = product.auxStride / (isMask ? 8 : 1);
   if (has(kRelu | kGelu)) return Batch::strided(product.aux, shape, stride, d.count());
   return Batch::strided<const void>(product.aux, shape, stride, d.count());
 }
 
 template <class T>
-void Epilogue::apply(std::vector<T>& result, const Matrix& a, const Matrix& b, const Matrix& bias, const Matrix& aux) const {
+void Epilogue::apply(std::vector<T>& result, const Matrix& a, const Matrix& b, const Matrix& bias,
+                     const Matrix& aux) const {
   const int64_t rows = a.rows;
   if (has(kBias)) {
     const std::vector<T> term = bias.load<T>();

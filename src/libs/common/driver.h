@@ -23,8 +23,8 @@ Status ensureContext();
 }  // namespace heddle::libs
 
 /// Calls a function of heddle's driver, and gives a Status.
-#define HEDDLE_DRIVER(function, ...)                                                             \
-  ::heddle::libs::checkDriver([] {                                                               \
-    static auto* const found = ::heddle::libs::driverFunction(#function);                        \
-    return reinterpret_cast<decltype(&function)>(found);                                         \
+#define HEDDLE_DRIVER(function, ...)                                      \
+  ::heddle::libs::checkDriver([] {                                        \
+    static auto* const found = ::heddle::libs::driverFunction(#function); \
+    return reinterpret_cast<decltype(&function)>(found);                  \
   }()(__VA_ARGS__))

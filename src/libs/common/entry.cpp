@@ -11,7 +11,8 @@ thread_local const char* callName = "";
 
 Status runOnCpuDevice(Status (*body)(void*), void* data) {
   if (extension() == nullptr) {
-    if (driverFunction("cuInit") == nullptr) return Error{"there is no driver; see `heddle info`", kLibrary.unavailable};
+    if (driverFunction("cuInit") == nullptr)
+      return Error{"there is no driver; see `heddle info`", kLibrary.unavailable};
     return Error{std::string("on a real GPU this needs NVIDIA's ") + kLibrary.soname +
                      ", which was not found or lacks it; add its folder to LD_LIBRARY_PATH, or set HEDDLE_DEVICE=cpu",
                  kLibrary.unavailable};

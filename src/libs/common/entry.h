@@ -55,14 +55,14 @@ int enter(const char* name, const void* caller, Body body) {
 
 /// Defines the declared C function `name` as a call of something that takes its arguments and returns a Status.
 /// An indirect function can be a lambda, which takes its parameters from the declaration.
-#define HEDDLE_EXPORT(name, ...)                                                                     \
-  extern "C" decltype(&name) name##_entry() {                                                        \
-    return [](auto... arguments) {                                                                   \
-      static auto* const theirs = ::heddle::libs::vendorFunction(#name);                             \
-      if (theirs != nullptr) return reinterpret_cast<decltype(&name)>(theirs)(arguments...);         \
-      const auto body = [&] { return (__VA_ARGS__)(arguments...); };                                 \
-      using Code = decltype(name(arguments...));                                                     \
-      return static_cast<Code>(::heddle::libs::enter(#name, __builtin_return_address(0), body));     \
-    };                                                                                               \
-  }                                                                                                  \
+#define HEDDLE_EXPORT(name, ...)                                                                 \
+  extern "C" decltype(&name) name##_entry() {                                                    \
+    return [](auto... arguments) {                                                               \
+      static auto* const theirs = ::heddle::libs::vendorFunction(#name);                         \
+      if (theirs != nullptr) return reinterpret_cast<decltype(&name)>(theirs)(arguments...);     \
+      const auto body = [&] { return (__VA_ARGS__)(arguments...); };                             \
+      using Code = decltype(name(arguments...));                                                 \
+      return static_cast<Code>(::heddle::libs::enter(#name, __builtin_return_address(0), body)); \
+    };                                                                                           \
+  }                                                                                              \
   extern "C" decltype(name) name __attribute__((ifunc(#name "_entry")));

@@ -12,9 +12,9 @@
 #define HEDDLE_ANY_ARGUMENTS(word, real) \
   HEDDLE_EIGHT(word, a), HEDDLE_EIGHT(word, b), HEDDLE_EIGHT(word, c), HEDDLE_EIGHT(real, d)
 
-#define HEDDLE_REFUSE(name)                                                                                   \
-  extern "C" __attribute__((visibility("default"))) int name(HEDDLE_ANY_ARGUMENTS(uintptr_t, double)) {       \
-    return ::heddle::libs::refuse(#name, HEDDLE_ANY_ARGUMENTS(, ));                                           \
+#define HEDDLE_REFUSE(name)                                                                             \
+  extern "C" __attribute__((visibility("default"))) int name(HEDDLE_ANY_ARGUMENTS(uintptr_t, double)) { \
+    return ::heddle::libs::refuse(#name, HEDDLE_ANY_ARGUMENTS(, ));                                     \
   }
 
 namespace heddle::libs {
@@ -23,7 +23,8 @@ namespace heddle::libs {
   if (void* theirs = vendorFunction(name)) {
     return reinterpret_cast<int (*)(HEDDLE_ANY_ARGUMENTS(uintptr_t, double))>(theirs)(HEDDLE_ANY_ARGUMENTS(, ));
   }
-  return enter(name, nullptr, []() -> Status { return Error{"not supported on the CPU device", kLibrary.notSupported}; });
+  return enter(name, nullptr,
+               []() -> Status { return Error{"not supported on the CPU device", kLibrary.notSupported}; });
 }
 
 }  // namespace heddle::libs

@@ -49,8 +49,8 @@ Status launch(CUstream stream, Body body, const Operands&... operands) {
   const std::array<Operand, sizeof...(operands)> memory{operands...};
   return [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
     return launchTask(stream, memory, [=](void* const* places) {
- body(operands.resolve(operands.range.bytes == 0 ? nullptr : places[kIndex])...);
- });
+      body(operands.resolve(operands.range.bytes == 0 ? nullptr : places[kIndex])...);
+    });
   }(std::index_sequence_for<Operands...>());
 }
 

@@ -9,12 +9,12 @@
 #include "libs/fft/transform.h"
 
 const heddle::libs::Library heddle::libs::kLibrary = {.soname = "libcufft.so.12",
-  .version = {CUFFT_VER_MAJOR, CUFFT_VER_MINOR, CUFFT_VER_PATCH},
-  .unavailable = CUFFT_SETUP_FAILED,
-  .invalidValue = CUFFT_INVALID_VALUE,
-  .notSupported = CUFFT_NOT_SUPPORTED,
-  .outOfMemory = CUFFT_ALLOC_FAILED,
-  .failed = CUFFT_EXEC_FAILED};
+                                                      .version = {CUFFT_VER_MAJOR, CUFFT_VER_MINOR, CUFFT_VER_PATCH},
+                                                      .unavailable = CUFFT_SETUP_FAILED,
+                                                      .invalidValue = CUFFT_INVALID_VALUE,
+                                                      .notSupported = CUFFT_NOT_SUPPORTED,
+                                                      .outOfMemory = CUFFT_ALLOC_FAILED,
+                                                      .failed = CUFFT_EXEC_FAILED};
 
 namespace heddle::libs::fft {
 namespace {
@@ -83,7 +83,8 @@ Result<Plan> describe2d(int nx, int ny, cufftType type) { return checked({type, 
 Result<Plan> describe3d(int nx, int ny, int nz, cufftType type) { return checked({type, {nx, ny, nz}, 1}); }
 
 template <class Int>
-Result<Plan> describeMany(int rank, Int* n, Int* inputEmbed, Int inputStride, Int inputDistance, Int* outputEmbed, Int outputStride, Int outputDistance, cufftType type, Int batch) {
+Result<Plan> describeMany(int rank, Int* n, Int* inputEmbed, Int inputStride, Int inputDistance, Int* outputEmbed,
+                          Int outputStride, Int outputDistance, cufftType type, Int batch) {
   if (rank < 1 || rank > 3 || n == nullptr) return invalidValue("the rank is not 1, 2 or 3, or the sizes are null");
   const auto sizes = [rank](const Int* given) {
     Sizes all{1, 1, 1};
@@ -97,7 +98,8 @@ Result<Plan> describeMany(int rank, Int* n, Int* inputEmbed, Int inputStride, In
     return result;
   };
   if (inputEmbed == nullptr || outputEmbed == nullptr) return checked({type, sizes(n), batch});
-  return checked({type, sizes(n), batch, layout(inputEmbed, inputStride, inputDistance), layout(outputEmbed, outputStride, outputDistance)});
+  return checked({type, sizes(n), batch, layout(inputEmbed, inputStride, inputDistance),
+                  layout(outputEmbed, outputStride, outputDistance)});
 }
 
 /// The four entry points that take one way of describing a plan.
@@ -146,10 +148,13 @@ using Long = long long;
 using LongPlanner = Planner<&describeMany<Long>>;
 
 template <auto kEntry>
-Status withTypes(cufftHandle handle, int rank, Long* n, Long* inputEmbed, Long inputStride, Long inputDistance, cudaDataType inputType, Long* outputEmbed, Long outputStride, Long outputDistance, cudaDataType outputType, Long batch, size_t* workBytes, cudaDataType /*executionType*/) {
+Status withTypes(cufftHandle handle, int rank, Long* n, Long* inputEmbed, Long inputStride, Long inputDistance,
+                 cudaDataType inputType, Long* outputEmbed, Long outputStride, Long outputDistance,
+                 cudaDataType outputType, Long batch, size_t* workBytes, cudaDataType /*executionType*/) {
   const Result<cufftType> type = typeBetween(inputType, outputType);
   HEDDLE_TRY(type);
-  return kEntry(handle, rank, n, inputEmbed, inputStride, inputDistance, outputEmbed, outputStride, outputDistance, *type, batch, workBytes);
+  return kEntry(handle, rank, n, inputEmbed, inputStride, inputDistance, outputEmbed, outputStride, outputDistance,
+                *type, batch, workBytes);
 }
 
 Status run(std::optional<cufftType> type, cufftHandle handle, void* input, void* output, int direction = 0) {
@@ -163,9 +168,9 @@ Status run(std::optional<cufftType> type, cufftHandle handle, void* input, void*
 
 }  // namespace
 
-#define HEDDLE_PLANNER(shape, describe) \
-  HEDDLE_EXPORT(cufftPlan##shape, Planner<&describe>::plan) \
-  HEDDLE_EXPORT(cufftMakePlan##shape, Planner<&describe>::make) \
+#define HEDDLE_PLANNER(shape, describe)                             \
+  HEDDLE_EXPORT(cufftPlan##shape, Planner<&describe>::plan)         \
+  HEDDLE_EXPORT(cufftMakePlan##shape, Planner<&describe>::make)     \
   HEDDLE_EXPORT(cufftEstimate##shape, Planner<&describe>::estimate) \
   HEDDLE_EXPORT(cufftGetSize##shape, Planner<&describe>::measure)
 #define HEDDLE_EXECUTOR(type) HEDDLE_EXPORT(cufftExec##type, [](auto... all) { return run(CUFFT_##type, all...); })

@@ -13,7 +13,8 @@ bool givesReal(cufftType type) { return type == CUFFT_C2R || type == CUFFT_Z2D; 
 
 /// The input or the output of a batch.
 struct Side {
-  Side(const Plan& plan, const std::optional<Layout>& given, bool real, bool inPlace) : stored(plan.sizes), isReal(real) {
+  Side(const Plan& plan, const std::optional<Layout>& given, bool real, bool inPlace)
+      : stored(plan.sizes), isReal(real) {
     const int64_t half = plan.sizes[2] / 2 + 1;
     // The spectrum of real data is Hermitian, so only half of it is stored.
     if (!isReal && (takesReal(plan.type) || givesReal(plan.type))) stored[2] = half;
@@ -42,21 +43,29 @@ template <class Real>
 class Transformer {
  public:
   Transformer(const Sizes& sizes, const Side& from, const Side& to, bool isInverse)
-      : from_(from), to_(to), width_(std::min(from.stored[2], to.stored[2])), lines_{{{size_t(sizes[0]), isInverse}, {size_t(sizes[1]), isInverse}, {size_t(sizes[2]), isInverse}}}, row_(sizes[2]), work_(from.rows() * width_) {}
+      : from_(from),
+        to_(to),
+        width_(std::min(from.stored[2], to.stored[2])),
+        lines_{{{size_t(sizes[0]), isInverse}, {size_t(sizes[1]), isInverse}, {size_t(sizes[2]), isInverse}}},
+        row_(sizes[2]),
+        work_(from.rows() * width_) {}
 
   void run(const Real* input, Real* output, int64_t transform) {
-    for (int64_t row = 0; row < from_.rows(); ++row) readRow(input + from_.rowStart(transform, row), &work_[row * width_]);
+    for (int64_t row = 0; row < from_.rows(); ++row)
+      readRow(input + from_.rowStart(transform, row), &work_[row * width_]);
     const int64_t plane = from_.stored[1] * width_;
     for (int64_t x = 0; x < from_.stored[0]; ++x) {
       for (int64_t z = 0; z < width_; ++z) lines_[1].apply(&work_[x * plane + z], width_);
     }
     for (int64_t i = 0; i < plane; ++i) lines_[0].apply(&work_[i], plane);
-    for (int64_t row = 0; row < to_.rows(); ++row) writeRow(&work_[row * width_], output + to_.rowStart(transform, row));
+    for (int64_t row = 0; row < to_.rows(); ++row)
+      writeRow(&work_[row * width_], output + to_.rowStart(transform, row));
   }
 
  private:
   void readRow(const Real* source, Complex* target) {
-    for (int64_t z = 0; z < from_.stored[2]; ++z, source += from_.step()) row_[z] = Complex(source[0], from_.isReal ? 0 : source[1]);
+    for (int64_t z = 0; z < from_.stored[2]; ++z, source += from_.step())
+      row_[z] = Complex(source[0], from_.isReal ? 0 : source[1]);
     if (!to_.isReal) lines_[2].apply(row_.data(), 1);
     std::copy_n(row_.begin(), width_, target);
   }
@@ -94,7 +103,8 @@ Status executeAs(const Plan& plan, cudaStream_t stream, const void* input, void*
     Transformer<Real> transformer(plan.sizes, from, to, isInverse);
     for (int64_t i = 0; i < plan.batch; ++i) transformer.run(source, target, i);
   };
-  return launch(stream, body, Array(static_cast<const Real*>(input), from.extent(plan.batch)), Array(static_cast<Real*>(output), to.extent(plan.batch)));
+  return launch(stream, body, Array(static_cast<const Real*>(input), from.extent(plan.batch)),
+                Array(static_cast<Real*>(output), to.extent(plan.batch)));
 }
 
 }  // namespace
@@ -106,7 +116,8 @@ Status checkPlan(const Plan& plan) {
   const auto fits = [&](const Sizes& sizes, int64_t stride, int64_t distance) {
     constexpr double kMostElements = 0x1p48;
     const double one = double(sizes[0]) * double(sizes[1]) * double(sizes[2]) * double(stride);
-    return sizes[1] > 0 && sizes[2] > 0 && stride > 0 && distance >= 0 && one + double(distance) * double(plan.batch) < kMostElements;
+    return sizes[1] > 0 && sizes[2] > 0 && stride > 0 && distance >= 0 &&
+           one + double(distance) * double(plan.batch) < kMostElements;
   };
   if (plan.batch <= 0 || plan.sizes[0] <= 0 || !fits(plan.sizes, plan.batch, 0)) {
     return Error{"a size or the batch count is not positive, or is too large", CUFFT_INVALID_SIZE};
@@ -123,7 +134,8 @@ Status execute(const Plan& plan, cudaStream_t stream, const void* input, void* o
   if (input == nullptr || output == nullptr) return invalidValue("the input or the output is null");
   if (takesReal(plan.type)) direction = CUFFT_FORWARD;
   if (givesReal(plan.type)) direction = CUFFT_INVERSE;
-  if (direction != CUFFT_FORWARD && direction != CUFFT_INVERSE) return invalidValue("the direction is neither CUFFT_FORWARD nor CUFFT_INVERSE");
+  if (direction != CUFFT_FORWARD && direction != CUFFT_INVERSE)
+    return invalidValue("the direction is neither CUFFT_FORWARD nor CUFFT_INVERSE");
   const auto run = plan.type >= CUFFT_Z2Z ? executeAs<double> : executeAs<float>;
   return run(plan, stream, input, output, direction == CUFFT_INVERSE);
 }

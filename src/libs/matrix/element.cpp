@@ -14,17 +14,28 @@ namespace {
 template <class Visitor>
 void withElementType(cudaDataType type, Visitor visit) {
   switch (type) {
-    case CUDA_R_32F: return visit(float{});
-    case CUDA_R_64F: return visit(double{});
-    case CUDA_C_32F: return visit(ComplexFloat{});
-    case CUDA_C_64F: return visit(ComplexDouble{});
-    case CUDA_R_16F: return visit(__half{});
-    case CUDA_R_16BF: return visit(__nv_bfloat16{});
-    case CUDA_R_8F_E4M3: return visit(__nv_fp8_e4m3{});
-    case CUDA_R_8F_E5M2: return visit(__nv_fp8_e5m2{});
-    case CUDA_R_8I: return visit(int8_t{});
-    case CUDA_R_32I: return visit(int32_t{});
-    default: return;
+    case CUDA_R_32F:
+      return visit(float{});
+    case CUDA_R_64F:
+      return visit(double{});
+    case CUDA_C_32F:
+      return visit(ComplexFloat{});
+    case CUDA_C_64F:
+      return visit(ComplexDouble{});
+    case CUDA_R_16F:
+      return visit(__half{});
+    case CUDA_R_16BF:
+      return visit(__nv_bfloat16{});
+    case CUDA_R_8F_E4M3:
+      return visit(__nv_fp8_e4m3{});
+    case CUDA_R_8F_E5M2:
+      return visit(__nv_fp8_e5m2{});
+    case CUDA_R_8I:
+      return visit(int8_t{});
+    case CUDA_R_32I:
+      return visit(int32_t{});
+    default:
+      return;
   }
 }
 

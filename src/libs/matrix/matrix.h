@@ -113,5 +113,4 @@ void multiply(ComplexDouble alpha, const Matrix& a, const Matrix& b, ComplexDoub
 /// c = alpha a + beta b. A term whose factor is 0 is not read.
 void addScaled(ComplexDouble alpha, const Matrix& a, ComplexDouble beta, const Matrix& b, const Matrix& c);
 
-
 }  // namespace heddle::libs

@@ -10,12 +10,12 @@
 #include "libs/common/entry.h"
 
 const heddle::libs::Library heddle::libs::kLibrary = {.soname = "libnvidia-ml.so.1",
-  .version = {NVML_API_VERSION, 0, 0},
-  .unavailable = NVML_ERROR_DRIVER_NOT_LOADED,
-  .invalidValue = NVML_ERROR_INVALID_ARGUMENT,
-  .notSupported = NVML_ERROR_NOT_SUPPORTED,
-  .outOfMemory = NVML_ERROR_MEMORY,
-  .failed = NVML_ERROR_INVALID_ARGUMENT};
+                                                      .version = {NVML_API_VERSION, 0, 0},
+                                                      .unavailable = NVML_ERROR_DRIVER_NOT_LOADED,
+                                                      .invalidValue = NVML_ERROR_INVALID_ARGUMENT,
+                                                      .notSupported = NVML_ERROR_NOT_SUPPORTED,
+                                                      .outOfMemory = NVML_ERROR_MEMORY,
+                                                      .failed = NVML_ERROR_INVALID_ARGUMENT};
 
 namespace heddle::libs::nvml {
 namespace {
@@ -132,7 +132,9 @@ Status capability(CUdevice device, int* major, int* minor) {
   return attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, minor);
 }
 
-Status computeMode(CUdevice device, nvmlComputeMode_t* mode) { return attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, mode); }
+Status computeMode(CUdevice device, nvmlComputeMode_t* mode) {
+  return attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, mode);
+}
 
 Status clockRate(CUdevice device, nvmlClockType_t clock, unsigned* megahertz) {
   if (clock == NVML_CLOCK_VIDEO) return notSupported("the video clock");

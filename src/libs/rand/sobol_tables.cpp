@@ -17,7 +17,8 @@ void fillDirections(size_t dimension, std::span<Word> v) {
   const size_t bits = v.size();
   const unsigned polynomial = dimension == 0 ? 0 : JoeKuo::polynomial(dimension - 1);
   const size_t degree = dimension == 0 ? bits : std::bit_width(polynomial) - 1;
-  for (size_t i = 0; i < degree; ++i) v[i] = Word(dimension == 0 ? 1 : JoeKuo::minit(dimension - 1, i)) << (bits - 1 - i);
+  for (size_t i = 0; i < degree; ++i)
+    v[i] = Word(dimension == 0 ? 1 : JoeKuo::minit(dimension - 1, i)) << (bits - 1 - i);
   for (size_t i = degree; i < bits; ++i) {
     v[i] = v[i - degree] >> degree;
     for (size_t back = 1; back <= degree; ++back) v[i] ^= (polynomial >> (degree - back) & 1) * v[i - back];
