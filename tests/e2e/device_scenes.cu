@@ -104,6 +104,7 @@ void allocateAllThereIs() {
 
 void touchAPeer() {
   int* word = zeroedWord();
+  cudaDeviceSynchronize();
   cudaSetDevice(1);
   cudaDeviceEnablePeerAccess(0, 0);
   store<<<1, 1>>>(word, 5);

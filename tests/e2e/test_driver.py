@@ -40,7 +40,8 @@ def exports(heddle: Heddle, library: Path) -> set[str]:
 def test_the_library_exports_its_table_and_nothing_else(heddle: Heddle) -> None:
     table = (ROOT / "src/driver/entry_points.def").read_text()
     rows = re.findall(r"^(?:SERVED|AS_V2|REFUSED)\((\w+), \d+(?:, (\w+))?\)", table, re.MULTILINE)
-    assert exports(heddle, DRIVER) == {name + suffix for name, twin in rows for suffix in ("", twin)}
+    for_gdb = {"heddleOnFault", "heddleOnFinding"}
+    assert exports(heddle, DRIVER) - for_gdb == {name + suffix for name, twin in rows for suffix in ("", twin)}
 
 
 def test_every_name_in_the_header_links(heddle: Heddle) -> None:
