@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cstring>
+
 #include "compiler/make_rule.h"
 #include "compiler/option_table.h"
 #include "ptx/fatbin.h"
@@ -81,6 +83,18 @@ TEST(FatBinary, ReadsWhatItWritesAndRefusesEveryTruncation) {
   EXPECT_EQ(*ptx::imageBytes(ptx::readImages(bytes)->back()), bitcode);
   for (size_t size = 4; size < bytes.size(); ++size)
     EXPECT_FALSE(ptx::readImages(std::string_view(bytes).substr(0, size)));
+}
+
+TEST(FatBinary, ListsOnlyWhatNvidiasDriverKnows) {
+  const std::string bytes = ptx::writeFatBinary(
+      {{{.architecture = 90, .stored = ".version 8.5", .isSpecific = true}, {ptx::ImageKind::Literal, 90, "bitcode"}}});
+  constexpr size_t kFirstEntry = 16;
+  uint32_t headerSize = 0;
+  uint64_t payloadSize = 0;
+  std::memcpy(&headerSize, &bytes[kFirstEntry + 4], sizeof headerSize);
+  std::memcpy(&payloadSize, &bytes[kFirstEntry + 8], sizeof payloadSize);
+  EXPECT_EQ(kFirstEntry + headerSize + payloadSize, bytes.size());
+  EXPECT_TRUE(ptx::readImages(bytes)->front().isSpecific);
 }
 
 }  // namespace

@@ -1,0 +1,55 @@
+"""The PTX keeps the forms on which its speed on a GPU was found to depend."""
+
+import re
+
+import pytest
+from harness import ROOT, Heddle
+
+KERNELS = """
+#define FLOAT4(value) (reinterpret_cast<float4*>(&(value))[0])
+template <class T> __device__ float4 four(const T& first) { return reinterpret_cast<const float4&>(first); }
+extern "C" {
+__global__ void casts(float* out, const float* in) {
+  __shared__ char odd;
+  __shared__ float tile[256];
+  if (threadIdx.x == 0) odd = 1;
+  FLOAT4(tile[4 * threadIdx.x]) = four(in[4 * threadIdx.x]);
+  __syncthreads();
+  FLOAT4(out[4 * threadIdx.x]) = (float4&)tile[4 * (threadIdx.x ^ odd)];
+}
+__global__ void partly(float* out, const float4* in) {
+  const float4 v = in[threadIdx.x];
+  out[threadIdx.x] = v.x + v.y + v.z;
+}
+__global__ void counted(float* __restrict__ out, const float* __restrict__ in, int n) {
+  float sum = 0;
+  for (int i = threadIdx.x; i < n; ++i) sum += in[i] * in[i];
+  out[threadIdx.x] = sum;
+}
+__global__ void guarded(int* out, const int* in) {
+  const int t = threadIdx.x;
+  if (t >= 3) out[t] = in[t - 3];
+}
+__global__ void grows(float* x) { *x = expf(*x); }
+}
+"""
+WANTED = {
+    "casts": [r"ld\.global\.v4", r"st\.shared\.v4", r"ld\.shared\.v4", r"st\.global\.v4", r"\.align 16 .*tile"],
+    "partly": [r"ld\.global\.v4"],
+    "counted": [r"ld\.global\.nc", r"fma\.rn[^:]*setp\.(lt|ge)\.s32"],
+    "guarded": [r"\+-12\]"],
+    "grows": [r"ex2\.approx"],
+}
+
+
+def test_ptx_has_the_fast_forms(heddle: Heddle) -> None:
+    heddle("cc", "-ptx", heddle.write("kernels.cu", KERNELS), "-o", "kernels.ptx")
+    text = re.sub(r"\$L__(tmp|func_\w+)\d+:", "", (heddle.folder / "kernels.ptx").read_text())
+    bodies = dict(re.findall(r"\.entry (\w+)\((.*?)^}", text, re.DOTALL | re.MULTILINE))
+    assert [(name, form) for name, forms in WANTED.items() for form in forms if not re.search(form, bodies[name])] == []
+
+
+@pytest.mark.parametrize("ladder", ["vector_add", "transpose"])
+def test_ladder_names_the_sizes_that_it_takes(heddle: Heddle, ladder: str) -> None:
+    result = heddle("run", ROOT / f"examples/tuned/{ladder}.cu", "--", "1000", status=2)
+    assert "a multiple of" in result.stderr
