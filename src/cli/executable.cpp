@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 
 #include "ptx/fatbin.h"
 #include "support/files.h"
@@ -47,6 +48,13 @@ Status checkRunsOnCpu(const std::filesystem::path& executable) {
   if (hasMachineCodeAlone(*bytes))
     return Error{name + " holds its kernels as machine code for a GPU, with no PTX" + kRebuild};
   return {};
+}
+
+bool linksOpenMpi(const std::filesystem::path& executable) {
+  // The names of the libraries lie near the start.
+  std::string start(size_t{1} << 18, '\0');
+  std::ifstream(executable, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size()));
+  return holds(start, "libmpi.so.40");
 }
 
 }  // namespace heddle::cli

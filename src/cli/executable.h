@@ -11,4 +11,6 @@ namespace heddle::cli {
 /// alone.
 Status checkRunsOnCpu(const std::filesystem::path& executable);
 
+bool linksOpenMpi(const std::filesystem::path& executable);
+
 }  // namespace heddle::cli

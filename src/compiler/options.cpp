@@ -8,6 +8,7 @@
 
 #include "compiler/option_table.h"
 #include "support/files.h"
+#include "support/process.h"
 
 namespace heddle::compiler {
 namespace {
@@ -107,6 +108,16 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+/// With `-ccbin mpicxx`, the wrapper never sees a .cu file, so clang has to be told of the folders that it would add.
+void addMpiHeaders(Options& options) {
+  if (!std::filesystem::path(options.hostCompiler).filename().string().starts_with("mpi")) return;
+  const Result<ProcessResult> shown = runProcess({options.hostCompiler, "-show"});
+  if (!shown || !shown->succeeded()) return;
+  for (const std::string& word : splitWords(shown->out)) {
+    if (word.starts_with("-I")) append(options.includes, {"-isystem", word.substr(2)});
+  }
+}
+
 }  // namespace
 
 Result<Language> languageOf(const std::filesystem::path& path, const std::string& forced) {
@@ -117,7 +128,7 @@ Result<Language> languageOf(const std::filesystem::path& path, const std::string
     return Language::Linkable;
   }
   if (!forced.empty()) return forced == "cu" ? Language::Cuda : forced == "c" ? Language::C : Language::Cxx;
-  if (extension == ".cu") return Language::Cuda;
+  if (isAmong({".cu", ".CU"})) return Language::Cuda;
   if (extension == ".ptx") return Language::Ptx;
   if (extension == ".c") return Language::C;
   if (isAmong({".cpp", ".cc", ".cxx", ".C", ".c++"})) return Language::Cxx;
@@ -163,6 +174,7 @@ Result<Options> parseOptions(const Words& arguments) {
       words, [](const std::string& word) { return word.find("-forward-unknown") != std::string::npos; });
   HEDDLE_TRY(parseWords(words, options, 0));
   if (options.architectures.empty()) options.architectures = {Architecture{}};
+  addMpiHeaders(options);
   return options;
 }
 

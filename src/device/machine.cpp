@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <optional>
 #include <string_view>
@@ -72,13 +74,32 @@ uint64_t bytesLeftInGroup(const Path& group, const MemoryFiles& files) {
   return room - std::min(room, numberIn(group / files.usage).value_or(0));
 }
 
-}  // namespace
-
-uint32_t cores(const Path& root) {
+uint32_t coresOfProcess(pid_t process, const Path& root) {
   cpu_set_t allowed;
-  uint64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+  uint64_t count = sched_getaffinity(process, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
   for (const Path& group : controlGroups(root, "cpu")) count = std::min(count, coresOfGroup(group).value_or(count));
   return static_cast<uint32_t>(count);
+}
+
+/// Slurm's list, such as "4(x2),3", begins with the most that a node has.
+uint32_t ranksOnMachine() {
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"}) {
+    const char* text = std::getenv(name);
+    uint32_t ranks = 0;
+    if (text != nullptr) std::from_chars(text, text + std::strlen(text), ranks);
+    if (ranks != 0) return ranks;
+  }
+  return 1;
+}
+
+}  // namespace
+
+uint32_t cores(const Path& root) { return coresOfProcess(0, root); }
+
+uint32_t coresOfRank() {
+  const uint32_t own = cores(), ranks = ranksOnMachine();
+  // The launcher may have bound this rank to its share already. The first process shows what all of them have.
+  return ranks == 1 ? own : std::clamp(std::max(own, coresOfProcess(1, "/")) / ranks, 1U, own);
 }
 
 uint64_t availableBytes(const Path& root) {

@@ -9,6 +9,8 @@ namespace heddle::device::machine {
 
 /// The cores that the affinity mask and the control group's quota allow.
 uint32_t cores(const std::filesystem::path& root = "/");
+/// This process's share of them, where mpirun or Slurm has started several ranks on the machine.
+uint32_t coresOfRank();
 
 /// How much more memory the process can touch before the system or its control group runs out.
 uint64_t availableBytes(const std::filesystem::path& root = "/");

@@ -28,7 +28,7 @@ Platform::Platform(Settings settings, std::unique_ptr<Arena> arena)
       memory_(settings_, std::move(arena)),
       textures_(std::make_unique<TextureTable>()),
       cache_(std::make_unique<KernelCache>(settings_)),
-      scheduler_(std::make_unique<Scheduler>(settings_.threads, machine::cores())) {}
+      scheduler_(std::make_unique<Scheduler>(settings_.threads, machine::coresOfRank())) {}
 
 Platform::~Platform() = default;
 

@@ -74,7 +74,7 @@ Result<Settings> Settings::fromEnvironment() {
   Settings settings = {.model = findModel(variable("HEDDLE_MODEL", "h100")),
                        .tier = variable("HEDDLE_TIER", "auto"),
                        .cpu = variable("HEDDLE_CPU"),
-                       .threads = machine::cores(),
+                       .threads = machine::coresOfRank(),
                        .cacheBytes = uint64_t{512} << 20,
                        .verbose = variable("HEDDLE_VERBOSE", "0") != "0",
                        .launchesBlock = variable("CUDA_LAUNCH_BLOCKING") == "1"};

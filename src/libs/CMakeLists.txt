@@ -7,7 +7,7 @@ function(heddle_libs_part name)
 endfunction()
 
 function(heddle_vendor_library name major prefix)
-  if(NOT name STREQUAL nvidia-ml) # NVIDIA's has no symbol version.
+  if(NOT name MATCHES "nvidia-ml|nccl") # NVIDIA's have no symbol version.
     set(version lib${name}.so.${major})
   endif()
   configure_file(exports.map.in ${name}.map @ONLY)
@@ -35,6 +35,17 @@ heddle_vendor_library(cublasLt 13 cublasLt blaslt matrix)
 heddle_vendor_library(curand 10 curand rand)
 heddle_vendor_library(cufft 12 cufft fft)
 heddle_vendor_library(nvidia-ml 1 nvml nvml)
+
+# Both use Open MPI's header alone, and find the library in the running program.
+find_path(HEDDLE_OPEN_MPI_HEADERS mpi.h REQUIRED NO_DEFAULT_PATH PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openmpi/include
+  /usr/include/openmpi-${CMAKE_SYSTEM_PROCESSOR} ENV MPI_INCLUDE)
+heddle_libs_part(nccl -isystem${HEDDLE_OPEN_MPI_HEADERS})
+heddle_vendor_library(nccl 2 nccl nccl)
+heddle_libs_part(mpi -O1 -isystem${HEDDLE_OPEN_MPI_HEADERS})
+add_library(heddle-mpi SHARED)
+target_link_libraries(heddle-mpi PRIVATE heddle_libs_mpi ${CMAKE_DL_LIBS})
+target_link_options(heddle-mpi PRIVATE LINKER:-z,defs)
+set_target_properties(heddle-mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64)
 
 # NVTX is all in its headers, but older makefiles still link it.
 file(WRITE ${HEDDLE_TOOLKIT}/lib64/libnvToolsExt.a "!<arch>\n")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from harness import ROOT, Built, Heddle
 
-EXAMPLES = sorted((ROOT / "examples").rglob("*.cu"))
+EXAMPLES = sorted([*(ROOT / "examples").glob("*.cu"), *(ROOT / "examples/tuned").glob("*.cu")])
 
 
 @pytest.mark.parametrize("source", EXAMPLES, ids=lambda source: source.stem)
