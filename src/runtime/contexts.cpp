@@ -17,6 +17,7 @@ struct Primary {
 constinit Primary primaries[kMostDevices];
 constinit std::mutex primariesMutex;
 constinit std::atomic<unsigned> resetCount = 0;
+constinit std::atomic<uint64_t> devicesUsed = 0;  // A bit for each.
 
 int deviceOfPrimary(CUcontext context) {
   if (context == thisThread.primary) return thisThread.device;
@@ -77,11 +78,14 @@ cudaError_t primaryContext(int device, CUcontext& context) {
       HEDDLE_TRY(DRIVER(cuDevicePrimaryCtxRetain)(&context, device));
       primary.context = context;
       primary.retained = true;
+      devicesUsed |= uint64_t{1} << device;
     }
   }
   context = primary.context;
   return cudaSuccess;
 }
+
+bool usesSeveralDevices() { return std::popcount(devicesUsed.load(std::memory_order_relaxed)) > 1; }
 
 cudaError_t selectDevice(int device) {
   CUcontext context = nullptr;

@@ -26,4 +26,7 @@ cudaError_t currentDevice(int& device);
 /// Destroys all that the device's primary context holds. The next call that needs it, in any thread, starts it again.
 cudaError_t resetDevice(int device);
 
+/// Whether the process has had primary contexts on more than one device.
+bool usesSeveralDevices();
+
 }  // namespace heddle::runtime

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/api.h"
+#include "runtime/contexts.h"
 #include "runtime/registry.h"
 
 namespace heddle::runtime {
@@ -64,6 +65,16 @@ cudaError_t withFunction(const void* kernel, Work work) {
   return work(function);
 }
 
+/// A driver runs a kernel's handle on whichever device the stream has. A launch into another device's stream must
+/// fail, so with several devices the handle is that of the current context's function.
+cudaError_t findLaunchable(const void* kernel, cudaStream_t stream, CUfunction& handle) {
+  if (stream != nullptr && usesSeveralDevices()) return findFunction(kernel, handle);
+  CUkernel anywhere = nullptr;
+  HEDDLE_TRY(findKernel(kernel, anywhere));
+  handle = reinterpret_cast<CUfunction>(anywhere);
+  return cudaSuccess;
+}
+
 constexpr std::pair<size_t cudaFuncAttributes::*, CUfunction_attribute> kSizeAttributes[] = {
     {&cudaFuncAttributes::sharedSizeBytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES},
     {&cudaFuncAttributes::constSizeBytes, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES},
@@ -117,24 +128,24 @@ cudaError_t api::__cudaGetKernel(cudaKernel_t* kernel, const void* stub) {
 
 cudaError_t api::cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
                                   cudaStream_t stream) {
-  CUkernel handle = nullptr;
-  HEDDLE_TRY(findKernel(kernel, handle));
+  CUfunction handle = nullptr;
+  HEDDLE_TRY(findLaunchable(kernel, stream, handle));
   return DRIVER(cuLaunchKernel)(handle, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                                 narrowSharedBytes(sharedBytes), stream, arguments, nullptr);
 }
 
 cudaError_t api::cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                              size_t sharedBytes, cudaStream_t stream) {
-  CUkernel handle = nullptr;
-  HEDDLE_TRY(findKernel(kernel, handle));
+  CUfunction handle = nullptr;
+  HEDDLE_TRY(findLaunchable(kernel, stream, handle));
   return DRIVER(cuLaunchCooperativeKernel)(handle, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                                            narrowSharedBytes(sharedBytes), stream, arguments);
 }
 
 cudaError_t api::cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
   if (config == nullptr) return cudaErrorInvalidValue;
-  CUkernel handle = nullptr;
-  HEDDLE_TRY(findKernel(kernel, handle));
+  CUfunction handle = nullptr;
+  HEDDLE_TRY(findLaunchable(kernel, config->stream, handle));
   const CUlaunchConfig converted = driverConfig(*config);
   return DRIVER(cuLaunchKernelEx)(&converted, handle, arguments, nullptr);
 }
