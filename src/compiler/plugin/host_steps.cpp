@@ -146,7 +146,9 @@ void markDiscardedResults(llvm::Module& module) {
     if (!isRuntimeFunction(function)) continue;
     for (llvm::User* user : function.users()) {
       auto* call = llvm::dyn_cast<llvm::CallBase>(user);
-      if (call != nullptr && call->getCalledFunction() == &function && isDiscarded(*call)) calls.push_back(call);
+      if (call == nullptr || call->getCalledFunction() != &function) continue;
+      call->setCannotMerge();  // Calls that are merged lose their lines, which reports need.
+      if (isDiscarded(*call)) calls.push_back(call);
     }
   }
   if (calls.empty()) return;

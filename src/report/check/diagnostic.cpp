@@ -21,14 +21,15 @@ std::string CheckReport::summary() const {
   const uint64_t warnings = countOf(Severity::Warning);
   std::string text = errors == 0 ? "no errors" : counted(errors, "error");
   if (warnings != 0) text += " and " + counted(warnings, "warning");
-  text += " in " + counted(launches, "launch");
-  if (processes > 1) text += " by " + counted(processes, "process");
+  text += launches == 0 ? "; no kernel ran" : " in " + counted(launches, "launch");
+  if (processes > 1 && launches != 0) text += " by " + counted(processes, "process");
   return hidden == 0 ? text : text + fmt::format(" ({} hidden)", counted(hidden, "more finding"));
 }
 
 std::string headline(const Diagnostic& diagnostic) {
-  const bool saysCount = diagnostic.count == 1 || diagnostic.kind == findings::Kind::Leak;
-  return saysCount ? diagnostic.message : fmt::format("{} ({} times)", diagnostic.message, diagnostic.count);
+  const bool needsNoCount =
+      diagnostic.count == 1 || diagnostic.kind == findings::Kind::Leak || diagnostic.kind == findings::Kind::Deadlock;
+  return needsNoCount ? diagnostic.message : fmt::format("{} ({} times)", diagnostic.message, diagnostic.count);
 }
 
 std::string placeText(const SourcePlace& place) {

@@ -100,7 +100,7 @@ void explainApiError(Explainer& say) {
   }
   say.label(Role::Fault, call, "this " + error);
   say.labelObject();
-  if (!failure.reason.empty() && finding.problem != Problem::CopyOverrun) say.note("{}", failure.reason);
+  if (!failure.reason.empty() && finding.problem == Problem::FailedCall) say.note("{}", failure.reason);
 }
 
 void explainLeak(Explainer& say) {

@@ -123,9 +123,7 @@ void helpWithPartlyWritten(Explainer& say, const Event& writer) {
   }
 }
 
-}  // namespace
-
-static void explainPeerAccess(Explainer& say) {
+void explainPeerAccess(Explainer& say) {
   const Event& access = say.event();
   say.message("{} {} memory of another device", say.actor(access), verbOf(access.action));
   say.label(Role::Fault, access, fmt::format("{} {} here", say.who(access), verbOf(access.action)));
@@ -135,10 +133,13 @@ static void explainPeerAccess(Explainer& say) {
       "device reach the other with `cudaDeviceEnablePeerAccess`");
 }
 
+}  // namespace
+
 void explainOutOfBounds(Explainer& say) {
-  if (say.finding.problem == findings::Problem::PeerAccess) return explainPeerAccess(say);
+  if (say.finding.problem == Problem::PeerAccess) return explainPeerAccess(say);
   const Event& access = say.event();
-  const std::string_view verb = verbOf(access.action);
+  const bool updates = access.action != Action::Atomic && updatesInPlace(say.lineOf(access), say.expressionOf(access));
+  const std::string_view verb = updates ? "reads and writes" : verbOf(access.action);
   if (!say.finding.object) {
     const bool isNull = access.address < kNullPageBytes;
     say.message("{} {} {}", say.actor(access), verb,
@@ -151,7 +152,11 @@ void explainOutOfBounds(Explainer& say) {
   const Overrun over = overrunOf(say);
   say.message("{} {} {} of {}", say.actor(access), verb, access.offset < 0 ? "before the start" : "past the end",
               say.objectName());
-  say.label(Role::Fault, access, fmt::format("{} {} {} of {}", say.who(access), verb, say.position(access), over.size));
+  const bool isJustPast = access.offset == over.size * over.unit && over.size != 0;
+  say.label(
+      Role::Fault, access,
+      fmt::format("{} {} {}{}", say.who(access), updates ? "updates" : verb, say.position(access),
+                  isJustPast ? fmt::format(", but the last is {}", over.size - 1) : fmt::format(" of {}", over.size)));
   say.labelObject(say.elementBytes(access));
   if (say.finding.neighbour) {
     const Object& other = *say.finding.neighbour;

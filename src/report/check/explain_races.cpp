@@ -43,6 +43,14 @@ bool bothUpdate(const Explainer& say, const Event& write, const Event& other) {
   return target == say.expressionOf(other);
 }
 
+bool hasBarrierBetween(const Explainer& say, const SourcePlace& above, const SourcePlace& below) {
+  for (uint32_t line = above.line + 1; line < below.line && above.file == below.file; ++line) {
+    const std::string_view text = say.sources.line(above.file, line);
+    if (mentions(text.substr(0, std::min(text.find("//"), text.find('#'))), {"syncthreads(", "barrier("})) return true;
+  }
+  return false;
+}
+
 void helpWithRace(Explainer& say, const Event& write, const Event& other) {
   const Launch& launch = say.launchOf(write);
   const bool sameBlock = write.block == other.block;
@@ -88,7 +96,7 @@ void helpWithRace(Explainer& say, const Event& write, const Event& other) {
     say.help(
         "one thread can be a step ahead of the other. Call `__syncthreads()` between the steps: in a loop, at the end "
         "of each turn, where every thread of the block reaches it");
-  } else if (&write == &say.event(1) && other.action == Action::Read && write.place < other.place) {
+  } else if (other.action == Action::Read && hasBarrierBetween(say, write.place, other.place)) {
     say.help(
         "a fast thread may come round and write again while a slow one still reads. Call `__syncthreads()` after "
         "the read too, before the memory is used again");
@@ -102,8 +110,8 @@ std::string streamName(const Explainer& say, const Event& event) {
   return say.words("{}stream {}", event.streamIsNonBlocking ? "the non-blocking " : "", event.stream);
 }
 
-void labelStreamSide(Explainer& say, const Event& side, std::string_view when) {
-  const std::string what = fmt::format("{} {}{}", verbOf(side.action), say.position(side), when);
+void labelStreamSide(Explainer& say, const Event& side, std::string_view where) {
+  const std::string what = fmt::format("{} {}", verbOf(side.action), where);
   if (side.actor == Actor::Host) return say.label(Role::Fault, side, "the host " + what);
   if (side.actor == Actor::Copy) {
     return say.label(Role::Fault, side, fmt::format("this, in {}, {}", streamName(say, side), what));
@@ -123,19 +131,30 @@ void explainRace(Explainer& say) {
   const bool firstWrites = say.event(0).action != Action::Read;
   const Event& write = say.event(firstWrites ? 0 : 1);
   const Event& other = say.event(firstWrites ? 1 : 0);
-  if (say.finding.problem == Problem::SameValueRace) {
+  const bool isUpdate = say.finding.problem == Problem::Race && bothUpdate(say, write, other);
+  const std::string_view writeVerb = isUpdate ? "updates" : verbOf(write.action);
+  const std::string_view otherVerb = isUpdate ? "updates" : verbOf(other.action);
+  if (isUpdate) {
+    say.message("two threads of {} update the same place in {}, so an update can be lost", say.actor(write),
+                say.objectName());
+  } else if (say.finding.problem == Problem::SameValueRace) {
     say.message("threads of {} write the same value to the same place in {}", say.actor(write), say.objectName());
   } else if (other.action == Action::Read) {
     say.message("one thread of {} writes {} while another may be reading it", say.actor(write), say.objectName());
   } else {
     say.message("two threads of {} write the same place in {}, in no fixed order", say.actor(write), say.objectName());
   }
-  say.label(Role::Fault, write, fmt::format("{} {} {}", say.who(write), verbOf(write.action), say.position(write)));
+  say.label(Role::Fault, write, fmt::format("{} {} {}", say.who(write), writeVerb, say.position(write)));
   const bool isSameCell = write.offset == other.offset && write.bytes == other.bytes;
   say.label(Role::Fault, other,
-            fmt::format("{} {} {}{}", say.who(other), verbOf(other.action), isSameCell ? "it" : say.position(other),
-                        other.action == write.action ? " too" : ""));
+            fmt::format("{} {} {}{}", say.who(other), otherVerb, isSameCell ? "it" : say.position(other),
+                        otherVerb == writeVerb ? " too" : ""));
   if (say.finding.object && !isShared(*say.finding.object)) say.labelObject(say.elementBytes(write));
+  const std::string_view oneName = arrayIn(say.expressionOf(write));
+  const std::string_view otherName = arrayIn(say.expressionOf(other));
+  if (!oneName.empty() && !otherName.empty() && oneName != otherName && say.dialect() != Dialect::Python) {
+    say.note("`{}` and `{}` point to the same memory", oneName, otherName);
+  }
   helpWithRace(say, write, other);
 }
 
@@ -145,8 +164,9 @@ void explainStreamRace(Explainer& say) {
   const std::string_view doing = earlier.action == Action::Read ? "reading" : "writing";
   say.message("{} {} {} while {} may still be {} it", say.actor(later), verbOf(later.action), say.objectName(),
               say.actor(earlier), doing);
-  labelStreamSide(say, later, " without waiting");
-  labelStreamSide(say, earlier, "");
+  // Of the host's access, only the first byte is known.
+  labelStreamSide(say, later, (later.actor == Actor::Host ? "it" : say.position(later)) + " without waiting");
+  labelStreamSide(say, earlier, "it");
   say.labelObject();
   if (later.actor == Actor::Host && earlier.actor == Actor::Kernel) {
     say.help(

@@ -112,7 +112,7 @@ void explainBlockSize(Explainer& say) {
               say.countOf(threads, "thread"));
   say.labelLaunch(Role::Fault, launch);
   say.help(
-      "a GPU runs threads in warps of 32, so {} of every {} lanes are idle. The result is right, but a block of {} "
+      "a GPU runs threads in warps of 32, so {} of every {} lanes are idle. That is legal, but a block of {} "
       "would waste none",
       rounded - threads, rounded, rounded);
 }

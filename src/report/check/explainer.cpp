@@ -125,7 +125,7 @@ void Explainer::labelObject(uint64_t elementBytes) {
   if (!finding.object) return;
   const Object& object = *finding.object;
   std::string size = counted(object.bytes, "byte");
-  if (elementBytes > 1)
+  if (elementBytes > 1 && elementBytes < object.bytes)
     size += fmt::format(" ({} of {} bytes)", counted(object.bytes / elementBytes, "element"), elementBytes);
   if (!object.freed.empty()) label(Role::Background, object.freed, "freed here");
   if (object.storage == Storage::DynamicShared && finding.launch) {

@@ -1,0 +1,1 @@
+heddle_unit_tests(report USES heddle_report)
