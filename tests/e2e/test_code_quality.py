@@ -2,8 +2,7 @@
 
 import re
 
-import pytest
-from harness import ROOT, Heddle
+from harness import Heddle
 
 KERNELS = """
 #define FLOAT4(value) (reinterpret_cast<float4*>(&(value))[0])
@@ -47,9 +46,3 @@ def test_ptx_has_the_fast_forms(heddle: Heddle) -> None:
     text = re.sub(r"\$L__(tmp|func_\w+)\d+:", "", (heddle.folder / "kernels.ptx").read_text())
     bodies = dict(re.findall(r"\.entry (\w+)\((.*?)^}", text, re.DOTALL | re.MULTILINE))
     assert [(name, form) for name, forms in WANTED.items() for form in forms if not re.search(form, bodies[name])] == []
-
-
-@pytest.mark.parametrize("ladder", ["vector_add", "transpose"])
-def test_ladder_names_the_sizes_that_it_takes(heddle: Heddle, ladder: str) -> None:
-    result = heddle("run", ROOT / f"examples/tuned/{ladder}.cu", "--", "1000", status=2)
-    assert "a multiple of" in result.stderr

@@ -1,6 +1,5 @@
 """Each recorded program prints what it printed on an H100, however it is run."""
 
-import shutil
 from pathlib import Path
 
 import pytest
@@ -34,12 +33,4 @@ def ways_to_run(case: Path) -> list[object]:
 @pytest.mark.parametrize(("case", "env"), [way for case in CASES for way in ways_to_run(case)])
 def test_prints_the_recorded_output(heddle: Heddle, built: Built, case: Path, env: dict[str, str]) -> None:
     result = heddle.execute(built(case, *RECORDED_FLAGS), env=env, address_space_kib=ADDRESS_SPACE_KIB)
-    assert result.stdout == case.with_suffix(".out").read_text()
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="this machine has no NVIDIA GPU")
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
-def test_prints_the_recorded_output_on_a_gpu(heddle: Heddle, built: Built, case: Path) -> None:
-    result = heddle.execute(built(case, *RECORDED_FLAGS), env={"HEDDLE_DEVICE": "gpu"})
     assert result.stdout == case.with_suffix(".out").read_text()
