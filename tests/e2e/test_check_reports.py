@@ -77,7 +77,7 @@ def test_text_points_at_the_access_and_the_allocation(scene: Heddle) -> None:
     assert "thread (31,0,0) writes element 32, but the last is 31" in text
     assert f"--> src/{NAME}:{line_of('ALLOCATE')}:3" in text
     assert f"called from `main` at src/{NAME}:{line_of('OBTAIN')}" in text
-    assert text.endswith("heddle check: 3 errors and 2 warnings in 5 launches\n")
+    assert text.endswith("heddle check: 3 errors and 1 warning in 5 launches\n")
     assert "\x1b" not in text
 
 
@@ -95,7 +95,6 @@ def test_json_has_the_contracts_fields(scene: Heddle) -> None:
         ("data-race", "error", "collide"),
         ("leak", "error", ""),
         ("block-size", "warning", "idle"),
-        ("data-race", "warning", "collide"),
     ]
     assert findings[0]["count"] == 3
     assert [(each["file"], each["line"]) for each in findings[0]["locations"]] == [
@@ -150,13 +149,13 @@ def test_html_keeps_the_programs_text_as_text(scene: Heddle) -> None:
 def test_filters(scene: Heddle, options: str, kinds: list[str], status: int) -> None:
     known = f"""# Each of these matches, but the last.
         out-of-bounds kernel:spill
-        * "file:{NAME}:{line_of("COLLIDE")}"  # Both races.
+        * "file:{NAME}:{line_of("COLLIDE")}"  # The race.
         leak file:src/*.cu:{line_of("OBTAIN")}
         block-size file:*.cu:1"""
     scene.write("known.txt", known)
     text = scene("check", "--results", "results", "--json", "some.json", *shlex.split(options), status=status).stderr
     assert kinds_in(scene.folder / "some.json") == kinds
-    assert f"({5 - len(kinds)} more findings hidden)" in text
+    assert f"({4 - len(kinds)} more findings hidden)" in text
 
 
 @pytest.mark.parametrize(

@@ -111,9 +111,8 @@ class Cuda(gdb.Command):
             raise gdb.GdbError("Under the debugger one kernel runs at a time; break in the other one.")
         if not terms:
             thread = focus.thread_in_focus(kernel)
-            print(
-                f"kernel {kernel_name()}, {kernel.name_of(thread)}, warp {thread // WARP_SIZE}, lane {thread % WARP_SIZE}"
-            )
+            warp, lane = divmod(thread, WARP_SIZE)
+            print(f"kernel {kernel_name()}, {kernel.name_of(thread)}, warp {warp}, lane {lane}")
             return
         block = index_within("block", terms["block"], kernel.grid_size) if "block" in terms else kernel.state.block
         switch_to(kernel, block, chosen_thread(kernel, terms))

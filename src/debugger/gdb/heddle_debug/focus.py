@@ -7,15 +7,24 @@ caller of the newest frame; nothing in the program changes. To step it, the prog
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 import gdb
 import gdb.unwinder
-from gdb.FrameDecorator import FrameDecorator
 
 from .kernel import ENDED, Kernel, Waiting, device_frames, running_kernel, state_address, state_address_of
 from .mirror import Mirror
 
 STEPPING_COMMANDS = ("next", "step", "until", "advance", "finish", "nexti", "stepi")
+
+
+class Decorator(Protocol):
+    """What a frame filter is given for each frame."""
+
+    def inferior_frame(self) -> gdb.Frame: ...
+
+
+Decorated = TypeVar("Decorated", bound=Decorator)
 
 
 @dataclass
@@ -46,14 +55,16 @@ class FrameId:
 class ViewUnwinder(gdb.unwinder.Unwinder):
     """Puts the viewed thread's frames above frame 0."""
 
-    def __call__(self, pending: gdb.PendingFrame) -> gdb.UnwindInfo | None:
-        if current.viewed is None or pending.level() != 0:
+    def __call__(self, pending_frame: gdb.PendingFrame) -> gdb.UnwindInfo | None:
+        if current.viewed is None or pending_frame.level() != 0:
             return None
         waiting = current.viewed[1]
-        info = pending.create_unwind_info(FrameId(pending.read_register("sp"), pending.read_register("pc")))
-        names = ("pc", "sp", "x29") if "aarch64" in pending.architecture().name() else ("rip", "rsp", "rbp")
+        info = pending_frame.create_unwind_info(
+            FrameId(pending_frame.read_register("sp"), pending_frame.read_register("pc"))
+        )
+        names = ("pc", "sp", "x29") if "aarch64" in pending_frame.architecture().name() else ("rip", "rsp", "rbp")
         for name, value in zip(names, (waiting.address, waiting.stack_pointer, waiting.frame_pointer), strict=True):
-            info.add_saved_register(name, gdb.Value(value).cast(pending.read_register(name).type))
+            info.add_saved_register(name, gdb.Value(value).cast(pending_frame.read_register(name).type))
         return info
 
 
@@ -64,10 +75,10 @@ class DeviceFrames:
     priority = 100
     enabled = True
 
-    def filter(self, frames: Iterator[FrameDecorator]) -> Iterator[FrameDecorator]:
+    def filter(self, iterator: Iterator[Decorated]) -> Iterator[Decorated]:
         """Called by gdb."""
         shown = own_frames()
-        return (frame for frame in frames if frame.inferior_frame() in shown) if shown else frames
+        return (frame for frame in iterator if frame.inferior_frame() in shown) if shown else iterator
 
 
 class Arrival(gdb.Breakpoint):

@@ -37,9 +37,9 @@ class Mirror:
         """Keep both sides the same when the user changes one."""
         for window, real, size in [] if self._copying else self._parts:
             for source, target in ((window, real), (real, window)):
-                offset = event.address - source
+                offset = int(event.address) - source
                 if 0 <= offset < size:
-                    self._copy(event.address, target + offset, min(event.length, size - offset))
+                    self._copy(source + offset, target + offset, min(event.length, size - offset))
 
     def _copy(self, source: int, target: int, size: int) -> None:
         program = gdb.selected_inferior()
