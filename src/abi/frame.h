@@ -78,6 +78,8 @@ struct Launch {
   uint32_t multiprocessors;
   /// Not 0 if the parameters point at more memory than the CPU's caches hold, so that stores had better bypass them.
   uint32_t exceedsCache;
+  /// Not 0 if the launch is large, and each of its pointer parameters is known to point into an allocation of its own.
+  uint32_t pointersLieApart;
   /// `arenaBytes` as it grows.
   const uint64_t* arenaBytesNow;
 };

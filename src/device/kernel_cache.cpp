@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 #include <cstdlib>
 
 #include "abi/jit.h"
@@ -140,9 +141,16 @@ Result<const abi::Kernel*> KernelCache::compileIn(const std::filesystem::path& s
   if (!settings_.cpu.empty()) command.insert(command.end(), {"--cpu", settings_.cpu});
 
   // What the program preloads, such as a sanitizer or this driver, is not for the compiler.
-  auto process = Process::start(command, Output::Captured, {"LD_PRELOAD", "TMPDIR=" + scratch.string()});
+  const std::vector<std::string> environment = {"LD_PRELOAD", "TMPDIR=" + scratch.string()};
+  auto process = Process::start(command, Output::Captured, environment);
   if (!process) return failure(Code::JitCompilerNotFound, process.error().message);
   ProcessResult result = waitShowingProgress(*process, request.function);
+  if ((result.signal == SIGSEGV || result.signal == SIGABRT || result.signal == SIGXCPU) && settings_.tier == "auto") {
+    // LLVM has failed on the vector code, or has not finished in minutes. The thread tier asks much less of it.
+    command.insert(command.end(), {"--tier", "thread"});
+    if (auto again = Process::start(command, Output::Captured, environment))
+      result = waitShowingProgress(*again, request.function);
+  }
   auto bytes = readFile(output);
   if (!result.succeeded() || !bytes) return jitFailure(request.function, std::move(result));
 

@@ -73,7 +73,9 @@ Status LaunchTask::prepare(const Arguments& arguments) {
 
   if (blocks_ >= kStreamingThreads / (launch_.block.x * launch_.block.y * launch_.block.z)) {
     static const uint64_t cacheBytes = machine::cacheBytes();
-    launch_.exceedsCache = device_.memory().pointsAtMoreThan({parameters, bytes}, cacheBytes) ? 1 : 0;
+    const Memory::Footprint footprint = device_.memory().footprintOf({parameters, bytes});
+    launch_.exceedsCache = footprint.bytes > cacheBytes ? 1 : 0;
+    launch_.pointersLieApart = footprint.liesApart ? 1 : 0;
   }
   if (!isCooperative_) return {};
 

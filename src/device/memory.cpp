@@ -227,22 +227,24 @@ bool Memory::isRegistered(DeviceAddress address, uint64_t bytes) const {
 
 bool Memory::reachesAnywhere() const { return state_->reachesAnywhere.load(std::memory_order_relaxed); }
 
-bool Memory::pointsAtMoreThan(std::span<const std::byte> parameters, uint64_t bytes) const {
-  if (state_->allocatedBytes.load(std::memory_order_relaxed) <= bytes) return false;
+Memory::Footprint Memory::footprintOf(std::span<const std::byte> parameters) const {
   const std::lock_guard lock(state_->mutex);
   std::array<const Allocation*, 32> seen = {};
   size_t count = 0;
-  uint64_t total = 0;
-  for (; parameters.size() >= sizeof(DeviceAddress) && count < seen.size();
-       parameters = parameters.subspan(sizeof(DeviceAddress))) {
+  Footprint footprint = {.liesApart = !reachesAnywhere()};
+  for (; parameters.size() >= sizeof(DeviceAddress); parameters = parameters.subspan(sizeof(DeviceAddress))) {
     DeviceAddress address;
     std::memcpy(&address, parameters.data(), sizeof address);
-    const Allocation* allocation = arena_->contains(address) ? state_->holding(address) : nullptr;
-    if (allocation == nullptr || std::ranges::find(seen, allocation) != seen.end()) continue;
+    if (!arena_->contains(address)) continue;
+    const Allocation* allocation = state_->holding(address);
+    const bool isNew = allocation != nullptr && count < seen.size() && std::ranges::find(seen, allocation) == seen.end();
+    // Two mappings may show the same memory.
+    footprint.liesApart &= isNew && allocation->kind != MemoryKind::Mapped;
+    if (!isNew) continue;
     seen[count++] = allocation;
-    total += allocation->bytes;
+    footprint.bytes += allocation->bytes;
   }
-  return total > bytes;
+  return footprint;
 }
 
 std::vector<Allocation> Memory::allocations() const {

@@ -89,8 +89,12 @@ class Memory {
   /// Whether kernels have ever been able to reach memory outside the arena, or 2 GiB of it in one piece. From then on
   /// they need code that can leave its fast path and come back.
   bool reachesAnywhere() const;
-  /// Whether the allocations that the aligned words of `parameters` point into have more than `bytes` bytes together.
-  bool pointsAtMoreThan(std::span<const std::byte> parameters, uint64_t bytes) const;
+  /// The allocations that the aligned words of a kernel's parameters point into.
+  struct Footprint {
+    uint64_t bytes = 0;
+    bool liesApart = true;  ///< No two words point into the same.
+  };
+  Footprint footprintOf(std::span<const std::byte> parameters) const;
   /// A hash of the contents of all allocations in the arena.
   std::string digest() const;
   /// Whether kernels may reach memory that is outside the arena, or that another process can change.

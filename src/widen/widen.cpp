@@ -4,6 +4,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+
+#include "ir/walk.h"
 #include "widen/analysis/cost.h"
 #include "widen/emit/entry.h"
 #include "widen/emit/spacing.h"
@@ -27,6 +29,32 @@ constexpr llvm::StringLiteral kOptimise =
     "memssa>,"
     "loop-mssa(licm<allowspeculation>),adce,simplifycfg)";
 
+/// A barrier of ours may go only where it is certain to cost no more than a loop over the groups.
+void marchTogether(const ir::ThreadKernel& kernel) {
+  llvm::Function& function = *kernel.function;
+  const auto needsOwnOrder = [](const ir::Operation& operation) {
+    if (operation.accessesMemory()) return operation.access().order == ir::Order::Volatile;
+    return operation.is(ir::Op::Probe) || operation.is(ir::Op::Service);
+  };
+  const Geometry warps = Geometry::warps(kernel.block);
+  if (!kernel.block || warps.groups() < 2 || llvm::any_of(ir::operationsOf(function), needsOwnOrder)) return;
+  closeLoops(function);
+  const Order order(function);
+  if (order.loops().empty()) return;
+  const Divergence inBlock(order, warps, Among::Block);
+  const auto mayMeetAt = [&](const llvm::BasicBlock* block) {
+    return order.place(block) != Order::kExit && inBlock.pending(order.place(block)).empty();
+  };
+  for (const ir::Operation& operation : ir::operationsOf(function)) {
+    if (!operation.is(ir::Op::Sync) || abi::isCollective(operation.detailAs<abi::Sync>())) continue;
+    if (operation.detailAs<abi::Sync>() != abi::Sync::Barrier || !mayMeetAt(operation.call()->getParent())) return;
+  }
+  if (!marchGridStrideLoops(function, mayMeetAt)) return;
+  ir::runLlvmPasses(*function.getParent(), "function(loop-simplify)");
+ 
+  isolateLatches(function);
+}
+
 void canonicalise(const ir::ThreadKernel& kernel, llvm::TargetMachine& machine, const ir::Stages& stages) {
   llvm::Function& function = *kernel.function;
   llvm::Module& module = *function.getParent();
@@ -49,7 +77,8 @@ void canonicalise(const ir::ThreadKernel& kernel, llvm::TargetMachine& machine, 
   stages.optimise("split-inductions", module, [&] { splitInductions(function); });
   stages.run("split-local-accesses", module, [&] { splitLocalAccesses(function); });
   stages.run("yield-in-polling-loops", module, [&] { yieldInPollingLoops(function); });
-  stages.run("decompose-addresses", module, [&] { decomposeAddresses(function); });
+  stages.optimise("march-together", module, [&] { marchTogether(kernel); });
+ stages.run("decompose-addresses", module, [&] { decomposeAddresses(function); });
   stages.optimise("look-ahead", module, [&] { lookAhead(function); });
   stages.run("remove-dead-code", module, [&] {
     ir::runLlvmPasses(module, "function(adce)");

@@ -1,4 +1,6 @@
 // heddle-jit: one kernel of a PTX file to a shared object. See abi/jit.h.
+#include <sys/resource.h>
+
 #include <cstdlib>
 
 #include "jit/compile.h"
@@ -41,7 +43,17 @@ Result<std::unique_ptr<llvm::TargetMachine>> checkUsage(const Options& options) 
   return machine;
 }
 
+/// LLVM can loop for ever on unusual vector code. The device takes the signal as a cue to ask for the thread tier.
+void limitTime() {
+  constexpr rlim_t kMostSeconds = 120;
+  rlimit limit = {};
+  getrlimit(RLIMIT_CPU, &limit);
+  limit.rlim_cur = std::min(limit.rlim_cur, kMostSeconds);
+  setrlimit(RLIMIT_CPU, &limit);
+}
+
 Status runJit(const Options& options) {
+  if (options.tier == Tier::Auto) limitTime();
   const auto machine = checkUsage(options);
   if (!machine) return withStatus(machine.error(), JitStatus::Usage);
   Result<std::string> text = readFile(options.operands[0]);

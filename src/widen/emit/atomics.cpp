@@ -2,6 +2,7 @@
 
 #include "widen/emit/memory.h"
 #include "widen/emit/slow_path.h"
+#include "widen/emit/tallies.h"
 
 namespace heddle::widen {
 namespace {
@@ -11,8 +12,7 @@ using llvm::Value;
 /// Lanes take their turns in ascending order. A block has one worker, so only global memory needs the CPU's atomics.
 class AtomicEmitter {
  public:
-  AtomicEmitter(Group& group, const ir::Operation& atomic)
-      : group_(group), ir_(group.ir()), atomic_(atomic), locator_(group, atomic), type_(atomic.elementType()) {}
+  AtomicEmitter(Group& group, const ir::Operation& atomic, Value* tallies) : group_(group), ir_(group.ir()), atomic_(atomic), locator_(group, atomic), type_(atomic.elementType()), tallies_(tallies) {}
 
   Value* emit() {
     const std::optional<Runs> runs = locator_.proven();
@@ -29,6 +29,10 @@ class AtomicEmitter {
 
  private:
   Value* apply(Value* pointer, llvm::ArrayRef<Value*> operands) {
+    if (tallies_ != nullptr) {
+      tally(group_, tallies_, pointer, operands.front());
+      return ir_.getInt32(0);
+    }
     if (!locator_.isWindowed()) return ir::emitAtomic(ir_, atomic_.access(), pointer, operands);
     Value* old = group_.within({locator_.region()}, ir_.CreateLoad(type_, pointer));
     group_.within({locator_.region()}, ir_.CreateStore(ir::applyAtomic(ir_, atomic_.access(), old, operands), pointer));
@@ -116,7 +120,7 @@ class AtomicEmitter {
   }
 
   Value* atManyAddresses(const std::optional<Runs>& runs) {
-    if (!locator_.isWindowed()) {
+    if (!locator_.isWindowed() && !locator_.failsForGood()) {
       Value* addresses = group_.spill(locator_.addresses());
       return byLanes([&](Value* lane, llvm::ArrayRef<Value*> operands) {
         return apply(locateGlobal(group_, group_.loadLane(ir_.getInt64Ty(), addresses, lane), atomic_.bytes()),
@@ -129,11 +133,11 @@ class AtomicEmitter {
       return ir::Values{};
     };
     Value* valid = group_.allActive(places.inside);
-    group_.choose(runs ? ir_.CreateOr(runs->valid, valid) : valid, Odds::Likely, [] { return ir::Values{}; }, fail);
+    group_.choose(runs && locator_.isWindowed() ? ir_.CreateOr(runs->valid, valid) : valid, Odds::Likely, [] { return ir::Values{}; }, fail);
     Value* offsets = group_.spill(places.indices);
     return byLanes([&](Value* lane, llvm::ArrayRef<Value*> operands) {
-      Value* offset = ir_.CreateZExt(group_.loadLane(ir_.getInt32Ty(), offsets, lane), ir_.getInt64Ty());
-      return apply(ir_.CreatePtrAdd(places.base, offset), operands);
+      Value* index = group_.loadLane(places.indices->getType()->getScalarType(), offsets, lane);
+      return apply(ir_.CreateGEP(llvm::ArrayType::get(ir_.getInt8Ty(), places.scale), places.base, index), operands);
     });
   }
 
@@ -142,12 +146,12 @@ class AtomicEmitter {
   ir::Operation atomic_;
   Locator locator_;
   llvm::Type* type_;
+ Value* tallies_;
 };
 
 }  // namespace
 
-void emitAtomic(Group& group, const ir::Operation& atomic) {
-  group.define(*atomic.call(), AtomicEmitter(group, atomic).emit());
+void emitAtomic(Group& group, const ir::Operation& atomic, Value* tallies) { group.define(*atomic.call(), AtomicEmitter(group, atomic, tallies).emit());
 }
 
 }  // namespace heddle::widen

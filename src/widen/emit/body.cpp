@@ -9,6 +9,7 @@
 #include "widen/emit/probes.h"
 #include "widen/emit/router.h"
 #include "widen/emit/saved.h"
+#include "widen/emit/tallies.h"
 
 namespace heddle::widen {
 namespace {
@@ -30,6 +31,8 @@ class BodyEmitter {
         done_(group.newBlock("done")),
         router_(group, sites, done_, live_) {
     if (sites.reduceToLoops() && group.cpu().isX86) streamed_ = streamingStores(order_);
+ if (sites.reduceToLoops()) deferred_ = deferrableAdditions(order_);
+ if (!deferred_.empty()) tallies_ = declareTallies(*done_->getModule());
   }
 
   Body emit() {
@@ -40,7 +43,7 @@ class BodyEmitter {
     }
     ir_.SetInsertPoint(done_);
     ir_.CreateRet(ir_.CreateLoad(ir_.getInt32Ty(), result_));
-    return {done_->getParent(), saved_.finish(), exchange_.words(), !streamed_.empty(), saved_.standIns()};
+    return {done_->getParent(), saved_.finish(), exchange_.words(), !streamed_.empty(), saved_.standIns(), tallies_};
   }
 
  private:
@@ -88,7 +91,7 @@ class BodyEmitter {
       case ir::Op::Store:
         return emitStore(group_, operation, streamed_.contains(&inst) ? Streaming::IfLarge : Streaming::Never);
       case ir::Op::Atomic:
-        return emitAtomic(group_, operation);
+        return emitAtomic(group_, operation, deferred_.contains(&inst) ? tallies_ : nullptr);
       case ir::Op::Probe:
         return emitProbe(group_, operation);
       case ir::Op::Fence:
@@ -202,6 +205,8 @@ class BodyEmitter {
   Router router_;
   llvm::SwitchInst* dispatch_ = nullptr;
   llvm::SmallPtrSet<const llvm::Instruction*, 8> streamed_;
+ llvm::SmallPtrSet<const llvm::Instruction*, 8> deferred_;
+ llvm::GlobalVariable* tallies_ = nullptr;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "widen/analysis/cost.h"
 #include "widen/emit/arithmetic.h"
+#include "widen/emit/tallies.h"
 #include "widen/finish/finish.h"
 
 namespace heddle::widen {
@@ -178,6 +179,7 @@ llvm::Function* emitBlockLoops(const Body& body, const Divergence& divergence, c
                                const Geometry& geometry, llvm::ArrayRef<unsigned> groupsPerTurn) {
   llvm::Function* entry = declareEntry(body, llvm::Type::getVoidTy(body.function->getContext()), 2);
   BlockLoops(*entry, body, sites, geometry, groupsPerTurn).emit(prefersRowsOutermost(divergence, geometry));
+ if (body.tallies != nullptr) keepTallies(*entry, body.tallies);
   return entry;
 }
 
@@ -196,9 +198,11 @@ void inlineBody(const Body& body, llvm::Function& entry) {
     llvm::InlineFunction(*llvm::cast<llvm::CallInst>(user), info, false, nullptr, /*InsertLifetime=*/false);
   }
   body.function->eraseFromParent();
-  llvm::convertUsersOfConstantsToInstructions(llvm::to_vector_of<llvm::Constant*>(body.standIns.all));
+  llvm::SmallVector<llvm::GlobalVariable*> standIns = body.standIns.all;
+ if (body.tallies != nullptr) standIns.push_back(body.tallies);
+ llvm::convertUsersOfConstantsToInstructions(llvm::to_vector_of<llvm::Constant*>(standIns));
   llvm::IRBuilder<> ir(&entry.getEntryBlock(), entry.getEntryBlock().begin());
-  for (llvm::GlobalVariable* standIn : body.standIns.all) {
+  for (llvm::GlobalVariable* standIn : standIns) {
     llvm::AllocaInst* variable = ir.CreateAlloca(standIn->getValueType());
     variable->setAlignment(*standIn->getAlign());
     standIn->removeDeadConstantUsers();

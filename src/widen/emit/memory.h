@@ -10,7 +10,8 @@ enum class Streaming : bool { Never, IfLarge };
 
 void emitLoad(Group& group, const ir::Operation& load);
 void emitStore(Group& group, const ir::Operation& store, Streaming streaming);
-void emitAtomic(Group& group, const ir::Operation& atomic);
+/// With `tallies`, it is an addition that may be deferred.
+void emitAtomic(Group& group, const ir::Operation& atomic, llvm::Value* tallies);
 void emitFence(Group& group, const ir::Operation& fence);
 
 }  // namespace heddle::widen

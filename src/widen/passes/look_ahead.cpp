@@ -15,7 +15,7 @@ using llvm::Value;
 /// nothing wraps, and what it cannot follow stands still.
 class Rates {
  public:
-  Rates(ir::Builder& ir, const llvm::Loop* loop) : ir_(ir), loop_(loop) {}
+  Rates(ir::Builder& ir, const llvm::LoopInfo& loops, const llvm::Loop* loop) : ir_(ir), loops_(loops), loop_(loop) {}
 
   /// An i64, or null for none.
   Value* of(const AddressSum& sum) {
@@ -23,6 +23,20 @@ class Rates {
     for (const AddressSum::Term& term : sum.terms)
       total = plus(total, times(of(term.index, 0), ir_.getInt64(term.scale)));
     return total;
+  }
+
+   /// Whether a counter's step is less than its limit, so that the loop may take a second turn. Null if none is seen.
+  Value* repeats() {
+    for (llvm::PHINode& phi : loop_->getHeader()->phis()) {
+      for (llvm::User* next : phi.users()) {
+        for (llvm::User* user : next->users()) {
+          const auto* test = llvm::dyn_cast<llvm::ICmpInst>(user);
+          if (test == nullptr || !test->isRelational() || !loop_->contains(test) || !loop_->isLoopInvariant(test->getOperand(1))) continue;
+          if (Value* step = ofInduction(phi)) return ir_.CreateICmpSLT(step, wide(test->getOperand(1)));
+        }
+      }
+    }
+    return nullptr;
   }
 
  private:
@@ -56,7 +70,9 @@ class Rates {
       case Instruction::Trunc:
         return operand(0);
       case Instruction::PHI:
-        return ofInduction(*llvm::cast<llvm::PHINode>(inst));
+        if (loop_ != nullptr) return ofInduction(*llvm::cast<llvm::PHINode>(inst));
+        if (!loops_.isLoopHeader(inst->getParent())) return nullptr;
+        return of(llvm::cast<llvm::PHINode>(inst)->getIncomingValueForBlock(loops_.getLoopFor(inst->getParent())->getLoopPreheader()), depth + 1);
       default:
         return nullptr;
     }
@@ -64,25 +80,41 @@ class Rates {
 
   Value* ofInduction(const llvm::PHINode& phi) {
     llvm::SmallVector<Value*, 4> steps;
-    if (loop_ == nullptr || phi.getParent() != loop_->getHeader() || !findSteps(phi, *loop_, steps)) return nullptr;
+    if (phi.getParent() != loop_->getHeader() || !findSteps(phi, *loop_, steps)) return nullptr;
     Value* total = nullptr;
     for (Value* step : steps) total = plus(total, wide(step));
     return total;
   }
 
   ir::Builder& ir_;
-  const llvm::Loop* loop_;
+  const llvm::LoopInfo& loops_;
+ const llvm::Loop* loop_;
 };
 
-/// Enough to cover the wait for main memory.
-Value* distanceFor(ir::Builder& ir, Value* rate, const llvm::Loop* loop) {
-  constexpr int64_t kTurns = 4;
+/// Enough to cover the wait for main memory, or null.
+Value* distanceInBlocks(ir::Builder& ir, const llvm::LoopInfo& loops, const AddressSum& sum) {
   constexpr int64_t kBlocks = 2;
   constexpr int64_t kLeastBytes = 2048;
+  Value* rate = Rates(ir, loops, nullptr).of(sum);
+  if (rate == nullptr) return nullptr;
   const auto* known = llvm::dyn_cast<llvm::ConstantInt>(rate);
-  if (known == nullptr || known->isZero() || loop != nullptr)
-    return ir.CreateMul(rate, ir.getInt64(loop != nullptr ? kTurns : kBlocks));
+  if (known == nullptr || known->isZero()) return ir.CreateMul(rate, ir.getInt64(kBlocks));
   return ir.CreateMul(rate, ir.getInt64(llvm::divideCeil(kLeastBytes, known->getValue().abs().getZExtValue())));
+}
+
+Value* distanceInTurns(ir::Builder& ir, const llvm::LoopInfo& loops, const llvm::Loop& loop, const AddressSum& sum) {
+  Rates rates(ir, loops, &loop);
+  Value* rate = rates.of(sum);
+  if (rate == nullptr) return nullptr;
+  // A turn with a barrier takes the whole block's time.
+  const bool waits = llvm::any_of(loop.blocks(), [](const llvm::BasicBlock* block) {
+    return llvm::any_of(*block, [](const Instruction& inst) { return ir::Operation(&inst).is(ir::Op::Sync); });
+  });
+  Value* distance = ir.CreateMul(rate, ir.getInt64(waits ? 2 : 4));
+  // A grid-stride loop is often launched with a thread for each element.
+  Value* repeats = llvm::isa<llvm::Constant>(rate) ? nullptr : rates.repeats();
+  Value* otherwise = repeats != nullptr ? distanceInBlocks(ir, loops, sum) : nullptr;
+  return otherwise != nullptr ? ir.CreateSelect(repeats, distance, otherwise) : distance;
 }
 
 bool differsOnlyInOffset(const AddressSum& a, const AddressSum& b) {
@@ -107,9 +139,8 @@ void lookAhead(llvm::Function& kernel) {
     if (streams.size() == kMostStreams || llvm::any_of(streams, covers)) continue;
     llvm::IRBuilder<> ir(&inst);
     const llvm::Loop* loop = loops.getLoopFor(inst.getParent());
-    Value* rate = Rates(ir, loop).of(sum);
-    if (rate == nullptr) continue;
-    sum.ahead = distanceFor(ir, rate, loop);
+    sum.ahead = loop != nullptr ? distanceInTurns(ir, loops, *loop, sum) : distanceInBlocks(ir, loops, sum);
+    if (sum.ahead == nullptr) continue;
     access.setOperand(0, sum.write(ir));
     streams.push_back(sum);
   }

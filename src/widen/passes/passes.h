@@ -46,6 +46,12 @@ void decomposeAddresses(llvm::Function& kernel);
 /// Sets `AddressSum::ahead` from how each address moves with the turns of its loop, or else with the block's index.
 void lookAhead(llvm::Function& kernel);
 
+/// Makes a block take the turns of a grid-stride loop together, so that it walks memory in longer pieces.
+///   if (i < n) do { body; i += step; } while (i < n);
+///   =>   on = i < n;  do { if (on) { body; on = i + step < n; }  i += step; } while (__syncthreads_or(on));
+/// Needs: closed loops. All threads must reach the loop together, which `mayMeetAt` says of the block before it.
+bool marchGridStrideLoops(llvm::Function& kernel, llvm::function_ref<bool(const llvm::BasicBlock*)> mayMeetAt);
+
 /// Marks for full unrolling the short loops of known length around barriers, such as the levels of a tree.
 void markBarrierLoops(llvm::Function& kernel);
 
