@@ -133,6 +133,10 @@ struct ProbeSink {
   void (*receive)(ProbeSink* sink, const Probe* probe);
   /// ProbeTable::rangeCount of them. The tool may change them whenever it is called, but not move them.
   const PassRange* ranges;
+  /// Under kProbeChecks, lanes that come to the __syncthreads with this site may just add themselves to `arrived`.
+  uint32_t barrier = kNoIndex;
+  /// For each warp. Lanes that are not in it may leave a __syncthreads untold.
+  uint32_t arrived[kWarpSize] = {};
 };
 
 }  // namespace heddle::abi

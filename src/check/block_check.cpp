@@ -25,7 +25,7 @@ BlockCheck::BlockCheck(LaunchCheck& launch)
       sites_(launch.table().sites),
       witness_(launch),
       order_(launch.process().ticks, launch.ticks(), launch.releases(), launch.threads()),
-      waits_(launch, witness_),
+      waits_(launch, witness_, *this),
       accesses_(launch, order_, waits_, witness_) {
   receive = [](abi::ProbeSink* sink, const abi::Probe* probe)
                 __attribute__((flatten)) { static_cast<BlockCheck*>(sink)->onProbe(*probe); };
@@ -73,6 +73,8 @@ void BlockCheck::onProbe(const abi::Probe& probe) {
                           [&](uint64_t members, uint32_t lanes) { order_.syncWarp(probe.warp, lanes, members); });
     case abi::ProbeKind::AbsentLane:
       return waits_.useAbsentLane(probe);
+    case abi::ProbeKind::Reach:
+      return waits_.poll(probe);
     case abi::ProbeKind::Malloc:
       return accesses_.onMalloc(probe);
     case abi::ProbeKind::Free:
@@ -102,7 +104,10 @@ void BlockCheck::onNamedBarrier(const abi::Probe& probe, const abi::ProbeSite& s
 
 [[gnu::noinline]] void BlockCheck::onStrongAccess(const abi::Probe& probe, const abi::ProbeSite& site) {
   if (site.space == abi::Space::Local) return;
-  if (site.kind != abi::ProbeKind::Store && (site.flags & abi::ProbeSite::kUnused) == 0) waits_.poll(probe);
+  if (site.kind != abi::ProbeKind::Store && (site.flags & abi::ProbeSite::kUnused) == 0) {
+    waits_.poll(probe);
+    if (site.space == abi::Space::Global) order_.observe(probe.warp, probe.value(std::countr_zero(probe.lanes)));
+  }
   const bool isFence = site.order >= abi::Order::Release;
   if (site.kind == abi::ProbeKind::Load || (!isFence && !order_.hasFenced())) return;
   forEachValue(probe, [&](uint64_t address, uint32_t lanes) {

@@ -16,6 +16,7 @@ void BlockOrder::startBlock(uint32_t block) {
   takeTicks(std::exchange(used_, 0) + 1);
   barrier_ = now_;
   untoldLanes_ = {};
+  observations_.clear();
   if (states_.empty()) return;
   states_.clear();
   hasFenced_ = false;
@@ -169,6 +170,19 @@ void BlockOrder::acquire(uint32_t warp, uint32_t lanes, uint64_t flag, abi::Scop
     thread.known = after;
     knowingWarps_ |= bitAt(warp);
   }
+}
+
+void BlockOrder::observe(uint32_t warp, uint64_t address) {
+  constexpr size_t kMostObservations = 8;
+  const auto known = std::ranges::find(observations_, address, &Observation::address);
+  if (known != observations_.end()) return void(known->warps |= bitAt(warp));
+  if (observations_.size() == kMostObservations) observations_.erase(observations_.begin());
+  observations_.push_back({address, bitAt(warp), now_});
+}
+
+bool BlockOrder::hasObserved(uint32_t warp, uint64_t address) const {
+  const auto known = std::ranges::find(observations_, address, &Observation::address);
+  return known != observations_.end() && ((known->warps & bitAt(warp)) != 0 || known->first < barrier_);
 }
 
 BlockOrder::Relation BlockOrder::relate(Cell earlier, uint32_t thread, bool isShared) {

@@ -34,6 +34,9 @@ class BlockOrder {
   void release(uint32_t warp, uint32_t lanes, uint64_t flag, abi::Scope scope, bool isFence);
   void acquire(uint32_t warp, uint32_t lanes, uint64_t flag, abi::Scope scope);
   bool hasFenced() const { return hasFenced_; }
+  /// A strong read needs no fence to come after the atomics on the same word, as when the last block resets a counter.
+  void observe(uint32_t warp, uint64_t address);
+  bool hasObserved(uint32_t warp, uint64_t address) const;
 
   struct Relation {
     Releases::Answer::Kind kind;
@@ -62,6 +65,11 @@ class BlockOrder {
     Tick before;
     const Knowledge* ofThread;
   };
+  struct Observation {
+    uint64_t address;
+    uint32_t warps;
+    Tick first;
+  };
 
   void advance();
   void takeTicks(uint32_t count);
@@ -84,6 +92,7 @@ class BlockOrder {
   std::array<Tick, 32> warpSyncs_ = {}, partialSyncs_ = {};
   std::array<uint32_t, 32> untoldLanes_ = {};
   std::vector<LaneTicks> laneTicks_;
+  std::vector<Observation> observations_;  // The latest few.
 
   // The rest stays empty in a kernel without fences.
   std::vector<Thread> states_;

@@ -35,6 +35,7 @@ struct Calls::Thread {
 
   /// What is to be logged if the program throws away what the last call gave.
   std::vector<Ignored> ifDiscarded;
+  std::optional<size_t> badFree;
   /// Those that asking for the last error would still bring to light.
   std::vector<Ignored> logged;
 };
@@ -50,6 +51,7 @@ void Calls::start(const device::ApiCall& call) {
   Thread& thread = thisThread();
   thread.call = call;
   thread.ifDiscarded.clear();
+  thread.badFree.reset();
 }
 
 findings::HostCall Calls::place() {
@@ -124,11 +126,22 @@ void Calls::withdrawSeen(int result) {
 void Calls::discardError() {
   constexpr size_t kMostKept = 1024;
   Thread& thread = thisThread();
+  if (const std::optional<size_t> number = std::exchange(thread.badFree, std::nullopt)) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = badFreesSeen_.find(*number); found != badFreesSeen_.end()) badFreesSeen_.erase(found);
+  }
   for (Thread::Ignored& ignored : std::exchange(thread.ifDiscarded, {})) {
     ignored.number = process_.log.add(ignored.finding);
     if (thread.logged.size() == kMostKept) thread.logged.erase(thread.logged.begin());
     thread.logged.push_back(std::move(ignored));
   }
+}
+
+void Calls::succeed() {
+  const std::lock_guard lock(mutex_);
+  // Another compiler's code does not say when it throws an error away.
+  if (!process_.hasLiteralKernel) return;
+  for (const size_t number : std::exchange(badFreesSeen_, {})) process_.log.withdraw(number);
 }
 
 findings::Event Calls::eventAt(uint64_t address, const Buffer* buffer) {
@@ -152,7 +165,11 @@ void Calls::reportBadFree(uint64_t address) {
     finding.object = buffer->object;
     buffer->mayLeak = false;
   }
-  process_.log.add(std::move(finding));
+  const size_t number = process_.log.add(std::move(finding));
+  if (!std::string_view(thisThread().call->name).starts_with("cuda")) return;
+  thisThread().badFree = number;
+  const std::lock_guard lock(mutex_);
+  badFreesSeen_.insert(number);
 }
 
 bool Calls::reportFreedEnd(const device::CopyRequest& request) {

@@ -1,6 +1,8 @@
 // Checks the program's API calls: frees that cannot succeed, and errors that nobody looks at.
 #pragma once
 
+#include <set>
+
 #include "check/process.h"
 #include "device/observer.h"
 
@@ -14,6 +16,8 @@ class Calls {
   void start(const device::ApiCall& call);
   void end(int result, const char* errorName, std::string_view explanation);
   void discardError();
+  /// The process ends with status 0, so it has coped with the errors that it looked at.
+  void succeed();
 
   void requestFree(device::DeviceAddress address);
   void requestCopy(const device::CopyRequest& request);
@@ -38,6 +42,8 @@ class Calls {
   void withdrawSeen(int result);
 
   Process& process_;
+  std::mutex mutex_;
+  std::multiset<size_t> badFreesSeen_;  // Their numbers in the log.
 };
 
 }  // namespace heddle::check

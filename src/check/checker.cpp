@@ -42,7 +42,9 @@ class CallbackCheck final : public device::WorkObserver {
 class Checker final : public device::Observer {
  public:
   explicit Checker(findings::ResultsFile file)
-      : process_(std::move(file), std::getenv(findings::kDebugVariable) != nullptr) {}
+      : process_(std::move(file), std::getenv(findings::kDebugVariable) != nullptr) {
+    on_exit([](int status, void* kept) { *static_cast<int*>(kept) = status; }, &exitStatus_);
+  }
 
   Needs needs() const override {
     return {.probes = abi::kProbeAccesses | abi::kProbeBarriers | abi::kProbeChecks,
@@ -118,6 +120,7 @@ class Checker final : public device::Observer {
     const findings::Launch& described =
         work->event.launch.emplace(describeLaunch(launch.function, launch.shape, std::exchange(work->event.call, {})));
     process_.log.countLaunch(described.kernel, described.literal);
+    if (described.literal) process_.hasLiteralKernel = true;
     const abi::Extent block = launch.shape.block, grid = launch.shape.grid;
     const uint32_t threads = block.x * block.y * block.z;
     // One small block is a chore that is not meant to be fast.
@@ -171,6 +174,7 @@ class Checker final : public device::Observer {
   }
 
   void onExit() override {
+    if (exitStatus_ == 0) calls_.succeed();
     // After a fault no free can succeed.
     if (process_.hasStickyError) return;
     for (const BufferPointer& buffer : process_.buffers.all()) {
@@ -214,6 +218,7 @@ class Checker final : public device::Observer {
 
   Process process_;
   Calls calls_{process_};
+  int exitStatus_ = 0;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// `heddle check`, inside the program's process. docs/architecture.md tells how it works.
+// `heddle check`, inside the program's process. docs/check.md tells how it works.
 #pragma once
 
 #include <memory>

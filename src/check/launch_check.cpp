@@ -129,6 +129,9 @@ const Footprint* LaunchCheck::enter(Region& region, uint32_t index) {
   const std::lock_guard lock(mutex_);
   if (site.kind != ProbeKind::Load) region.widestStore = std::max<uint32_t>(region.widestStore, site.bytes);
   if (!work_->isPlaced || region.buffer->allocation.id == 0) return nullptr;
+  // Only a stream that does not exist yet could race with these writes. That is worth little of the launch's time.
+  constexpr uint64_t kSmallBytes = 1 << 20;
+  if (!region.keepsReads && region.bytes > kSmallBytes) return nullptr;
   std::unique_ptr<Footprint>& footprint = region.footprints[static_cast<size_t>(*usage)];
   if (footprint == nullptr) footprint = std::make_unique<Footprint>(region.bytes, index);
   return footprint->isUsable() ? footprint.get() : nullptr;

@@ -22,6 +22,7 @@ struct Process {
   /// A kernel has a finding, which also accounts for the sticky error that it may have ended with.
   std::atomic<bool> hasKernelError = false;
   std::atomic<bool> hasStickyError = false;
+  std::atomic<bool> hasLiteralKernel = false;
 };
 
 }  // namespace heddle::check

@@ -62,6 +62,14 @@ class WarpAccess {
         horizon_(horizon),
         mine_(makeCell(horizon.first + horizon.span, probe.site, 0, probe.warp * abi::kWarpSize)) {}
 
+  /// The commonest case of all, in as little code as may be: a whole warp, side by side, on words at rest.
+  [[gnu::always_inline]] bool checkWholeRun() {
+    if constexpr (kBytes >= 4 && kBytes <= 16 && kPath != Path::Atomic) {
+      return probe_.stride == kBytes && probe_.lanes == ~0U && checkRun<32, true>(probe_.first, 0, ~0U);
+    }
+    return false;
+  }
+
   [[gnu::always_inline]] uint32_t check() {
     const uint32_t lanes = probe_.lanes;
     if constexpr (kBytes >= 4 && kBytes <= 16 && kPath != Path::Atomic) {
@@ -100,15 +108,16 @@ class WarpAccess {
   }
 
   /// `kLanes` lanes from `firstLane` on lie side by side from `address` on. Bit 0 of `lanes` is for the first.
-  template <unsigned kLanes>
+  template <unsigned kLanes, bool kOnlyAtRest = false>
   [[gnu::always_inline]] bool checkRun(uint64_t address, uint32_t firstLane, uint32_t lanes) {
     const uint32_t lowest = std::countr_zero(lanes), count = std::bit_width(lanes) - lowest;
     const uint64_t begin = address + lowest * kBytes, last = begin + (count - 1) * kBytes;
     if (begin - start_ >= places_ || last - start_ >= places_ || address % kBytes != 0) return false;
     const bool hasHoles = lanes >> lowest != device::lowBits(count);
-    const int64_t word = static_cast<int64_t>(address - origin_) / 4;
+    const int64_t word = static_cast<int64_t>(address - origin_) >> 2;
     if (kReads && last + kBytes > writtenEnd_ && !areWritten(word + lowest * kWords, count * kWords)) return false;
-    if (kPath != Path::QuietLoad && !recordRun<kLanes>(word, mine_ + kCellBytes + firstLane, lanes)) return false;
+    if (kPath != Path::QuietLoad && !recordRun<kLanes, kOnlyAtRest>(word, mine_ + kCellBytes + firstLane, lanes))
+      return false;
     if (hasHoles) {
       for (const uint32_t lane : device::Bits(lanes)) noteBytes(address + lane * kBytes);
       return true;
@@ -132,8 +141,26 @@ class WarpAccess {
     return missing == 0;
   }
 
+  /// Whether the cells of all the lanes, idle or not, are over, or are all their own since the last tick.
   template <unsigned kLanes>
+  [[gnu::always_inline]] bool areAtRest(const Cell* cells, Cell first) const {
+    Octet latest = {}, differences = {};
+    for (unsigned at = 0; at < kLanes * kWords; at += 8) {
+      const auto octet = loadFrom<Octet>(cells + at);
+      latest = latest > octet ? latest : octet;
+    }
+    if (!anyOf(!horizon_.isOver(latest))) return true;
+    for (unsigned at = 0; at < kLanes * kWords; at += 8) {
+      differences |= loadFrom<Octet>(cells + at) ^ (first + (kOctetIndices + at) / kWords);
+    }
+    return !anyOf((differences & (~Cell{0} << 32 | kCellHasEarlier | kCellThread)) != 0);
+  }
+
+  template <unsigned kLanes, bool kOnlyAtRest>
   [[gnu::always_inline]] bool recordRun(int64_t word, Cell first, uint64_t lanes) {
+    const bool isAtRest = areAtRest<kLanes>(cells_.write + word, first) &&
+                          (!hasReaders_ || areAtRest<kLanes>(cells_.recent + word, first));
+    if (kOnlyAtRest && !isAtRest) return false;
     const auto forEachOctet = [&](auto visit) __attribute__((always_inline)) {
       OctetTest any = {};
       for (unsigned at = 0; at < kLanes * kWords; at += 8) {
@@ -145,14 +172,15 @@ class WarpAccess {
     };
     const auto cellsAt = [](const Cell* cells) __attribute__((always_inline)) { return loadFrom<Octet>(cells); };
     const bool writesAreOpen =
-        forEachOctet([&](int64_t at, const Octet& mine, const OctetTest&) __attribute__((always_inline)) {
+        !isAtRest && forEachOctet([&](int64_t at, const Octet& mine, const OctetTest&) __attribute__((always_inline)) {
           return !horizon_.precedes(cellsAt(cells_.write + at), mine);
         });
     if (writesAreOpen) return false;
-    const bool readsAreOpen = hasReaders_ && forEachOctet([&](int64_t at, const Octet& mine,
-                                                              const OctetTest&) __attribute__((always_inline)) {
-                                return !horizon_.bothPrecede(cellsAt(cells_.recent + at), mine);
-                              });
+    const bool readsAreOpen =
+        !isAtRest && hasReaders_ &&
+        forEachOctet([&](int64_t at, const Octet& mine, const OctetTest&) __attribute__((always_inline)) {
+          return !horizon_.bothPrecede(cellsAt(cells_.recent + at), mine);
+        });
     if (readsAreOpen && !kReads) return false;
     if (!readsAreOpen) {
       forEachOctet([&](int64_t at, const Octet& mine, const OctetTest& active) __attribute__((always_inline)) {
@@ -265,17 +293,28 @@ uint32_t onAnyCpu(const abi::Probe& probe, const SiteState& state, const Horizon
 }
 
 #if defined(__x86_64__)
-template <Path kPath, unsigned kBytes>
-[[gnu::target("avx2,bmi,bmi2,lzcnt")]] uint32_t onAvx2(const abi::Probe& probe, const SiteState& state,
-                                                       const Horizon& horizon) {
-  return WarpAccess<kPath, kBytes>(probe, state, horizon).check();
+template <Path kPath, unsigned kBytes, bool kTriesWholeRun = kPath != Path::Atomic>
+[[gnu::target("avx2,bmi,bmi2,lzcnt"), gnu::noinline]] uint32_t onAvx2(const abi::Probe& probe, const SiteState& state,
+                                                                      const Horizon& horizon) {
+  if constexpr (kTriesWholeRun) {
+    return WarpAccess<kPath, kBytes>(probe, state, horizon).checkWholeRun()
+               ? 0
+               : onAvx2<kPath, kBytes, false>(probe, state, horizon);
+  } else {
+    return WarpAccess<kPath, kBytes>(probe, state, horizon).check();
+  }
 }
 
-template <Path kPath, unsigned kBytes>
-[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,bmi,bmi2,lzcnt")]] uint32_t onAvx512(const abi::Probe& probe,
-                                                                                       const SiteState& state,
-                                                                                       const Horizon& horizon) {
-  return WarpAccess<kPath, kBytes>(probe, state, horizon).check();
+template <Path kPath, unsigned kBytes, bool kTriesWholeRun = kPath != Path::Atomic>
+[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,bmi,bmi2,lzcnt"), gnu::noinline]] uint32_t onAvx512(
+    const abi::Probe& probe, const SiteState& state, const Horizon& horizon) {
+  if constexpr (kTriesWholeRun) {
+    return WarpAccess<kPath, kBytes>(probe, state, horizon).checkWholeRun()
+               ? 0
+               : onAvx512<kPath, kBytes, false>(probe, state, horizon);
+  } else {
+    return WarpAccess<kPath, kBytes>(probe, state, horizon).check();
+  }
 }
 #endif
 

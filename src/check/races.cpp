@@ -117,6 +117,9 @@ void Races::compare(const Attempt& attempt, uint64_t word, Cell old, Cell mine) 
     const bool countsOnLockstep = before->order == abi::Order::Volatile && site.order == abi::Order::Volatile &&
                                   threadOf(old) / abi::kWarpSize == attempt.probe.warp;
     if (isSameBlock ? !countsOnLockstep : !staysInBlock(*before) && !staysInBlock(site)) return;
+  } else if (!isSameBlock && !isPlain(*before)) {
+    const uint64_t address = attempt.region.origin + word * 4;
+    if (order_.hasObserved(attempt.probe.warp, address - address % before->bytes)) return;
   }
 
   const uint32_t first = std::min(siteOf(old), attempt.probe.site), second = std::max(siteOf(old), attempt.probe.site);

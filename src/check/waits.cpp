@@ -10,12 +10,6 @@ namespace heddle::check {
 using findings::Finding;
 using findings::Problem;
 
-void Waits::startBlock() {
-  if (!arrivals_.empty()) arrived_ = {};
-  arrivals_.clear();
-  hasPolled_ = false;
-}
-
 void Waits::gather(std::vector<Arrival>& groups, Arrival more) {
   const auto known = std::ranges::find(groups, more.site, &Arrival::site);
   if (known == groups.end()) return groups.push_back(more);
@@ -23,9 +17,15 @@ void Waits::gather(std::vector<Arrival>& groups, Arrival more) {
   known->threads += more.threads;
 }
 
-void Waits::addArrival(const abi::Probe& probe) {
-  gather(arrivals_, {probe.site, probe.warp * abi::kWarpSize + std::countr_zero(probe.lanes),
-                     static_cast<uint32_t>(std::popcount(probe.lanes))});
+void Waits::countArrivals() {
+  for (uint32_t warp = 0; warp < counted_.size(); ++warp) {
+    const uint32_t lanes = sink_.arrived[warp] & ~counted_[warp];
+    if (lanes == 0) continue;
+    counted_[warp] |= lanes;
+    barriers_[warp] = sink_.barrier;
+    gather(arrivals_, {sink_.barrier, warp * abi::kWarpSize + std::countr_zero(lanes),
+                       static_cast<uint32_t>(std::popcount(lanes))});
+  }
 }
 
 std::vector<findings::Event> Waits::eventsOf(const std::vector<Arrival>& groups) const {
@@ -38,20 +38,19 @@ std::vector<findings::Event> Waits::eventsOf(const std::vector<Arrival>& groups)
   return events;
 }
 
-void Waits::closeBarrier() {
-  if (arrivals_.size() > 1) [[unlikely]] {
-    std::erase_if(arrivals_, [&](const Arrival& arrival) {
-      // Warps that have different jobs meet at a numbered barrier from different places.
-      return launch_.table().sites[arrival.site].sync == static_cast<uint16_t>(abi::Sync::NamedBarrier);
-    });
-  }
-  if (arrivals_.size() > 1) [[unlikely]] {
+void Waits::compareBarriers() {
+  countArrivals();
+  // Warps that have different jobs meet at a numbered barrier from different places.
+  std::erase_if(arrivals_, [&](const Arrival& arrival) {
+    return launch_.table().sites[arrival.site].sync == static_cast<uint16_t>(abi::Sync::NamedBarrier);
+  });
+  if (arrivals_.size() > 1) {
     std::ranges::sort(arrivals_, {}, &Arrival::site);
     witness_.note({Problem::DifferentBarriers, arrivals_.front().site, arrivals_.back().site}, 1,
                   [&](Finding& finding) { finding.events = eventsOf(arrivals_); });
   }
   arrivals_.clear();
-  arrived_ = {};
+  counted_ = {};
 }
 
 void Waits::enterCollective(const abi::Probe& probe) {
@@ -103,6 +102,7 @@ void Waits::noteMismatch(const device::Wait& wait, std::span<const device::Wait>
 }
 
 void Waits::onDeadlock(std::span<const device::Wait> waits) {
+  countArrivals();
   uint32_t pollingWarps = 0;
   for (const device::Wait& wait : waits) pollingWarps |= wait.sync == abi::Sync::Yield ? device::bitAt(wait.warp) : 0;
   std::vector<Arrival> groups;

@@ -1,27 +1,31 @@
 // Checks where the threads of a block wait: at barriers, in warp operations, and in loops that poll.
 #pragma once
 
+#include <algorithm>
+
 #include "check/witness.h"
 
 namespace heddle::check {
 
 class Waits {
  public:
-  Waits(LaunchCheck& launch, Witness& witness) : launch_(launch), witness_(witness) {}
+  Waits(LaunchCheck& launch, Witness& witness, abi::ProbeSink& sink)
+      : launch_(launch), witness_(witness), sink_(sink) {}
 
-  void startBlock();
+  void startBlock() { hasPolled_ = false; }
 
   /// At a barrier that the whole block meets at.
   [[gnu::always_inline]] void arrive(const abi::Probe& probe) {
-    arrived_[probe.warp] |= probe.lanes;
-    barriers_[probe.warp] = probe.site;
-    if (arrivals_.empty() || arrivals_.back().site != probe.site) return addArrival(probe);
-    arrivals_.back().threads += std::popcount(probe.lanes);
+    if (sink_.barrier != probe.site && !isEmpty_) countArrivals();
+    sink_.barrier = probe.site;
+    sink_.arrived[probe.warp] |= probe.lanes;
+    isEmpty_ = false;
   }
   /// Whether these are the first lanes to leave it.
   [[gnu::always_inline]] bool depart(const abi::Probe& probe) {
-    if ((arrived_[probe.warp] & probe.lanes) == 0) return false;
-    closeBarrier();
+    if ((sink_.arrived[probe.warp] & probe.lanes) == 0) return false;
+    if (!arrivals_.empty()) compareBarriers();
+    clearBarrier();
     return true;
   }
   void arriveAtNamed(const abi::Probe& probe) { barriers_[probe.warp] = probe.site; }
@@ -46,15 +50,24 @@ class Waits {
     uint32_t site, mask;
   };
 
-  void addArrival(const abi::Probe& probe);
-  void closeBarrier();
+  /// Puts the lanes that have come since the last call down to the sink's barrier.
+  void countArrivals();
+  void compareBarriers();
+  void clearBarrier() {
+    std::ranges::fill(sink_.arrived, 0);
+    sink_.barrier = abi::kNoIndex;
+    isEmpty_ = true;
+  }
   static void gather(std::vector<Arrival>& groups, Arrival more);
   std::vector<findings::Event> eventsOf(const std::vector<Arrival>& groups) const;
   void noteMismatch(const device::Wait& wait, std::span<const device::Wait> all);
 
   LaunchCheck& launch_;
   Witness& witness_;
-  std::array<uint32_t, 32> arrived_ = {};
+  abi::ProbeSink& sink_;
+  bool isEmpty_ = true;
+  // These two stay empty while all lanes come to one barrier.
+  std::array<uint32_t, 32> counted_ = {};
   std::vector<Arrival> arrivals_;
   /// The site at which each warp last did so.
   std::array<uint32_t, 32> barriers_ = {}, polls_ = {};

@@ -67,6 +67,7 @@ Status makeLiteral(llvm::Module& module, const Backend& backend, const std::stri
   HEDDLE_TRY(backend.runPasses(module, forDebugger ? "nvvm-reflect" : "nvvm-reflect,mem2reg"));
   HEDDLE_TRY(
       backend.runPasses(module, forDebugger ? "always-inline,globaldce" : "always-inline,function(mem2reg),globaldce"));
+  alignForVectors(module);
   llvm::outs() << nameLocalObjects(module);
   if (forDebugger) HEDDLE_TRY(writeBitcode(module, output + ".bc"));
   keepOnlyLines(module);

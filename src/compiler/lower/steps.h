@@ -73,6 +73,10 @@ void restoreSignedIndices(llvm::Module& module);
 /// Replaces each local object by a call of __heddle_local, and gives their table. See ptx/literal_image.h.
 std::string nameLocalObjects(llvm::Module& module);
 
+/// Aligns local and shared arrays for the widest access that they could hold. Programs, CUB among them, cast such
+/// arrays to vectors and count on the optimiser to align them.
+void alignForVectors(llvm::Module& module);
+
 /// Whether the module was compiled with -G.
 bool hasFullDebugInfo(const llvm::Module& module);
 

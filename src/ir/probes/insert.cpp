@@ -93,6 +93,7 @@ class Inserter {
       }
     }
     probeAbsentLanes(function_, shuffles_, table_);
+    if (wants(abi::kProbeChecks)) yieldInPlainSpins(function_, table_);
   }
 
  private:
@@ -167,6 +168,11 @@ class Inserter {
     if (isPlainLoad && (space != abi::Space::Shared || quiet_.contains(access.call()))) {
       probe.range = site.range = table_.rangeFor(site.object);
       probe.bytes = site.bytes;
+      if (space == abi::Space::Shared && site.object != abi::kNoIndex) {
+        const abi::ProbeObject& object = table_.object(site.object);
+        probe.strays = strays(access, ir_.CreateSub(access.operand(0), ir_.getInt32(object.start)), object.bytes);
+        probe.objectBytes = object.bytes;
+      }
     }
     add(site, access, probe);
 
@@ -184,15 +190,19 @@ class Inserter {
     for (llvm::Value* word : wordsMoved(ir_, access)) add(site, access, {.value = word});
   }
 
+  /// Whether the access, at `offset` in an object of that size, is outside it or misaligned.
+  llvm::Value* strays(const Operation& access, llvm::Value* offset, uint32_t bytes) {
+    llvm::Value* isOutside = ir_.CreateICmpUGE(offset, ir_.getInt32(bytes - std::min(bytes, access.bytes() - 1)));
+    return ir_.CreateOr(isOutside, ir_.CreateIsNotNull(ir_.CreateAnd(access.operand(0), access.bytes() - 1)));
+  }
+
   void probeLocalAccess(const abi::ProbeSite& site, const Operation& access) {
     if (site.object == abi::kNoIndex) return;
     const Operation& object = provenance_->localFor(site.object);
     const uint32_t bytes = table_.object(site.object).bytes;
     llvm::Value* start = create(ir_, Op::Local, object.detail(), ir_.getInt32Ty(), object.operands());
     llvm::Value* offset = ir_.CreateSub(access.operand(0), start);
-    llvm::Value* isOutside = ir_.CreateICmpUGE(offset, ir_.getInt32(bytes - std::min<uint32_t>(bytes, site.bytes - 1)));
-    llvm::Value* isMisaligned = ir_.CreateIsNotNull(ir_.CreateAnd(access.operand(0), site.bytes - 1));
-    add(site, access, {.value = offset, .condition = ir_.CreateOr(isOutside, isMisaligned)});
+    add(site, access, {.value = offset, .condition = strays(access, offset, bytes)});
   }
 
   void probeHeap(const Operation& operation) {
@@ -217,12 +227,15 @@ class Inserter {
       // The second operand counts the threads, and is 0 for all.
       if (sync >= abi::Sync::NamedBarrier)
         probe.value = ir_.CreateOr(operation.operand(0), ir_.CreateShl(operation.operand(1), 8));
+      const bool isFiltered = wants(abi::kProbeChecks) && sync < abi::Sync::NamedBarrier;
+      if (isFiltered) probe.filter = ProbeOp::Filter::Arrival;
       add(site(ProbeKind::Arrive), operation, probe);
+      if (isFiltered) probe.filter = ProbeOp::Filter::Departure;
       if (wants(abi::kProbeChecks) && sync != abi::Sync::NamedArrive)
         addAfter(site(ProbeKind::Depart), operation, probe);
     } else if (abi::isCollective(sync) && wants(abi::kProbeChecks)) {
       const uint32_t index =
-          add(site(ProbeKind::Collective), operation, {.value = operation.operand(0), .isMask = true});
+          add(site(ProbeKind::Collective), operation, {.value = operation.operand(0), .filter = ProbeOp::Filter::Mask});
       if (sync == abi::Sync::Shuffle) shuffles_[operation.call()] = index;
       if (sync == abi::Sync::Warp) addAfter(site(ProbeKind::WarpSynced), operation, {.value = operation.operand(0)});
     }

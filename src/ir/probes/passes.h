@@ -27,4 +27,8 @@ llvm::DenseSet<const llvm::Instruction*> quietLoads(llvm::Function& kernel, cons
 void probeAbsentLanes(llvm::Function& function, const llvm::DenseMap<llvm::Instruction*, uint32_t>& sites,
                       SiteTable& table);
 
+/// Makes `while (!flag) {}` give other threads their turn, and puts a Reach in it. The checker then finds the race or
+/// the deadlock, where the kernel would hang.
+void yieldInPlainSpins(llvm::Function& function, SiteTable& table);
+
 }  // namespace heddle::ir

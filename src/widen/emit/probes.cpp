@@ -7,6 +7,7 @@ namespace heddle::widen {
 namespace {
 
 using llvm::Value;
+using Filter = ir::ProbeOp::Filter;
 
 class ProbeEmitter {
  public:
@@ -37,10 +38,14 @@ class ProbeEmitter {
       skips = ir_.CreateIsNull(lanes);
     } else if (probe_.range != abi::kNoIndex) {
       skips = liesInRange();
-    } else if (probe_.isMask && group_.shape(probe_.value).isUniform()) {
+    } else if (probe_.filter == Filter::Mask && group_.shape(probe_.value).isUniform()) {
       skips = ir_.CreateICmpEQ(group_.held(probe_.value), group_.mask());
+    } else if (probe_.filter == Filter::Arrival) {
+      skips = arriveQuietly();
+    } else if (probe_.filter == Filter::Departure) {
+      skips = ir_.CreateIsNull(ir_.CreateAnd(loadScratch(ir_.getInt32Ty(), arrived()), lanes));
     }
-    if (skips == nullptr) return call(lanes);
+    if (skips == nullptr) skips = isUnwatched();
     llvm::BasicBlock* tells = group_.newBlock("probe");
     llvm::BasicBlock* after = group_.newBlock();
     group_.branch(skips, Odds::Likely, after, tells);
@@ -55,6 +60,24 @@ class ProbeEmitter {
 
   Value* sink() { return group_.frame().blockField(ir_.getPtrTy(), offsetof(abi::Block, sink)); }
   Value* fieldOf(Value* base, size_t offset) { return ir_.CreateConstInBoundsGEP1_64(ir_.getInt8Ty(), base, offset); }
+
+  Value* loadScratch(llvm::Type* type, Value* field) {
+    return group_.within({Region::Scratch}, ir_.CreateLoad(type, field));
+  }
+  Value* arrived() {
+    return ir_.CreateGEP(ir_.getInt32Ty(), fieldOf(sink(), offsetof(abi::ProbeSink, arrived)),
+                         group_.parameter(Parameter::Group));
+  }
+
+  /// Gives whether it could.
+  Value* arriveQuietly() {
+    Value* expected = loadScratch(ir_.getInt32Ty(), fieldOf(sink(), offsetof(abi::ProbeSink, barrier)));
+    Value* isExpected = ir_.CreateICmpEQ(expected, ir_.getInt32(site_));
+    Value* more = ir_.CreateSelect(isExpected, group_.mask(), ir_.getInt32(0));
+    Value* lanes = arrived();
+    group_.within({Region::Scratch}, ir_.CreateStore(ir_.CreateOr(loadScratch(ir_.getInt32Ty(), lanes), more), lanes));
+    return isExpected;
+  }
 
   Value* scaled(Value* index, const AddressSum::Term& term) {
     Value* wide = ir_.CreateIntCast(index, index->getType()->getWithNewBitWidth(64), term.isSigned);
@@ -86,6 +109,13 @@ class ProbeEmitter {
     return ir_.CreateAdd(varying, group_.splat(uniform));
   }
 
+  /// The profiler samples the blocks of a large launch, and clears `receive` for the others.
+  Value* isUnwatched() {
+    llvm::LoadInst* receive = ir_.CreateLoad(ir_.getPtrTy(), fieldOf(sink(), offsetof(abi::ProbeSink, receive)));
+    receive->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(ir_.getContext(), {}));
+    return ir_.CreateIsNull(receive);
+  }
+
   Value* rangeField(size_t offset) {
     llvm::LoadInst* ranges = ir_.CreateLoad(ir_.getPtrTy(), fieldOf(sink(), offsetof(abi::ProbeSink, ranges)));
     ranges->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(ir_.getContext(), {}));
@@ -99,7 +129,38 @@ class ProbeEmitter {
                                      ir_.getInt64(bytes - 1));
   }
 
+  /// For an address that is uniform but for one 32-bit index: turns the range into bounds on that. Otherwise null.
+  Value* indexLiesInRange(Value* start) {
+    Value* distance = ir_.CreateSub(start, ir_.getInt64(offset_));
+    const AddressSum::Term* moving = nullptr;
+    for (const AddressSum::Term& term : terms_) {
+      if (group_.shape(term.index).isUniform()) {
+        distance = ir_.CreateSub(distance, scaled(group_.held(term.index), term));
+      } else if (std::exchange(moving, &term) != nullptr) {
+        return nullptr;
+      }
+    }
+    if (moving == nullptr || !moving->index->getType()->isIntegerTy(32)) return nullptr;
+    if (moving->scale < probe_.bytes || !llvm::isPowerOf2_64(moving->scale)) return nullptr;
+    const auto indexFrom = [&](Value* bytes) {
+      Value* index =
+          ir_.CreateAShr(ir_.CreateAdd(bytes, ir_.getInt64(moving->scale - 1)), llvm::Log2_64(moving->scale));
+      index = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, index, ir_.getInt64(moving->isSigned ? INT32_MIN : 0));
+      return ir_.CreateTrunc(ir_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, index, ir_.getInt64(INT32_MAX)),
+                             ir_.getInt32Ty());
+    };
+    Value* lowest = indexFrom(distance);
+    Value* count = ir_.CreateSub(indexFrom(ir_.CreateAdd(distance, placesFor(probe_.bytes))), lowest);
+    Value* inside =
+        ir_.CreateICmpULT(ir_.CreateSub(group_.lanes(moving->index), group_.splat(lowest)), group_.splat(count));
+    return ir_.CreateAnd(group_.allActive(inside),
+                         ir_.CreateIsNull(ir_.CreateAnd(ir_.CreateSub(start, distance), probe_.bytes - 1)));
+  }
+
   Value* liesInRange() {
+    if (probe_.strays == ir_.getFalse()) {
+      return ir_.CreateICmpUGE(rangeField(offsetof(abi::PassRange, bytes)), ir_.getInt64(probe_.objectBytes));
+    }
     Value* start = rangeField(offsetof(abi::PassRange, start));
     const auto stride = static_cast<int64_t>(stride_);
     if (isLinear_ && stride % probe_.bytes == 0) {
@@ -109,6 +170,7 @@ class ProbeEmitter {
       return ir_.CreateAnd(ir_.CreateICmpULT(ir_.CreateSub(lowest, start), placesFor(length + probe_.bytes)),
                            ir_.CreateIsNull(ir_.CreateAnd(lowest, probe_.bytes - 1)));
     }
+    if (Value* inside = probe_.value->getType()->isIntegerTy(64) ? indexLiesInRange(start) : nullptr) return inside;
     Value* addresses = probe_.value->getType()->isIntegerTy(32) ? group_.lanes(probe_.value) : values();
     const auto spread = [&](Value* value) {
       return group_.splat(ir_.CreateTrunc(value, addresses->getType()->getScalarType()));

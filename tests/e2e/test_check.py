@@ -1,0 +1,127 @@
+"""What `heddle check` finds, and what it leaves alone."""
+
+import csv
+import json
+import re
+from pathlib import Path
+
+import pytest
+from harness import ROOT, Built, Heddle
+
+BUGS = ROOT / "tests/bugs"
+with (BUGS / "expected.tsv").open() as table:
+    KINDS = {row["name"]: row["kind"] for row in csv.DictReader(table, delimiter="\t")}
+FAULTY = [name for name, kind in KINDS.items() if kind != "none"]
+
+Errors = list[tuple[str, set[int]]]
+
+
+def errors_of(heddle: Heddle, source: Path, *arguments: object, status: int) -> Errors:
+    """Runs `heddle check ARGUMENTS`, and gives each error's kind and its lines in `source`."""
+    result = heddle("check", "--json", "report.json", *arguments, status=status)
+    assert status == 1 or result.stdout == "ok\n"
+    return [
+        (finding["kind"], {place["line"] for place in finding["locations"] if Path(place["file"]).name == source.name})
+        for finding in json.loads((heddle.folder / "report.json").read_text())["findings"]
+        if finding["severity"] == "error"
+    ]
+
+
+def marks_in(source: Path) -> dict[int, str]:
+    """For each line with a comment `// BUG`, the word after that."""
+    matches = [re.search(r"// BUG ?(\S*)", line) for line in source.read_text().splitlines()]
+    return {number: match[1] for number, match in enumerate(matches, 1) if match}
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_finds_the_bug_on_its_line(heddle: Heddle, name: str) -> None:
+    source = BUGS / f"{name}.cu"
+    errors = errors_of(heddle, source, source, status=1)
+    assert any(kind == KINDS[name] and lines & marks_in(source).keys() for kind, lines in errors), errors
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_correct_program_has_no_error(heddle: Heddle, name: str) -> None:
+    source = BUGS / f"{name}.cu"
+    assert errors_of(heddle, source, "-DFIXED", source, status=0) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        *[(name, options) for name in ("memory", "races", "streams") for options in ("--threads=1", "--threads=4")],
+        ("pipelines", "--threads=4"),
+        ("memory", "--tier=thread"),
+        ("races", "--tier=thread"),
+        ("races", "--shuffle=1"),
+        ("races", "--shuffle=2"),
+    ],
+)
+def test_finds_each_variant_and_nothing_else(heddle: Heddle, built: Built, name: str, options: str) -> None:
+    source = BUGS / f"variants/{name}.cu"
+    assert errors_of(heddle, source, options, built(source), "--", "fixed", status=0) == []
+
+    errors = errors_of(heddle, source, options, built(source), status=1)
+    marked = set(marks_in(source).items())
+    assert marked - {(line, kind) for kind, lines in errors for line in lines} == set()
+    assert [(kind, lines) for kind, lines in errors if not any((line, kind) in marked for line in lines)] == []
+
+
+def test_shuffle_gives_an_order_for_each_seed(heddle: Heddle) -> None:
+    program = heddle.compile(
+        r"""
+        #include <cstdio>
+        __managed__ int order[32], next;
+        __global__ void queue() {
+          if (threadIdx.x % 32 == 0) order[atomicAdd(&next, 1)] = blockIdx.x * 4 + threadIdx.x / 32;
+        }
+        int main() {
+          queue<<<8, 128>>>();
+          cudaDeviceSynchronize();
+          for (int warp : order) printf("%d ", warp);
+        }
+        """
+    )
+    first, again, other = (
+        [int(word) for word in heddle("check", "--shuffle", seed, program).stdout.split()] for seed in (1, 1, 2)
+    )
+    assert first == again != other
+    assert sorted(first) == list(range(32))
+    blocks = [warp // 4 for warp in first]
+    assert blocks != sorted(blocks)
+    assert [warp % 4 for warp in first] != [0, 1, 2, 3] * 8
+
+
+def test_explains_a_peer_access_without_permission(heddle: Heddle) -> None:
+    program = heddle.compile(
+        """
+        __global__ void set(int* data) { *data = 1; }
+        int main(int count, char**) {
+          int* data;
+          cudaMalloc(&data, sizeof(int));
+          cudaSetDevice(1);
+          if (count > 1) cudaDeviceEnablePeerAccess(0, 0);
+          set<<<1, 1>>>(data);
+          cudaFree(data);
+        }
+        """
+    )
+    assert "cudaDeviceEnablePeerAccess" in heddle("check", "--devices", 2, program, status=1).stderr
+    heddle("check", "--devices", 2, program, "--", "allow")
+
+
+def test_failed_launch_is_reported_after_a_crash_unless_it_was_seen(heddle: Heddle) -> None:
+    program = heddle.compile(
+        """
+        #include <cstdlib>
+        __global__ void idle() {}
+        int main(int count, char**) {
+          idle<<<1, 2048>>>();
+          if (count > 1 && cudaGetLastError() != cudaSuccess) return 0;
+          cudaGetLastError();
+          abort();
+        }
+        """
+    )
+    assert "error[api-error]" in heddle("check", program, status=1).stderr
+    heddle("check", program, "--", "look")
