@@ -1,7 +1,8 @@
 // Scenes in which MPI and NCCL are given device pointers, for test_mpi.py. The argument names one.
 // link: -ccbin mpicxx -lnccl
-#include <mpi-ext.h>
 #include <mpi.h>
+// This one needs mpi.h first.
+#include <mpi-ext.h>
 #include <nccl.h>
 
 #include <csignal>

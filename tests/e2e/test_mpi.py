@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-import pytest
 from harness import ROOT, Built, Completed, Heddle
 
 JACOBI = ROOT / "examples/cluster/jacobi.cu"
@@ -47,13 +46,16 @@ def test_jacobi_gives_one_result_on_any_number_of_ranks(heddle: Heddle, built: B
     assert outputs.pop().endswith("as on the host\n")
 
 
+def test_jacobi_runs_over_tcp(heddle: Heddle, built: Built) -> None:
+    job(heddle, 2, "run", built(JACOBI), "--", 30, 60, OMPI_MCA_btl="self,tcp", OMPI_MCA_btl_tcp_if_include="lo")
+
+
 def test_one_rank_needs_no_launcher(heddle: Heddle, built: Built) -> None:
     assert "as on the host" in heddle("run", built(JACOBI), "--", 8, 3, env=MPI_SETTINGS).stdout
 
 
-@pytest.mark.parametrize("transport", ["^tcp,openib", "self,tcp"])
-def test_messages_collectives_and_nccl(heddle: Heddle, built: Built, transport: str) -> None:
-    job(heddle, 3, "run", built(SCENES), "--", "correct", OMPI_MCA_btl=transport, OMPI_MCA_btl_tcp_if_include="lo")
+def test_messages_collectives_and_nccl(heddle: Heddle, built: Built) -> None:
+    job(heddle, 3, "run", built(SCENES), "--", "correct")
 
 
 def test_check_finds_nothing_in_correct_programs(heddle: Heddle, built: Built) -> None:
