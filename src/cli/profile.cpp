@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 
 #include "cli/tool.h"
@@ -17,6 +18,7 @@ struct ProfileOptions {
   std::string baseline;
   std::string tolerance;
   std::string results;
+  bool exact = false;
 };
 
 struct Gate {
@@ -40,6 +42,7 @@ CommandLine profileCommandLine(ProfileOptions& options) {
   line.addValue("--baseline", "FILE", options.baseline,
                 "Fail if a kernel's counters are worse than in this JSON profile");
   line.addValue("--tolerance", "PERCENT", options.tolerance, "How much worse they may be; default 5");
+  line.addFlag("--exact", options.exact, "Count every block, however long that takes");
   line.addValue("--results", "FOLDER", options.results, "Run nothing, and report on a HEDDLE_RESULTS folder");
   return line;
 }
@@ -107,6 +110,7 @@ ExitStatus profileCommand(const Words& words) {
     HEDDLE_TRY(processes);
     return tellProfile(options, *gate, (*request)->program, options.results, *processes, {});
   }
+  if (options.exact) setenv(findings::kExactVariable, "1", 1);
   const Result<WatchedRun> run = runUnderTool("profile", **request);
   HEDDLE_TRY(run);
   return tellProfile(options, *gate, (*request)->program, run->folder.path(), run->processes, run->ending);

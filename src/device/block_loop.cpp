@@ -112,8 +112,13 @@ void BlockLoop::runRow(BlockRunner& runner) {
   const uint64_t row = next / grid.x;
   const abi::Extent first = {static_cast<uint32_t>(next % grid.x), static_cast<uint32_t>(row % grid.y),
                              static_cast<uint32_t>(row / grid.y)};
-  const auto count =
-      static_cast<uint32_t>(std::min<uint64_t>(shuffles ? 1 : chunk_.end - chunk_.next, grid.x - first.x));
+  auto count = static_cast<uint32_t>(std::min<uint64_t>(shuffles ? 1 : chunk_.end - chunk_.next, grid.x - first.x));
+  if (task_.observer_ != nullptr) {
+    uint32_t unwatched = 0;
+    while (unwatched < count && !task_.observer_->watches(next + unwatched)) ++unwatched;
+    if (unwatched > 0) return runUnwatched(first, unwatched);
+    count = 1;
+  }
   const Outcome outcome = runner.run(first, count);
   if (outcome == Outcome::Parked) {
     chunk_.next += runner.current().x - first.x + 1;
@@ -122,6 +127,29 @@ void BlockLoop::runRow(BlockRunner& runner) {
     chunk_.next += count;
     if (outcome != Outcome::Done) reportFailure(runner, outcome);
   }
+}
+
+void BlockLoop::runUnwatched(abi::Extent first, uint32_t count) {
+  if (const Status status = plainRunner_ != nullptr ? Status() : bindUnwatched(); !status) {
+    task_.failWith(status.error());
+    return;
+  }
+  Outcome outcome = plainRunner_->run(first, count);
+  chunk_.next += outcome == Outcome::Parked ? plainRunner_->current().x - first.x + 1 : count;
+  while (outcome == Outcome::Parked && !task_.device_.hasFailed()) outcome = plainRunner_->resume();
+  reportFailure(*plainRunner_, outcome);
+}
+
+Status BlockLoop::bindUnwatched() {
+  const abi::Kernel& watched = *task_.kernel_.code;
+  const Result<CompiledKernel*> plain = task_.device_.platform().cache().get(
+      task_.function_, watched.lanes != 0 ? std::optional(task_.launch_.block) : std::nullopt,
+      {.reachesAnywhere = task_.device_.memory().reachesAnywhere() ? 1U : 0U});
+  HEDDLE_TRY(plain);
+  plainLaunch_ = task_.launch_;
+  plainLaunch_.localBytes += (*plain)->code->localBytes - watched.localBytes;
+  plainRunner_ = std::make_unique<BlockRunner>();
+  return plainRunner_->bind(*(*plain)->code, plainLaunch_, task_);
 }
 
 void BlockLoop::noteParked() {

@@ -23,6 +23,8 @@ class BlockLoop {
   bool claimChunk();
   BlockRunner* idleRunner();
   void runRow(BlockRunner& runner);
+  void runUnwatched(abi::Extent first, uint32_t count);
+  Status bindUnwatched();
   uint64_t shuffled(uint64_t block);
   void noteParked();
   void pollParked();
@@ -41,7 +43,9 @@ class BlockLoop {
   Clock::time_point started_;  // Only for the thread that has block 0, in a launch of several.
   bool mayNeedHelp_ = false;
   std::vector<std::unique_ptr<BlockObserver>> observers_;
-  std::vector<uint64_t> window_;  // The shuffled blocks that start at `windowStart_`.
+  abi::Launch plainLaunch_;
+  std::unique_ptr<BlockRunner> plainRunner_;  // For blocks that the observer does not watch.
+  std::vector<uint64_t> window_;              // The shuffled blocks that start at `windowStart_`.
   uint64_t windowStart_ = 0;
 };
 

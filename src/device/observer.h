@@ -57,6 +57,9 @@ class LaunchObserver : public WorkObserver {
   /// Called by each worker that joins, perhaps at once, and again for each block that it parks. It may give null only
   /// if the observer asked for no probes.
   virtual std::unique_ptr<BlockObserver> observeBlocks() { return nullptr; }
+  /// Asked before the block with this linear index starts. One that is not watched runs code without probes, and must
+  /// not wait for another block.
+  virtual bool watches(uint64_t /*block*/) { return true; }
 };
 
 /// What it refers to lives until the launch's `onEnd` has returned.

@@ -35,8 +35,8 @@ void fields(auto& visit, Is<Advice> auto& advice) {
 }
 void fields(auto& visit, Is<Measurement> auto& one) {
   visit(one.symbol, one.grid, one.block, one.sharedBytes, one.registers, one.registersAreEstimate, one.residentBlocks,
-        one.occupancy, one.limiter, one.counters, one.l2Bytes, one.dramBytes, one.cacheSampling, one.wasRegrouped,
-        one.faulted, one.time, one.bound, one.bounds, one.lines, one.advice);
+        one.occupancy, one.limiter, one.counters, one.l2Bytes, one.dramBytes, one.watchedShare, one.cacheSampling,
+        one.wasRegrouped, one.faulted, one.time, one.bound, one.bounds, one.lines, one.advice);
 }
 void fields(auto& visit, Is<Span> auto& span) {
   visit(span.work, span.device, span.stream, span.start, span.time, span.subject, span.isPageable, span.routine);

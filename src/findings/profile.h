@@ -11,6 +11,9 @@
 
 namespace heddle::findings {
 
+/// If it is set, the profiler counts every block.
+inline constexpr const char* kExactVariable = "HEDDLE_PROFILE_EXACT";
+
 /// An array with an element for each value of an enum that ends with `Count`.
 template <class Enum, class T>
 struct EnumArray : std::array<T, static_cast<size_t>(Enum::Count)> {
@@ -128,6 +131,7 @@ struct Measurement {
   Counters counters = {};
   uint64_t l2Bytes = 0;
   uint64_t dramBytes = 0;
+  double watchedShare = 1;     ///< Of the blocks. Below 1, the counters are scaled up from those.
   uint32_t cacheSampling = 1;  ///< The cache model followed one in this many lines of memory.
   bool wasRegrouped = false;   ///< The kernel ran thread by thread, and its warps were put together afterwards.
   bool faulted = false;        ///< It ended early, so the counts are of a part.

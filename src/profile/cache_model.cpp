@@ -156,8 +156,9 @@ std::vector<CacheOutcome> replayCaches(const device::Model& model, const SiteMap
   const double bytesPerLine = 1.0 * kLineBytes * tally.trace.sampling();
   const double l1Bytes = timing.l1Bytes - 1.0 * placement.residentBlocks * placement.sharedBytes;
   std::vector<Sampled> sampled(sites.accesses.size());
-  L1Caches l1(model.multiprocessors, l1Bytes / bytesPerLine);
-  L2Cache l2(model.l2Bytes * timing.l2UsableShare / bytesPerLine, sampled);
+  const double l2Lines = model.l2Bytes * tally.watchedShare / bytesPerLine;
+  L1Caches l1(model.multiprocessors, l1Bytes * tally.watchedShare / bytesPerLine);
+  L2Cache l2(l2Lines * timing.l2UsableShare, sampled);
   for (const CacheEvent& event : events) {
     using enum L1Caches::Answer;
     const SiteMap::Access& access = sites.accesses[event.access];
@@ -173,11 +174,11 @@ std::vector<CacheOutcome> replayCaches(const device::Model& model, const SiteMap
     if (access.kind != AccessKind::GlobalStore && l2.read(event, now)) sums.waitsForDram += 1;
     if (access.kind != AccessKind::GlobalLoad) l2.write(event);
   }
-  l2.finish(model.l2Bytes * timing.l2DirtyShare / bytesPerLine);
+  l2.finish(l2Lines * timing.l2DirtyShare);
 
   std::vector<CacheOutcome> outcomes;
   for (size_t index = 0; index < sampled.size(); ++index) {
-    const double expectedLines = 1.0 * tally.accesses[index].l2Lines / tally.trace.sampling();
+    const double expectedLines = tally.watchedShare * tally.accesses[index].l2Lines / tally.trace.sampling();
     outcomes.push_back(outcomeOf(sampled[index], sites.accesses[index], expectedLines));
   }
   return outcomes;

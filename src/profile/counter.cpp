@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <memory>
+#include <utility>
 
 namespace heddle::profile {
 namespace {
@@ -27,19 +27,24 @@ class BlockCache {
   std::array<uint64_t, 4096> slots_ = {};
 };
 
-struct Scratch {
+}  // namespace
+
+struct CounterScratch {
   FootprintMemo memo;
   BlockCache cache;
 };
 
+namespace {
+
 /// One for each thread, since thousands of blocks may be resident. It is too large for static thread-local storage.
-Scratch& threadScratch() {
-  static thread_local std::unique_ptr<Scratch> owner;
-  static thread_local constinit Scratch* scratch = nullptr;
-  if (scratch == nullptr) [[unlikely]] {
-    owner = std::make_unique<Scratch>();
-    scratch = owner.get();
-  }
+CounterScratch& threadScratch() {
+  static thread_local CounterScratch* scratch = nullptr;
+  // A static destructor may still launch after the main thread's owner has gone. It then gets one that is never freed.
+  struct Owner {
+    ~Owner() { delete std::exchange(scratch, nullptr); }
+  };
+  static thread_local const Owner owner;
+  if (scratch == nullptr) scratch = new CounterScratch;
   return *scratch;
 }
 
@@ -57,6 +62,9 @@ uint32_t countLanes(uint32_t lanes) { return lanes == ~0U ? abi::kWarpSize : std
 
 }  // namespace
 
+BlockCounter::BlockCounter(const Listing& listing, const SiteMap& sites, Tally& tally)
+    : listing_(listing), sites_(sites), tally_(tally), scratch_(threadScratch()) {}
+
 void BlockCounter::startBlock(uint64_t launch, uint64_t block, uint32_t warps) {
   block_ = block;
   salt_ = (launch * kMixer + block + 1) * kMixer;
@@ -67,6 +75,7 @@ void BlockCounter::startBlock(uint64_t launch, uint64_t block, uint32_t warps) {
 void BlockCounter::endBlock() {
   const uint64_t weight =
       std::ranges::max_element(warps_.data(), warps_.data() + warpCount_, {}, &Warp::weight)->weight;
+  ++tally_.blocks;
   tally_.blockWeights += weight;
   tally_.heaviestBlock = std::max(tally_.heaviestBlock, weight);
 }
@@ -74,9 +83,9 @@ void BlockCounter::endBlock() {
 void BlockCounter::countAccess(uint32_t index, const abi::Probe& probe) {
   const SiteMap::Access& access = sites_.accesses[index];
   AccessTally& tally = tally_.accesses[index];
-  Scratch& scratch = threadScratch();
+
   uint64_t firstLine = 0;
-  const Footprint& footprint = scratch.memo.find(access.rule, access.bytes, access.shift, probe, firstLine);
+  const Footprint& footprint = scratch_.memo.find(access.rule, access.bytes, access.shift, probe, firstLine);
   ++tally.requests;
   tally.cost += footprint.cost;
   tally.ideal += footprint.ideal;
@@ -97,7 +106,7 @@ void BlockCounter::countAccess(uint32_t index, const abi::Probe& probe) {
   uint32_t sectors = 0;
   for (const LineTouch& touch : std::span(footprint.lines.data(), footprint.lineCount)) {
     const uint64_t line = firstLine + touch.line;
-    const uint8_t missing = usesL1 ? scratch.cache.fetch(line, touch.sectors, salt_) : touch.sectors;
+    const uint8_t missing = usesL1 ? scratch_.cache.fetch(line, touch.sectors, salt_) : touch.sectors;
     if (missing == 0) continue;
     ++lines;
     sectors += countSectors(missing);

@@ -8,10 +8,12 @@
 
 namespace heddle::profile {
 
+struct CounterScratch;
+
+/// It stays with the thread that makes it.
 class BlockCounter {
  public:
-  BlockCounter(const Listing& listing, const SiteMap& sites, Tally& tally)
-      : listing_(listing), sites_(sites), tally_(tally) {}
+  BlockCounter(const Listing& listing, const SiteMap& sites, Tally& tally);
 
   /// `launch` is any number that no other launch has.
   void startBlock(uint64_t launch, uint64_t block, uint32_t warps);
@@ -44,6 +46,7 @@ class BlockCounter {
   const Listing& listing_;
   const SiteMap& sites_;
   Tally& tally_;
+  CounterScratch& scratch_;
   uint64_t block_ = 0;
   uint64_t salt_ = 0;
   uint32_t warpCount_ = 0;

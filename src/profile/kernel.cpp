@@ -4,6 +4,7 @@
 
 #include "device/device.h"
 #include "profile/advice.h"
+#include "profile/cache_model.h"
 #include "profile/lines.h"
 #include "profile/registers.h"
 #include "profile/time_model.h"
@@ -49,6 +50,14 @@ void ProfiledKernel::remember(uint64_t key, Entry entry) {
   if (entries_.size() < kMostRemembered) entries_.emplace(key, entry);
 }
 
+/// A sample of the blocks misses some of what they share, so an earlier launch of the same size tells more.
+std::vector<CacheOutcome> ProfiledKernel::cacheOutcomes(const SiteMap& sites, const Placement& placement,
+                                                        Tally& tally) {
+  if (tally.watchedShare == 1) replay_ = {&sites, placement.blocks, replayCaches(model_, sites, placement, tally)};
+  return replay_.sites == &sites && replay_.blocks == placement.blocks ? replay_.outcomes
+                                                                       : replayCaches(model_, sites, placement, tally);
+}
+
 findings::Measurement ProfiledKernel::measure(const device::LaunchShape& shape, const SiteMap& sites, Tally& tally) {
   findings::Measurement result = common_;
   result.grid = {shape.grid.x, shape.grid.y, shape.grid.z};
@@ -64,9 +73,10 @@ findings::Measurement ProfiledKernel::measure(const device::LaunchShape& shape, 
   result.limiter = static_cast<findings::Limiter>(occupancy.limiter);
   result.counters = totalsOf(listing_, sites, tally);
   result.cacheSampling = std::min<uint64_t>(tally.trace.sampling(), UINT32_MAX);
+  result.watchedShare = tally.watchedShare;
   result.faulted = tally.faulted;
 
-  const Workload work = workloadOf(model_, listing_, sites, placement, tally);
+  const Workload work = workloadOf(model_, listing_, sites, placement, tally, cacheOutcomes(sites, placement, tally));
   for (const AccessLoad& access : work.accesses) {
     result.l2Bytes += static_cast<uint64_t>(access.l2Sectors) * kSectorBytes;
     result.dramBytes += static_cast<uint64_t>(access.dramSectors) * kSectorBytes;

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <map>
-#include <mutex>
-#include <optional>
+#include <unordered_map>
 
 #include "device/observer.h"
 #include "findings/profile.h"
@@ -31,12 +30,25 @@ class ProfiledKernel {
 
   findings::Measurement measure(const device::LaunchShape& shape, const SiteMap& sites, Tally& tally);
 
+  /// The warp instructions of its launches so far.
+  double work = 0;
+
  private:
+  std::vector<CacheOutcome> cacheOutcomes(const SiteMap& sites, const Placement& placement, Tally& tally);
+
+  /// Of the latest launch in which every block was watched.
+  struct Replay {
+    const SiteMap* sites = nullptr;
+    uint64_t blocks = 0;
+    std::vector<CacheOutcome> outcomes;
+  };
+
   const device::Model& model_;
   Listing listing_;
   findings::Measurement common_;
   std::map<const abi::ProbeTable*, SiteMap> versions_;
   std::unordered_map<uint64_t, Entry> entries_;
+  Replay replay_;
   uint32_t detailed_ = 0;
   double slowestDetailed_ = 0;
 };

@@ -5,11 +5,23 @@
 
 #include "device/device.h"
 #include "device/module.h"
+#include "profile/block_sampler.h"
 #include "profile/counter.h"
 #include "profile/regroup.h"
 
 namespace heddle::profile {
 namespace {
+
+/// Only a kernel that reads memory afresh can wait for other threads.
+bool maySample(const device::ObservedLaunch& launch, const Listing& listing) {
+  const auto mayPoll = [](const Step& step) {
+    const bool isAtomic = step.ordering == Ordering::GlobalStore || step.ordering == Ordering::SharedStore;
+    return !step.writes.empty() && (step.skipsL1 || isAtomic);
+  };
+  if (launch.code.form == abi::Form::Threads || launch.function.module().device().platform().settings().shuffle)
+    return false;
+  return launch.code.form == abi::Form::Blocks || std::ranges::none_of(listing.steps, mayPoll);
+}
 
 class LaunchProfiler final : public device::LaunchObserver {
  public:
@@ -23,7 +35,8 @@ class LaunchProfiler final : public device::LaunchObserver {
         shape_(launch.shape),
         serial_(launch.frame.gridId),
         multiprocessors_(launch.frame.multiprocessors),
-        runsThreads_(launch.code.form == abi::Form::Threads) {}
+        runsThreads_(launch.code.form == abi::Form::Threads),
+        sampler_(launch.function.module().device(), blocks(), maySample(launch, kernel.listing())) {}
 
   /// A launch that is refused after all must not hold the timeline up.
   ~LaunchProfiler() override {
@@ -31,6 +44,13 @@ class LaunchProfiler final : public device::LaunchObserver {
   }
 
   std::unique_ptr<device::BlockObserver> observeBlocks() override;
+
+  bool watches(uint64_t block) override { return sampler_.watches(block); }
+
+  void onStart() override {
+    const std::lock_guard lock(session_.mutex);
+    sampler_.setEarlierWork(kernel_.work);
+  }
 
   void onEnd() override {
     const std::lock_guard lock(session_.mutex);
@@ -61,6 +81,8 @@ class LaunchProfiler final : public device::LaunchObserver {
   }
 
   ProfiledKernel::Entry entryOfLaunch() {
+    if (!total_->faulted && sampler_.isSampling()) total_->scaleTo(blocks());
+    kernel_.work += total_->instructions(kernel_.listing());
     uint64_t key = total_->fingerprint();
     for (const uint32_t size : {shape_.grid.x, shape_.grid.y, shape_.grid.z, shape_.block.x, shape_.block.y,
                                 shape_.block.z, shape_.dynamicSharedBytes}) {
@@ -83,6 +105,7 @@ class LaunchProfiler final : public device::LaunchObserver {
   uint64_t serial_;
   uint32_t multiprocessors_;
   bool runsThreads_;
+  BlockSampler sampler_;
   std::mutex mutex_;
   std::optional<Tally> total_;
 };
@@ -107,12 +130,14 @@ class BlockProfiler final : public device::BlockObserverOf<BlockProfiler> {
 
   void onBlockStart(abi::Extent index) override {
     const abi::Extent grid = launch_.shape_.grid;
-    counter_.startBlock(launch_.serial_, (uint64_t{index.z} * grid.y + index.y) * grid.x + index.x, launch_.warps());
+    block_ = (uint64_t{index.z} * grid.y + index.y) * grid.x + index.x;
+    counter_.startBlock(launch_.serial_, block_, launch_.warps());
     hasStarted_ = true;
   }
   void onBlockEnd() override {
     if (regrouper_) regrouper_->drain();
     counter_.endBlock();
+    if (block_ == 0) launch_.sampler_.endPilot(tally_.instructions(launch_.kernel_.listing()));
   }
   void onFault(const device::BlockFault& /*fault*/) override { endEarly(); }
   void onDeadlock(std::span<const device::Wait> /*waits*/) override { endEarly(); }
@@ -127,6 +152,8 @@ class BlockProfiler final : public device::BlockObserverOf<BlockProfiler> {
   Tally tally_;
   BlockCounter counter_;
   std::optional<Regrouper> regrouper_;
+
+  uint64_t block_ = 0;
   bool hasStarted_ = false;
 };
 

@@ -13,6 +13,11 @@ namespace {
 constexpr size_t kMostCacheEvents = 1 << 15;
 constexpr uint32_t kCoarsestLevel = 40;
 
+constexpr std::array kAccessSums = {&AccessTally::requests,       &AccessTally::cost,           &AccessTally::ideal,
+                                    &AccessTally::cycles,         &AccessTally::l2Lines,        &AccessTally::l2Sectors,
+                                    &AccessTally::partialSectors, &AccessTally::scatteredLines, &AccessTally::passes,
+                                    &AccessTally::lanes};
+
 AccessKind kindOf(const abi::ProbeSite& site) {
   if (site.space == abi::Space::Local) return AccessKind::Local;
   if (site.space == abi::Space::Constant) return AccessKind::Constant;
@@ -36,11 +41,7 @@ void addEach(Array& sums, const Array& more) {
 
 void add(AccessTally& sum, const AccessTally& more) {
   if (more.requests == 0) return;
-  for (const auto field : {&AccessTally::requests, &AccessTally::cost, &AccessTally::ideal, &AccessTally::cycles,
-                           &AccessTally::l2Lines, &AccessTally::l2Sectors, &AccessTally::partialSectors,
-                           &AccessTally::scatteredLines, &AccessTally::passes, &AccessTally::lanes}) {
-    sum.*field += more.*field;
-  }
+  for (const auto field : kAccessSums) sum.*field += more.*field;
   addEach(sum.missingRequests, more.missingRequests);
   if (more.worstRank < sum.worstRank || (more.worstRank == sum.worstRank && comesFirst(sum.worst, more.worst))) return;
   sum.worstRank = more.worstRank;
@@ -124,9 +125,37 @@ void Tally::merge(const Tally& other) {
     (this->*table).resize(std::max((this->*table).size(), (other.*table).size()));
     addEach(this->*table, other.*table);
   }
+  blocks += other.blocks;
   blockWeights += other.blockWeights;
   heaviestBlock = std::max(heaviestBlock, other.heaviestBlock);
   faulted = faulted || other.faulted;
+}
+
+void Tally::scaleTo(uint64_t allBlocks) {
+  watchedShare = 1.0 * blocks / allBlocks;
+  const auto scale = [&](uint64_t& count) { count = std::llround(1.0 * count * allBlocks / blocks); };
+  for (AccessTally& access : accesses) {
+    for (const auto field : kAccessSums) scale(access.*field);
+    std::ranges::for_each(access.missingRequests, scale);
+  }
+  for (StretchTally& stretch : stretches) {
+    scale(stretch.lanes);
+    scale(stretch.divergent);
+    std::ranges::for_each(stretch.executions, scale);
+  }
+  std::ranges::for_each(slicePasses, scale);
+  std::ranges::for_each(sectorPasses, scale);
+  scale(blockWeights);
+}
+
+double Tally::instructions(const Listing& listing) const {
+  double sum = 0;
+  for (size_t index = 0; index < stretches.size(); ++index) {
+    const PerWarp& executions = stretches[index].executions;
+    sum += listing.stretches[index].pipes[Pipe::Issue] *
+           std::accumulate(executions.begin(), executions.end(), uint64_t{0});
+  }
+  return sum;
 }
 
 uint64_t Tally::fingerprint() const {
@@ -136,7 +165,7 @@ uint64_t Tally::fingerprint() const {
   for (const StretchTally& one : stretches) {
     mix(one.lanes, one.divergent, std::accumulate(one.executions.begin(), one.executions.end(), uint64_t{0}));
   }
-  mix(trace.sizeClass(), blockWeights, heaviestBlock, slicePasses.empty() ? 0 : std::ranges::max(slicePasses));
+  mix(blocks, trace.sizeClass(), blockWeights, heaviestBlock, slicePasses.empty() ? 0 : std::ranges::max(slicePasses));
   return hash;
 }
 

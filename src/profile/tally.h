@@ -40,7 +40,7 @@ struct SiteMap {
 };
 
 /// By a warp's place in its block.
-using PerWarp = std::array<uint32_t, 32>;
+using PerWarp = std::array<uint64_t, 32>;
 
 struct AccessTally {
   uint64_t requests = 0, cost = 0, ideal = 0, cycles = 0;
@@ -60,7 +60,7 @@ struct StretchTally {
   uint64_t divergent = 0;
   findings::WarpSample split;
   uint32_t firstLanes = 0;
-  std::array<uint64_t, 32> executions = {};  ///< By a warp's place in its block.
+  PerWarp executions = {};
 };
 
 /// A line that a request took to the L2 cache.
@@ -98,6 +98,9 @@ class CacheTrace {
 struct Tally {
   Tally(const SiteMap& sites, uint64_t warps);
   void merge(const Tally& other);
+  /// Makes the counts of the watched blocks stand for all of these.
+  void scaleTo(uint64_t allBlocks);
+  double instructions(const Listing& listing) const;
   /// Launches of one shape that have the same are taken to be the same.
   uint64_t fingerprint() const;
 
@@ -110,6 +113,8 @@ struct Tally {
   /// By SiteMap::weights, of each block's longest warp: the sum, and the largest.
   uint64_t blockWeights = 0;
   uint64_t heaviestBlock = 0;
+  uint64_t blocks = 0;  ///< That were watched.
+  double watchedShare = 1;
   bool faulted = false;
 };
 

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "profile/cache_model.h"
-
 namespace heddle::profile {
 namespace {
 
@@ -64,10 +62,10 @@ AccessLoad loadOf(const SiteMap::Access& access, const AccessTally& counts, cons
 }  // namespace
 
 Workload workloadOf(const device::Model& model, const Listing& listing, const SiteMap& sites,
-                    const Placement& placement, Tally& tally) {
+                    const Placement& placement, const Tally& tally, const std::vector<CacheOutcome>& outcomes) {
   Workload work = {.model = &model, .listing = &listing, .placement = placement};
   addStretches(sites, tally, work);
-  const std::vector<CacheOutcome> outcomes = replayCaches(model, sites, placement, tally);
+
   double passes = 0;
   for (size_t index = 0; index < sites.accesses.size(); ++index) {
     const SiteMap::Access& access = sites.accesses[index];

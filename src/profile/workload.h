@@ -40,6 +40,15 @@ struct AccessLoad {
   double pastL1 = 0, pastL2 = 0;
 };
 
+/// What becomes of the traffic of one access that its own block's use of the L1 cache does not catch.
+struct CacheOutcome {
+  double reachesL2 = 1;    ///< The rest was fetched by another block on the same multiprocessor.
+  double dramSectors = 0;  ///< Read and written, for each sector.
+  /// The shares of lines that are not there yet, even if another warp has asked for them.
+  double waitsForL2 = 1;
+  double waitsForDram = 0;
+};
+
 struct Workload {
   const device::Model* model = nullptr;
   const Listing* listing = nullptr;
@@ -51,8 +60,7 @@ struct Workload {
   double heaviestBlock = 1;  ///< The longest block over the average one.
 };
 
-/// Runs the cache model, which uses up the tally's trace.
 Workload workloadOf(const device::Model& model, const Listing& listing, const SiteMap& sites,
-                    const Placement& placement, Tally& tally);
+                    const Placement& placement, const Tally& tally, const std::vector<CacheOutcome>& outcomes);
 
 }  // namespace heddle::profile

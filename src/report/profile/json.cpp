@@ -119,10 +119,11 @@ std::string gpuJson(const findings::GpuFacts& gpu) {
 
 std::string totalsJson(const Measurement& launch, std::string_view name) {
   return fmt::format(R"("kernel":{},"grid":[{}],"block":[{}],{},"registers":{},"registers_estimated":{},)"
-                     R"("theoretical_occupancy_pct":{:.6g},"predicted_time_us":{:.2f},"bound":"{}")",
+                     R"("theoretical_occupancy_pct":{:.6g},"predicted_time_us":{:.2f},"bound":"{}","sampled":{})",
                      jsonString(name), fmt::join(launch.grid, ","), fmt::join(launch.block, ","),
                      countersJson(launch.counters, findings::Counter::SharedStoreWavefronts), launch.registers,
-                     launch.registersAreEstimate, launch.occupancy, launch.time, termOf(launch.bound).key);
+                     launch.registersAreEstimate, launch.occupancy, launch.time, termOf(launch.bound).key,
+                     launch.watchedShare < 1);
 }
 
 std::string detailsJson(const Measurement& launch, const findings::GpuFacts& gpu) {

@@ -93,8 +93,14 @@ void addNotes(const findings::Profile& profile, ProfileSummary& summary) {
   }
   note([](const Measurement& one) { return one.registersAreEstimate; },
        "Registers marked ~ are estimated from live ranges, and so is the occupancy that follows; ptxas gave no count.");
-  note([](const Measurement& one) { return one.cacheSampling > 1; },
-       "Every warp was counted. The cache model, and so the traffic to L2 and DRAM, used a sample of the addresses.");
+  const uint64_t sampled = std::ranges::count_if(profile.spans, [&](const findings::Span& span) {
+    return span.work == Work::Launch && profile.measurements[span.subject].watchedShare < 1;
+  });
+  if (sampled != 0) {
+    summary.notes.push_back(fmt::format(
+        "In {} of {} launches only a sample of the blocks was counted, and scaled up. --exact counts them all.",
+        sampled, summary.counts[Work::Launch]));
+  }
   note([](const Measurement& one) { return one.wasRegrouped; },
        "Some kernels ran on the thread tier. Their warps were put together afterwards, so where they diverge the "
        "counts may differ from a GPU's.");

@@ -71,14 +71,16 @@ class ProfilePrinter {
     };
     const uint64_t launches = summary_.counts[Work::Launch];
     const uint64_t copies = sum(summary_.counts);
-    text_ += fmt::format("\n{}: {} {} in {}, {} {} in {}, predicted for an {}\n", painted("1", "heddle profile"),
-                         launches, launches == 1 ? "launch" : "launches", timeText(summary_.times[Work::Launch]),
-                         copies, copies == 1 ? "copy" : "copies", timeText(sum(summary_.times)), profile_.gpu.name);
+    text_ += fmt::format("\n{}: {} {} in {}", painted("1", "heddle profile"), launches,
+                         launches == 1 ? "launch" : "launches", timeText(summary_.times[Work::Launch]));
+    if (copies != 0)
+      text_ += fmt::format(", {} {} in {}", copies, copies == 1 ? "copy" : "copies", timeText(sum(summary_.times)));
+    text_ += ", predicted for the " + profile_.gpu.name + '\n';
   }
 
   static std::vector<std::string> cellsOf(const KernelRow& row) {
     const Measurement& one = *row.shown;
-    return {shortened(row.name, kWidestName),
+    return {shortened(row.name, kWidestName) + (one.watchedShare < 1 ? " (sampled)" : ""),
             shapeText(one.grid) + ", " + shapeText(one.block),
             std::string(termOf(one.bound).label),
             std::to_string(row.launches),

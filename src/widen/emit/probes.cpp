@@ -45,7 +45,7 @@ class ProbeEmitter {
     } else if (probe_.filter == Filter::Departure) {
       skips = ir_.CreateIsNull(ir_.CreateAnd(loadScratch(ir_.getInt32Ty(), arrived()), lanes));
     }
-    if (skips == nullptr) skips = isUnwatched();
+    if (skips == nullptr) return call(lanes);
     llvm::BasicBlock* tells = group_.newBlock("probe");
     llvm::BasicBlock* after = group_.newBlock();
     group_.branch(skips, Odds::Likely, after, tells);
@@ -107,13 +107,6 @@ class ProbeEmitter {
       }
     }
     return ir_.CreateAdd(varying, group_.splat(uniform));
-  }
-
-  /// The profiler samples the blocks of a large launch, and clears `receive` for the others.
-  Value* isUnwatched() {
-    llvm::LoadInst* receive = ir_.CreateLoad(ir_.getPtrTy(), fieldOf(sink(), offsetof(abi::ProbeSink, receive)));
-    receive->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(ir_.getContext(), {}));
-    return ir_.CreateIsNull(receive);
   }
 
   Value* rangeField(size_t offset) {

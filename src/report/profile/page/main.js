@@ -50,7 +50,7 @@ function kernelRow(kernel, index) {
 function showProfile() {
   const launches = profile.kernels.reduce((sum, kernel) => sum + kernel.launches, 0);
   document.getElementById("subtitle").textContent =
-    launches > 0 ? `Counted on a CPU. Times are predicted for an ${profile.model.name}, with empty caches.` : "The program launched no kernel.";
+    launches > 0 ? `Counted on a CPU. Times are predicted for the ${profile.model.name}, with empty caches.` : "The program launched no kernel.";
   const headings = ["", "kernel", "grid, block", "calls", "time", "", "bound by", "occupancy", "active lanes", "sectors: load / store", "wavefronts: load / store", "advice"];
   document.getElementById("kernels").append(html("thead", {}, html("tr", {}, headings.map((text) => html("th", {}, text)))), html("tbody", {}, profile.kernels.map(kernelRow)));
   document.getElementById("program-advice").append(...profile.advice.map((text) => html("div", { class: "advice" }, text)));

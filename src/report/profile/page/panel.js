@@ -86,7 +86,7 @@ function countersOf(kernel) {
 function panelOf(kernel, longest) {
   const drawing = html("div", { class: "picture" });
   return html("section", {},
-    html("h2", {}, kernel.kernel, " ", html("small", {}, `${timeText(kernel.predicted_time_us)}${kernel.mixed ? ", the slowest of its launches" : ""}`)),
+    html("h2", {}, kernel.kernel, " ", html("small", {}, `${timeText(kernel.predicted_time_us)}${kernel.mixed ? ", the slowest of its launches" : ""}${kernel.sampled ? ", from a sample of its blocks" : ""}`)),
     html("p", { class: "facts" }, `${kernel.registers_estimated ? "~" : ""}${kernel.registers} registers, ${bytesText(kernel.shared_bytes)} shared, `,
       `occupancy ${rounded(kernel.theoretical_occupancy_pct)}% (limited by ${profile.limiters[kernel.occupancy_limiter]}), `,
       `${bytesText(kernel.dram_bytes)} of DRAM traffic`),

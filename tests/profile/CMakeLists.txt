@@ -1,0 +1,1 @@
+heddle_unit_tests(profile USES heddle_profile)
