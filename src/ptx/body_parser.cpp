@@ -26,7 +26,8 @@ struct Binding {
   uint32_t count = 0;
 };
 
-struct OperandPlace {
+struct LabelUse {
+  std::string_view name;
   uint32_t instruction, operand;
 };
 
@@ -34,13 +35,14 @@ struct Scope {
   std::unordered_map<std::string_view, Binding> names;
   std::unordered_map<std::string_view, Binding> ranges;
   /// Uses of labels, which are resolved when the block ends.
-  std::vector<OperandPlace> labelUses;
+  std::vector<LabelUse> labelUses;
 };
 
 class BodyParser {
  public:
-  BodyParser(Lexer& lexer, const Module& module, const DeclareVariable& declare)
-      : lexer_(lexer), module_(module), declare_(declare) {}
+  /// With `see`, the instructions go there instead of into the body.
+  BodyParser(Lexer& lexer, const Module& module, DeclareVariable declare, SeeInstruction see = {})
+      : lexer_(lexer), module_(module), declare_(std::move(declare)), see_(std::move(see)) {}
 
   Body run(const Function& function) {
     scopes_.emplace_back();
@@ -81,13 +83,12 @@ class BodyParser {
   void closeScope() {
     const Scope scope = std::move(scopes_.back());
     scopes_.pop_back();
-    for (const OperandPlace use : scope.labelUses) {
-      Operand& operand = body_.instructions[use.instruction].operands[use.operand];
-      const auto found = scope.names.find(operand.text);
+    for (const LabelUse& use : scope.labelUses) {
+      const auto found = scope.names.find(use.name);
       if (found != scope.names.end() && found->second.kind == Kind::Label) {
-        operand.index = found->second.index;
+        if (!see_) body_.instructions[use.instruction].operands[use.operand].index = found->second.index;
       } else if (scopes_.empty()) {
-        Lexer::failAt(operand.text, "the label " + quote(operand.text) + " is not defined");
+        Lexer::failAt(use.name, "the label " + quote(use.name) + " is not defined");
       } else {
         scopes_.back().labelUses.push_back(use);
       }
@@ -198,6 +199,7 @@ class BodyParser {
       } while (lexer_.accept(','));
     }
     lexer_.expect(';');
+    if (see_) return see_(instruction);
     body_.instructions.push_back(std::move(instruction));
   }
 
@@ -219,9 +221,10 @@ class BodyParser {
   }
 
   Operand parseLabelUse(const Instruction& instruction) {
+    const std::string_view name = lexer_.expect(Token::Kind::Word, "a label");
     scopes_.back().labelUses.push_back(
-        {static_cast<uint32_t>(body_.instructions.size()), static_cast<uint32_t>(instruction.operands.size())});
-    return {.kind = Kind::Label, .text = lexer_.expect(Token::Kind::Word, "a label")};
+        {name, static_cast<uint32_t>(body_.instructions.size()), static_cast<uint32_t>(instruction.operands.size())});
+    return {.kind = Kind::Label, .text = name};
   }
 
   Operand parseOperand(Opcode opcode) {
@@ -332,7 +335,8 @@ class BodyParser {
 
   Lexer& lexer_;
   const Module& module_;
-  const DeclareVariable& declare_;
+  DeclareVariable declare_;
+  SeeInstruction see_;
   Body body_;
   std::vector<Scope> scopes_;
   uint32_t registers_ = 0;
@@ -342,15 +346,16 @@ class BodyParser {
 
 }  // namespace
 
-Body readBody(Lexer& lexer, const Module& module, const Function& function, const DeclareVariable& declare) {
-  return BodyParser(lexer, module, declare).run(function);
+void checkBody(Lexer& lexer, const Module& module, const Function& function, const DeclareVariable& declare,
+               const SeeInstruction& see) {
+  BodyParser(lexer, module, declare, see).run(function);
 }
 
 Result<Body> parseBody(const Module& module, const Function& function) {
   try {
     Lexer lexer(function.body);
     uint32_t next = function.firstVariable;
-    return readBody(lexer, module, function, [&](Declarator&) {
+    const auto declare = [&](Declarator&) {
       // The module already has the variable and its initial value.
       const bool hasValue = lexer.accept('=');
       for (int depth = 0; hasValue && (depth > 0 || !(lexer.peek().is(',') || lexer.peek().is(';'))); lexer.take()) {
@@ -358,7 +363,8 @@ Result<Body> parseBody(const Module& module, const Function& function) {
         depth += static_cast<int>(lexer.peek().is('{')) - static_cast<int>(lexer.peek().is('}'));
       }
       return next++;
-    });
+    };
+    return BodyParser(lexer, module, declare).run(function);
   } catch (const SyntaxError& error) {
     return error.toError(*module.text);
   }

@@ -215,13 +215,13 @@ class ModuleParser {
   void parseDefinition(Function& function) {
     const char* start = lexer_.peek().text.data();
     function.firstVariable = module_.variables.size();
-    const Body body = readBody(lexer_, module_, function, [&](Declarator& declarator) {
+    const auto declare = [&](Declarator& declarator) {
       declarator.parseInitializer(module_, initialBudget_);
       module_.variables.push_back(std::move(declarator.variable()));
       return static_cast<uint32_t>(module_.variables.size() - 1);
-    });
+    };
+    checkBody(lexer_, module_, function, declare, [&](const Instruction& each) { noteUses(function, each); });
     function.body = {start, lexer_.take().text.end()};
-    for (const Instruction& instruction : body.instructions) noteUses(function, instruction);
     sortUnique(function.variables);
     sortUnique(function.callees);
   }

@@ -34,25 +34,34 @@ __device__ __noinline__ void checkAsAnyGroup(cg::thread_group group, unsigned ra
   DEVICE_CHECK(group.thread_rank() == rank && group.size() == size);
 }
 
-__global__ void tiles() {
+__global__ void tilesOfWarps() {
   const cg::thread_block block = cg::this_thread_block();
   const unsigned rank = block.thread_rank();
   const auto wide = cg::tiled_partition<128>(block);
   const cg::thread_block_tile<64> half = cg::tiled_partition<64>(wide);
-  const auto warp = cg::tiled_partition<32>(block);
-  checkCollectives(wide);
   checkCollectives(half);
+  DEVICE_CHECK(cg::reduce(wide, 1, cg::plus<int>()) == 128 && half.meta_group_rank() == rank / 64 % 2);
+  checkAsAnyGroup(half, rank % 64, 64);
+}
+
+__global__ void tilesOfLanes() {
+  const cg::thread_block block = cg::this_thread_block();
+  const unsigned rank = block.thread_rank();
+  const auto warp = cg::tiled_partition<32>(block);
   checkCollectives(warp);
   checkCollectives(cg::tiled_partition<4>(warp));
   checkCollectives(cg::this_thread());
-  DEVICE_CHECK(half.meta_group_rank() == rank / 64 % 2 && warp.meta_group_size() == 8);
+  DEVICE_CHECK(warp.meta_group_size() == 8);
   checkAsAnyGroup(block, rank, 256);
-  checkAsAnyGroup(half, rank % 64, 64);
   checkAsAnyGroup(cg::tiled_partition(block, 8), rank % 8, 8);
+}
 
-  const cg::coalesced_group third = cg::labeled_partition(warp, rank % 32 % 3);
+__global__ void partitions() {
+  const auto warp = cg::tiled_partition<32>(cg::this_thread_block());
+  const unsigned rank = warp.thread_rank();
+  const cg::coalesced_group third = cg::labeled_partition(warp, rank % 3);
   checkCollectives(third);
-  DEVICE_CHECK(third.meta_group_rank() == rank % 32 % 3 && third.ballot(third.thread_rank() % 2) == (0x2AAU));
+  DEVICE_CHECK(third.meta_group_rank() == rank % 3 && third.ballot(third.thread_rank() % 2) == (0x2AAU));
   const cg::coalesced_group four = cg::tiled_partition(third, 4);
   DEVICE_CHECK(four.thread_rank() == third.thread_rank() % 4 &&
                four.size() == min(4, third.size() - third.thread_rank() / 4 * 4));
@@ -91,7 +100,9 @@ int main() {
   Managed<unsigned> counter(1);
   unsigned* argument = counter;
   void* arguments[] = {&argument};
-  tiles<<<2, dim3(16, 16)>>>();
+  tilesOfWarps<<<2, dim3(16, 16)>>>();
+  tilesOfLanes<<<2, dim3(16, 16)>>>();
+  partitions<<<1, 64>>>();
   copies<<<1, 96>>>(bytes);
   plainLaunch<<<1, 1>>>();
   CHECK_OK(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(rounds), 5, 48, arguments));
