@@ -74,8 +74,10 @@ Result<std::unique_ptr<llvm::TargetMachine>> createMachine(std::string_view name
     cpu.features.AddFeature("prefer-256-bit", /*Enable=*/false);
   }
 
-  // Strength reduction turns one index into a counter for each array, and takes long to do so.
-  static constexpr std::array kSwitches = {"heddle-jit", "-disable-lsr"};
+  // Strength reduction turns one index into a counter for each array, and takes long to do so. Moving integer
+  // work into mask registers takes time that is quadratic in the kernel. The last two save time and lose nothing.
+  static constexpr std::array kSwitches = {"heddle-jit", "-disable-lsr", "-disable-x86-domain-reassignment",
+                                           "-disable-post-ra", "-experimental-debug-variable-locations=false"};
   llvm::cl::ParseCommandLineOptions(kSwitches.size(), kSwitches.data());
 
   llvm::TargetOptions options;

@@ -4,7 +4,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-
 #include "ir/walk.h"
 #include "widen/analysis/cost.h"
 #include "widen/emit/entry.h"
@@ -51,7 +50,7 @@ void marchTogether(const ir::ThreadKernel& kernel) {
   }
   if (!marchGridStrideLoops(function, mayMeetAt)) return;
   ir::runLlvmPasses(*function.getParent(), "function(loop-simplify)");
- 
+
   isolateLatches(function);
 }
 
@@ -74,11 +73,12 @@ void canonicalise(const ir::ThreadKernel& kernel, llvm::TargetMachine& machine, 
   stages.run("make-reducible", module, llvmPasses(kMakeReducible));
   stages.run("isolate-latches", module, [&] { isolateLatches(function); });
   stages.run("expose", module, [&] { expose(function); });
-  stages.optimise("split-inductions", module, [&] { splitInductions(function); });
+
   stages.run("split-local-accesses", module, [&] { splitLocalAccesses(function); });
   stages.run("yield-in-polling-loops", module, [&] { yieldInPollingLoops(function); });
   stages.optimise("march-together", module, [&] { marchTogether(kernel); });
- stages.run("decompose-addresses", module, [&] { decomposeAddresses(function); });
+  stages.optimise("split-inductions", module, [&] { splitInductions(function); });
+  stages.run("decompose-addresses", module, [&] { decomposeAddresses(function); });
   stages.optimise("look-ahead", module, [&] { lookAhead(function); });
   stages.run("remove-dead-code", module, [&] {
     ir::runLlvmPasses(module, "function(adce)");
@@ -129,8 +129,8 @@ ir::LoweredKernel widen(ir::ThreadKernel kernel, llvm::TargetMachine& machine, c
   const bool hasLoops = !order.loops().empty();
   const Divergence divergence(order, geometry, Among::Group);
   if (stages.dump) divergence.print(llvm::errs() << "; ---- shapes ----\n");
-  Sites sites(divergence, geometry);
-  if (!stages.enabled("reduce-to-loops")) sites.keepResumable();
+  const Sites sites(divergence, geometry,
+                    stages.enabled("reduce-to-loops") ? Sites::Wish::Loops : Sites::Wish::Resumable);
 
   const Body body = emitBody(kernel, divergence, sites, geometry, cpu,
                              stages.enabled("assume-arena") ? Reach::Arena : Reach::Anywhere);

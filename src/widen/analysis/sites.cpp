@@ -34,7 +34,8 @@ bool namesActiveLanes(const ir::Operation& sync) {
 
 }  // namespace
 
-Sites::Sites(const Divergence& inGroup, const Geometry& geometry) : start_(inGroup.order().blocks().front()) {
+Sites::Sites(const Divergence& inGroup, const Geometry& geometry, Wish wish)
+    : start_(inGroup.order().blocks().front()), reduceToLoops_(wish == Wish::Loops) {
   find(inGroup);
   if (sites_.empty()) return;
   findLiveValues(inGroup.order());
@@ -98,22 +99,32 @@ void Sites::find(const Divergence& inGroup) {
 void Sites::classify(const Divergence& inGroup, const Geometry& geometry) {
   const Order& order = inGroup.order();
   const Divergence inBlock(order, geometry, Among::Block);
-  reduceToLoops_ = llvm::all_of(sites_, [&](const auto& entry) {
+  llvm::df_iterator_default_set<const BasicBlock*> beforeSite;
+  for (const auto& [block, site] : sites_) {
+    for ([[maybe_unused]] const BasicBlock* reaching : llvm::inverse_depth_first_ext(block, beforeSite)) {
+    }
+  }
+  // Threads that go round a barrier and meet no other run to their end at once, and then count as having arrived.
+  const auto meetsSite = [&](unsigned place) { return beforeSite.contains(order.blocks()[place]); };
+  reduceToLoops_ &= llvm::all_of(sites_, [&](const auto& entry) {
     const auto& [block, site] = entry;
-    return isPlainBarrier(site.sync) && !site.partial && inBlock.pending(order.place(block)).empty();
+    const unsigned place = order.place(block);
+    exitsEarly_ |= !inBlock.pending(place).empty();
+    return isPlainBarrier(site.sync) && llvm::none_of(inBlock.pending(place), meetsSite) &&
+           llvm::none_of(inGroup.pending(place), meetsSite);
   });
+  for (auto& [block, site] : sites_) site.partial &= !reduceToLoops_;
   for (const auto& [block, site] : sites_) {
     for (const llvm::Instruction* value : site.live) {
       if (inBlock.isUniform(value) && inGroup.isUniform(value)) sameInBlock_.insert(value);
     }
   }
-  const unsigned lastSite = order.place(sites_.back().first);
+
   for (const auto& [place, block] : llvm::enumerate(order.blocks())) {
-    const bool beforeSite = place < lastSite || order.loops().getLoopFor(block) != nullptr;
     const bool returns =
         llvm::isa<llvm::ReturnInst>(block->getTerminator()) ||
         llvm::any_of(llvm::successors(block), [&](BasicBlock* next) { return order.place(next) == Order::kExit; });
-    exitsEarly_ |= beforeSite && returns && (inBlock.splits(block) || !inBlock.pending(place).empty());
+    exitsEarly_ |= beforeSite.contains(block) && returns && (inBlock.splits(block) || !inBlock.pending(place).empty());
   }
 }
 

@@ -21,12 +21,15 @@ struct Site {
 /// Needs: each Sync, with its results, at the end of a block that is the only way into the next.
 class Sites {
  public:
-  Sites(const Divergence& inGroup, const Geometry& geometry);
+  /// Resumable leaves the order of the warps to the device, whatever the sites are. The groups must then be warps.
+  enum class Wish : uint8_t { Loops, Resumable };
 
-  /// Every site is a barrier that the whole block reaches together, so the kernel is plain loops over its groups.
+  Sites(const Divergence& inGroup, const Geometry& geometry, Wish wish = Wish::Loops);
+
+  /// Every site is a barrier that all threads with a barrier ahead reach together, so the kernel is plain loops over
+  /// its groups.
   bool reduceToLoops() const { return reduceToLoops_; }
-  /// Leaves the order of the warps to the device, whatever the sites are. The groups must be warps.
-  void keepResumable() { reduceToLoops_ = false; }
+
   /// Some threads may return while others go on to a barrier.
   bool exitsEarly() const { return exitsEarly_; }
   /// For a value that lives across a site: whether all threads of the block hold the same.
@@ -49,7 +52,7 @@ class Sites {
   llvm::MapVector<const llvm::BasicBlock*, Site> sites_;
   llvm::SmallPtrSet<const llvm::Value*, 8> sameInBlock_;
   const llvm::BasicBlock* start_;
-  bool reduceToLoops_ = true;
+  bool reduceToLoops_;
   bool exitsEarly_ = false;
 };
 

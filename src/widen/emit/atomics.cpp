@@ -12,7 +12,13 @@ using llvm::Value;
 /// Lanes take their turns in ascending order. A block has one worker, so only global memory needs the CPU's atomics.
 class AtomicEmitter {
  public:
-  AtomicEmitter(Group& group, const ir::Operation& atomic, Value* tallies) : group_(group), ir_(group.ir()), atomic_(atomic), locator_(group, atomic), type_(atomic.elementType()), tallies_(tallies) {}
+  AtomicEmitter(Group& group, const ir::Operation& atomic, Value* tallies)
+      : group_(group),
+        ir_(group.ir()),
+        atomic_(atomic),
+        locator_(group, atomic),
+        type_(atomic.elementType()),
+        tallies_(tallies) {}
 
   Value* emit() {
     const std::optional<Runs> runs = locator_.proven();
@@ -92,6 +98,24 @@ class AtomicEmitter {
     return group_.within({Region::Scratch}, ir_.CreateAlignedLoad(group_.vectorOf(type_), results, llvm::Align(64)));
   }
 
+  /// An atomic addition flushes subnormals, at three times the cost. None can arise unless some term is tiny.
+  ir::Values sumInOrder(Value* total, Group::Arm takeTurns) {
+    const auto isTiny = [&](Value* value) {
+      return ir_.CreateAnd(ir_.CreateFCmpOLT(ir_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, value),
+                                             llvm::ConstantFP::get(value->getType(), 0x1p-100)),
+                           ir_.CreateFCmpONE(value, llvm::Constant::getNullValue(value->getType())));
+    };
+    Value* start = ir_.CreateLoad(type_, total);
+    Value* terms = group_.lanes(atomic_.operand(1));
+    Value* isPlain = ir_.CreateAnd(ir_.CreateAnd(group_.isFull(), ir_.CreateNot(isTiny(start))),
+                                   ir_.CreateIsNull(group_.activeWhere(isTiny(terms))));
+    const auto plainly = [&] {
+      ir_.CreateStore(ir_.CreateFAddReduce(start, terms), total);
+      return ir::Values{llvm::Constant::getNullValue(type_)};
+    };
+    return group_.choose(isPlain, Odds::Even, plainly, takeTurns);
+  }
+
   /// All the lanes' turns are taken on a copy, which then replaces the value by one compare-and-swap.
   Value* atOneAddress(Value* pointer) {
     if (locator_.isWindowed())
@@ -104,11 +128,16 @@ class AtomicEmitter {
     before->setAtomic(llvm::AtomicOrdering::Monotonic);
     Value* copy = group_.variable(type_);
     ir_.CreateStore(ir_.CreateBitCast(before, type_), copy);
-    Value* results = byLanes([&](Value*, llvm::ArrayRef<Value*> operands) {
-      Value* old = ir_.CreateLoad(type_, copy);
-      ir_.CreateStore(ir::applyAtomic(ir_, atomic_.access(), old, operands), copy);
-      return old;
-    });
+    const auto takeTurns = [&] {
+      return ir::Values{byLanes([&](Value*, llvm::ArrayRef<Value*> operands) {
+        Value* old = ir_.CreateLoad(type_, copy);
+        ir_.CreateStore(ir::applyAtomic(ir_, atomic_.access(), old, operands), copy);
+        return old;
+      })};
+    };
+    const bool sumsFloats =
+        atomic_.access().atomic == ir::AtomicKind::AddFloat && type_->isFloatTy() && atomic_.call()->use_empty();
+    Value* results = (sumsFloats ? sumInOrder(copy, takeTurns) : takeTurns()).front();
     const llvm::AtomicOrdering order = ir::orderingOf(atomic_.access().order);
     Value* swap =
         ir_.CreateAtomicCmpXchg(pointer, before, ir_.CreateBitCast(ir_.CreateLoad(type_, copy), bits),
@@ -133,7 +162,9 @@ class AtomicEmitter {
       return ir::Values{};
     };
     Value* valid = group_.allActive(places.inside);
-    group_.choose(runs && locator_.isWindowed() ? ir_.CreateOr(runs->valid, valid) : valid, Odds::Likely, [] { return ir::Values{}; }, fail);
+    group_.choose(
+        runs && locator_.isWindowed() ? ir_.CreateOr(runs->valid, valid) : valid, Odds::Likely,
+        [] { return ir::Values{}; }, fail);
     Value* offsets = group_.spill(places.indices);
     return byLanes([&](Value* lane, llvm::ArrayRef<Value*> operands) {
       Value* index = group_.loadLane(places.indices->getType()->getScalarType(), offsets, lane);
@@ -146,12 +177,13 @@ class AtomicEmitter {
   ir::Operation atomic_;
   Locator locator_;
   llvm::Type* type_;
- Value* tallies_;
+  Value* tallies_;
 };
 
 }  // namespace
 
-void emitAtomic(Group& group, const ir::Operation& atomic, Value* tallies) { group.define(*atomic.call(), AtomicEmitter(group, atomic, tallies).emit());
+void emitAtomic(Group& group, const ir::Operation& atomic, Value* tallies) {
+  group.define(*atomic.call(), AtomicEmitter(group, atomic, tallies).emit());
 }
 
 }  // namespace heddle::widen

@@ -61,6 +61,8 @@ Value* Group::held(Value* value) {
   if (!llvm::isa<llvm::Instruction>(value)) return value;
   if (Value* known = inBlock_.lookup(value)) return known;
   if (Value* known = constants_.lookup(value)) return known;
+  if (Value* home = homes_.lookup(value))
+    return within({Region::Saved}, ir_.CreateAlignedLoad(heldType(value), home, llvm::Align(64)));
   return ir_.CreateLoad(heldType(value), variables_.at(value));
 }
 
@@ -84,6 +86,7 @@ void Group::define(llvm::Instruction& inst, Value* held) {
     return;
   }
   inBlock_[&inst] = held;
+  if (Value* memory = homes_.lookup(&inst)) return blendInto(memory, held, Region::Saved);
   if (!inst.isUsedOutsideOfBlock(inst.getParent())) return;
   llvm::AllocaInst*& home = variables_[&inst];
   if (home == nullptr) home = variable(held->getType());

@@ -55,6 +55,9 @@ class Group {
   void define(llvm::Instruction& inst, llvm::Value* held);
   /// For an instruction with several results. A scalar is spread over the lanes where a vector is due.
   void defineFields(llvm::Instruction& inst, llvm::ArrayRef<llvm::Value*> fields);
+  /// Keeps a varying value in memory of the group's own from its definition on, so that no suspension has to save it.
+  void house(const llvm::Value* value, llvm::Value* memory) { homes_[value] = memory; }
+  bool isHoused(const llvm::Value* value) const { return homes_.contains(value); }
   /// Whether `held` gives the value without reading a variable.
   bool isAtHand(const llvm::Value* value) const;
   bool isConstant(const llvm::Value* value) const { return constants_.contains(value); }
@@ -126,6 +129,7 @@ class Group {
   llvm::DenseMap<const llvm::Value*, llvm::Value*> inBlock_;
   llvm::DenseMap<const llvm::Value*, llvm::Constant*> constants_;
   llvm::DenseMap<const llvm::Value*, llvm::AllocaInst*> variables_;
+  llvm::DenseMap<const llvm::Value*, llvm::Value*> homes_;
   llvm::SmallVector<llvm::AllocaInst*> buffers_;
   unsigned buffersInUse_ = 0;
   llvm::AllocaInst* transfer_ = nullptr;

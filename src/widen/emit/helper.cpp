@@ -1,5 +1,7 @@
 #include "widen/emit/helper.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
 
 namespace heddle::widen {
@@ -44,6 +46,23 @@ void emitLaneMover(llvm::IRBuilder<>& ir, llvm::ArrayRef<Value*> parameters, con
   ir.CreateRetVoid();
 }
 
+/// On x86 LLVM lets such a function change the registers of its arguments, and yet counts on them in the caller. An
+/// empty statement that wants them in place before each return makes it keep them.
+void keepArgumentRegisters(llvm::Function& function) {
+  static constexpr std::array<llvm::StringRef, 6> kRegisters = {"{rdi}", "{rsi}", "{rdx}", "{rcx}", "{r8}", "{r9}"};
+  const size_t count = std::min(function.arg_size(), kRegisters.size());
+  const ir::Values arguments(
+      llvm::make_pointer_range(llvm::make_range(function.arg_begin(), function.arg_begin() + count)));
+  auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(function.getContext()),
+                                       function.getFunctionType()->params().take_front(count), false);
+  llvm::InlineAsm* statement = llvm::InlineAsm::get(type, "", llvm::join(llvm::ArrayRef(kRegisters.data(), count), ","),
+                                                    /*hasSideEffects=*/true);
+  for (BasicBlock& block : function) {
+    if (llvm::isa<llvm::ReturnInst>(block.getTerminator()))
+      llvm::IRBuilder<>(block.getTerminator()).CreateCall(statement, arguments);
+  }
+}
+
 }  // namespace
 
 llvm::CallInst* callHelper(Group& group, const llvm::Twine& name, llvm::Type* result, llvm::ArrayRef<Value*> arguments,
@@ -52,8 +71,12 @@ llvm::CallInst* callHelper(Group& group, const llvm::Twine& name, llvm::Type* re
   // No name in PTX has a dot.
   const std::string fullName = ("helper." + name).str();
   llvm::Function* function = module.getFunction(fullName);
+  // Each argument fills its register, so that all of that is kept.
+  ir::Values words;
+  for (Value* value : arguments)
+    words.push_back(value->getType()->isIntegerTy() ? group.ir().CreateZExt(value, group.ir().getInt64Ty()) : value);
   if (function == nullptr) {
-    const auto types = llvm::to_vector(llvm::map_range(arguments, [](Value* value) { return value->getType(); }));
+    const auto types = llvm::to_vector(llvm::map_range(words, [](Value* value) { return value->getType(); }));
     auto* type = llvm::FunctionType::get(result != nullptr ? result : group.ir().getVoidTy(), types, false);
     function = llvm::Function::Create(type, llvm::Function::InternalLinkage, fullName, module);
     function->addFnAttr(llvm::Attribute::NoInline);
@@ -68,9 +91,13 @@ llvm::CallInst* callHelper(Group& group, const llvm::Twine& name, llvm::Type* re
       function->setCallingConv(llvm::CallingConv::PreserveAll);
     }
     llvm::IRBuilder<> ir(BasicBlock::Create(module.getContext(), "", function));
-    body(ir, ir::Values(llvm::make_pointer_range(function->args())));
+    ir::Values parameters;
+    for (const auto& [word, value] : llvm::zip(function->args(), arguments))
+      parameters.push_back(ir.CreateTrunc(&word, value->getType()));
+    body(ir, parameters);
+    if (group.cpu().isX86) keepArgumentRegisters(*function);
   }
-  llvm::CallInst* call = group.ir().CreateCall(function, arguments);
+  llvm::CallInst* call = group.ir().CreateCall(function, words);
   call->setCallingConv(function->getCallingConv());
   return call;
 }

@@ -31,6 +31,24 @@ SavedValues::SavedValues(Group& group, const Sites& sites) : group_(group), site
       }
     }
   }
+  houseLongLived();
+}
+
+/// Saving and restoring at each site would make code that grows as sites times values.
+void SavedValues::houseLongLived() {
+  constexpr unsigned kManySites = 4;
+  llvm::MapVector<const llvm::Instruction*, unsigned> crossed;
+  for (const llvm::BasicBlock* block : group_.divergence().order().blocks()) {
+    const Site* site = sites_.at(block);
+    if (site == nullptr || !site->partial) continue;
+    for (const llvm::Instruction* value : site->live) ++crossed[value];
+  }
+  for (const auto& [value, count] : crossed) {
+    const unsigned bits = value->getType()->getScalarSizeInBits();
+    if (count < kManySites || !group_.shape(value).isVarying() || (bits != 16 && bits != 32 && bits != 64)) continue;
+    group_.house(value, group_.ir().CreatePtrAdd(
+                            frame_, group_.ir().getInt64(std::exchange(size_, size_ + bits / 8 * group_.width()))));
+  }
 }
 
 /// A loop's variable keeps one slot under its several names, so that a stretch which only passes it on moves nothing.
@@ -126,7 +144,7 @@ void SavedValues::recompute(Value* value) {
 void SavedValues::save(const Site& site) {
   llvm::IRBuilder<>& ir = group_.ir();
   for (llvm::Instruction* value : site.live) {
-    if (isRecomputed(value)) continue;
+    if (group_.isHoused(value) || isRecomputed(value)) continue;
     llvm::Type* type = slotType(*value, site);
     Value* held = group_.held(value);
     if (type->isVectorTy() && !held->getType()->isVectorTy()) held = group_.splat(held);
@@ -152,6 +170,7 @@ Value* SavedValues::restore(const Site& site) {
   llvm::IRBuilder<>& ir = group_.ir();
   Value* agreeing = group_.mask();
   for (llvm::Instruction* value : site.live) {
+    if (group_.isHoused(value)) continue;
     if (isRecomputed(value)) {
       recompute(value);
       continue;

@@ -47,6 +47,7 @@ class SavedValues {
 
   llvm::Type* slotType(const llvm::Instruction& value, const Site& site) const;
   llvm::Value* slot(const llvm::Value* value, llvm::Type* type);
+  void houseLongLived();
   const llvm::Value* ownerOfSlot(const llvm::Instruction& value, const Site& site) const;
   llvm::GlobalVariable* standIn(llvm::Type* type);
   bool isHandedOn(const llvm::Value* value) const { return sites_.reduceToLoops() && sites_.isSameInBlock(value); }
