@@ -1,6 +1,7 @@
 """Run clang-format, clang-tidy, ruff and mypy on the repository, or on the folders named."""
 
 import argparse
+import functools
 import hashlib
 import json
 import os
@@ -88,11 +89,29 @@ def units(files: Sequence[Path]) -> Iterator[Unit]:
     yield from (Unit((file,), CUDA_FLAGS) for file in files if file.suffix == ".cu" and file.parent in programs)
 
 
+@functools.cache
+def tidy_version() -> bytes:
+    return capture("clang-tidy-19", "--version").stdout.encode()
+
+
+@functools.cache
+def scope_plugin() -> Path:
+    """Builds tidy_scope.cpp, unless that is done."""
+    source = ROOT / "scripts/tidy_scope.cpp"
+    plugin = PASSED / (hashlib.sha256(tidy_version() + source.read_bytes()).hexdigest()[:16] + ".so")
+    if not plugin.exists():
+        headers = capture("llvm-config-19", "--includedir").stdout.strip()
+        partial = plugin.with_suffix(f".{os.getpid()}")
+        subprocess.run(["clang++-19", "-shared", "-fPIC", f"-I{headers}", source, "-o", partial], check=True)
+        partial.rename(plugin)
+    return plugin
+
+
 def fingerprint(source: Path, flags: Sequence[str]) -> str:
     """Stands for all that clang-tidy's verdict depends on, wherever the checkout lies."""
     rule = capture("clang++-19", *flags, "-MM", "-MG", source).stdout.replace("\\\n", " ")
     inputs = [Path(name) for name in shlex.split(rule)[2:]]
-    digest = hashlib.sha256(capture("clang-tidy-19", "--version").stdout.encode())
+    digest = hashlib.sha256(scope_plugin().name.encode())
     digest.update(" ".join([*flags, *map(str, inputs)]).replace(str(ROOT), "").encode())
     for path in [ROOT / ".clang-tidy", *inputs]:
         digest.update(path.read_bytes() if path.is_file() else b"missing")
@@ -106,7 +125,8 @@ def tidy(unit: Unit) -> str:
     if stamp.exists():
         return ""
     ours = f"--header-filter=^{re.escape(str(ROOT))}/(src|include|tests|examples)/"
-    result = capture("clang-tidy-19", "--quiet", f"--config-file={ROOT}/.clang-tidy", ours, source, "--", *unit.flags)
+    options = ("--quiet", f"--config-file={ROOT}/.clang-tidy", f"--load={scope_plugin()}", ours)
+    result = capture("clang-tidy-19", *options, source, "--", *unit.flags)
     complaints = result.stdout or result.stderr if result.returncode != 0 else ""
     if "clang-diagnostic-error" in complaints and len(unit.files) > 1:
         print(f"note: names clash in {unit.files[0].parent}, so its files are read one by one, which is slow")
@@ -122,10 +142,14 @@ def run_tidy(files: Sequence[Path]) -> bool:
     # The largest go first, so that no core is left with one at the end.
     work = sorted(units(files), key=lambda unit: -sum(file.stat().st_size for file in unit.files))
     print(f"clang-tidy: {len(work)} units", flush=True)
+    if work:
+        scope_plugin()  # Once, before the threads ask for it.
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        complaints = "".join(pool.map(tidy, work))
-    print(complaints, end="")
-    return not complaints
+        passed = True
+        for complaints in pool.map(tidy, work):
+            print(complaints, end="", flush=True)
+            passed = passed and not complaints
+    return passed
 
 
 def run(command: Sequence[str], files: Sequence[Path]) -> bool:
