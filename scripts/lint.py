@@ -83,8 +83,7 @@ def units(files: Sequence[Path]) -> Iterator[Unit]:
     yield from (Unit(tuple(sorted(group)), flags) for (_, flags), group in groups.items())
     if math := sorted(file for file in wanted if file.parent == ROOT / "src/math"):
         yield Unit(tuple(math), MATH_FLAGS)
-    if missed := sorted(file for file in wanted.difference(math) if file.is_relative_to(ROOT / "src")):
-        sys.exit(f"no compile command is known for {', '.join(map(str, missed))}; run `make lint`")
+    yield from (Unit((file,), ()) for file in wanted.difference(math) if file.is_relative_to(ROOT / "src"))
     programs = (ROOT / "examples", ROOT / "examples/tuned", ROOT / "tests/programs")
     yield from (Unit((file,), CUDA_FLAGS) for file in files if file.suffix == ".cu" and file.parent in programs)
 
@@ -120,6 +119,8 @@ def fingerprint(source: Path, flags: Sequence[str]) -> str:
 
 def tidy(unit: Unit) -> str:
     """Returns clang-tidy's complaints about the unit."""
+    if not unit.flags:
+        return f"{unit.files[0]}: error: no target builds this file, or CMake has not run since it was added\n"
     source = unit.write()
     stamp = PASSED / fingerprint(source, unit.flags)
     if stamp.exists():
