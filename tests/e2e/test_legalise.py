@@ -45,7 +45,7 @@ def count_instructions(folder: Path, statement: str, target: str) -> int:
     source = folder / "sample.ptx"
     source.write_text(KERNEL.format(statement))
     jit = HOME / "lib/heddle/bin/heddle-jit"
-    command = [jit, source, "sample", "--block", "32", "--cpu", target, "--emit-asm"]
+    command = [str(jit), str(source), "sample", "--block", "32", "--cpu", target, "--emit-asm"]
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     body = text.partition("\nsample:")[2].partition(".Lfunc_end")[0]
     return sum(line.startswith("\t") and line[1].isalpha() for line in body.splitlines())

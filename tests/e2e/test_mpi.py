@@ -1,7 +1,6 @@
 """MPI and NCCL are given device pointers, in jobs that mpirun starts."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -92,12 +91,12 @@ def test_a_killed_rank_ends_the_job_and_leaves_nothing(heddle: Heddle, built: Bu
     program = built(SCENES)
     segments = tmp_path / "segments"  # Open MPI's own, apart from those of other tests.
     segments.mkdir()
-    before = set(os.listdir("/dev/shm"))
+    before = set(Path("/dev/shm").iterdir())
     folders = {"OMPI_MCA_btl_vader_backing_directory": segments, "OMPI_MCA_btl_sm_backing_directory": segments}
     result = job(heddle, 3, "run", program, "--", "killed", status=None, **folders)
     assert result.returncode == 128 + 9
     assert list(segments.iterdir()) == []
-    assert set(os.listdir("/dev/shm")) <= before
+    assert set(Path("/dev/shm").iterdir()) <= before
 
 
 def test_ranks_share_the_cores(heddle: Heddle) -> None:
