@@ -52,7 +52,10 @@ def without_bugs(case: str = "") -> Iterator[None]:
     """Right numbers are not enough: a race or an overrun often gives them too."""
     with heddle.check(skip=["warnings"], show=False) as report:
         yield
-    expect(not report.errors, f"{case}the checker found a bug:\n\n{report}")
+    if report.errors:
+        bug = report.errors[0]
+        places = (f"\n  line {at.line}: {at.label}" for at in bug.locations if not at.file.endswith("course.py"))
+        raise WrongAnswerError(f"{case}{bug.message}.{''.join(places)}")
 
 
 def numbers(*shape: int, dtype: type = np.int32) -> NDArray[Any]:

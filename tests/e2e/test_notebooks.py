@@ -28,7 +28,7 @@ SHOWN = {
 
 @pytest.fixture(autouse=True)
 def environment(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
-    own = {"PYTHONPATH": str(Heddle.toolkit / "python"), "IPYTHONDIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+    own = {"PYTHONPATH": str(Heddle.toolkit / "python"), "IPYTHONDIR": str(tmp_path)}
     monkeypatch.setattr("os.environ", clean_environment() | own | {"JUPYTER_PATH": f"{sys.prefix}/share/jupyter"})
 
 
