@@ -94,6 +94,14 @@ def test_bound_and_advice(cases: dict[str, Launch], kernel: str, bound: str, adv
     assert (cases[kernel]["bound"], [one["kind"] for one in cases[kernel]["advice"]]) == (bound, advice)
 
 
+def test_example_gives_what_the_manual_shows(heddle: Heddle) -> None:
+    result = heddle("profile", "examples/profile/transpose.cu", cwd=ROOT)
+    assert result.stdout == "0 wrong\n"
+    causes = [line for line in result.stderr.splitlines() if line.startswith("advice[")]
+    assert len(causes) == 2
+    assert all(cause in (ROOT / "docs/profile.md").read_text() for cause in causes)
+
+
 def test_rules_for_wide_and_merged_accesses(heddle: Heddle) -> None:
     rows = [row for row in read_table(CALIBRATION / "h100.tsv") if row["program"] == "counting"]
     for row, launch in zip(rows, launches_of(heddle, CALIBRATION / "counting.cu"), strict=True):

@@ -33,8 +33,8 @@ function kernelRow(kernel, index) {
   const cells = [
     `${shapeText(kernel.grid)}, ${shapeText(kernel.block)}`,
     grouped(kernel.launches),
-    timeText(kernel.total_us),
-    html("span", { class: "bar main", style: `width:${(120 * kernel.total_us) / profile.kernels[0].total_us}px` }),
+    (kernel.mixed ? "≤" : "") + timeText(kernel.predicted_time_us),
+    html("span", { class: "bar main", title: timeText(kernel.total_us), style: `width:${(120 * kernel.total_us) / profile.kernels[0].total_us}px` }),
     profile.bounds[kernel.bound],
     `${rounded(kernel.theoretical_occupancy_pct)}%`,
     rounded(kernel.active_lanes),
@@ -51,7 +51,7 @@ function showProfile() {
   const launches = profile.kernels.reduce((sum, kernel) => sum + kernel.launches, 0);
   document.getElementById("subtitle").textContent =
     launches > 0 ? `Counted on a CPU. Times are predicted for the ${profile.model.name}, with empty caches.` : "The program launched no kernel.";
-  const headings = ["", "kernel", "grid, block", "calls", "time", "", "bound by", "occupancy", "active lanes", "sectors: load / store", "wavefronts: load / store", "advice"];
+  const headings = ["", "kernel", "grid, block", "calls", "each", "in all", "bound by", "occupancy", "active lanes", "sectors: load / store", "wavefronts: load / store", "advice"];
   document.getElementById("kernels").append(html("thead", {}, html("tr", {}, headings.map((text) => html("th", {}, text)))), html("tbody", {}, profile.kernels.map(kernelRow)));
   document.getElementById("program-advice").append(...profile.advice.map((text) => html("div", { class: "advice" }, text)));
   document.getElementById("notes").append(...profile.notes.map((text) => html("p", {}, text)));

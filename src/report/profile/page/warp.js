@@ -17,7 +17,7 @@ function laneRow(y, label, mask, name) {
 }
 
 function laneHeading(mask) {
-  return [[0, 8, 16, 24, 31].map((lane) => caption(laneCentre(lane), 9, lane, "middle")), laneRow(13, "lanes", mask, "blue")];
+  return [[0, 8, 16, 24, 31].map((lane) => caption(laneCentre(lane), 10, lane, "middle")), laneRow(13, "lanes", mask, "blue")];
 }
 
 function wire(lane, x, y, name) {
@@ -46,8 +46,8 @@ function drawSectors({ bytes, worst }) {
   });
   const boxes = sectors.map((sector) => box(starts.get(sector), 76, pitch - 1.5, 22, "rule", `bytes ${grouped(32 * sector)} to ${grouped(32 * sector + 31)}`));
   const span = 32 * (sectors.at(-1) + 1 - sectors[0]);
-  return picture(114, "Lanes landing on sectors", laneHeading(worst.lanes), caption(0, 91, "sectors"), boxes, used,
-    caption(MARGIN, 111, `${counted(sectors.length, "sector")} of 32 bytes, within ${bytesText(span)}. Grey bytes are moved and not used.`));
+  return picture(116, "Lanes landing on sectors", laneHeading(worst.lanes), caption(0, 91, "sectors"), boxes, used,
+    caption(MARGIN, 112, `${counted(sectors.length, "sector")} of 32 bytes, within ${bytesText(span)}. Grey bytes are wasted.`));
 }
 
 // Each bank is a column, in which the different words that lanes want pile up.
@@ -71,9 +71,9 @@ function drawBanks({ bytes, kind, worst }) {
     pile.map(({ word, lanes }, level) => box(MARGIN + bank * CELL + 1, 76 + level * step, CELL - 2, step - 1, name, `word ${word}: lane ${lanes.join(", ")}`)),
   ]);
   const bottom = 76 + depth * step;
-  return picture(bottom + 26, "Lanes landing on banks", laneHeading(worst.lanes), caption(0, 87, "banks"), wires, words,
-    [0, 8, 16, 24, 31].map((bank) => caption(laneCentre(bank), bottom + 10, bank, "middle")),
-    caption(MARGIN, bottom + 23, `A bank gives one word a wavefront. The deepest pile has ${counted(depth, "word")}.`));
+  return picture(bottom + 30, "Lanes landing on banks", laneHeading(worst.lanes), caption(0, 87, "banks"), wires, words,
+    [0, 8, 16, 24, 31].map((bank) => caption(laneCentre(bank), bottom + 11, bank, "middle")),
+    caption(MARGIN, bottom + 26, `A bank gives one word a wavefront. The deepest pile has ${counted(depth, "word")}.`));
 }
 
 function drawMask({ split }) {
