@@ -46,10 +46,11 @@ struct Delivery {
   const int rowA = threadIdx.x / 2, depthA = threadIdx.x % 2 * 4;
   const int depthB = threadIdx.x / 32, columnB = threadIdx.x % 32 * 4;
 
-  __device__ void fetch(const float* a, const float* b, int n, int start) {
+  // `a` points at the slice's first column, and `b` at its first row.
+  __device__ void fetch(const float* a, const float* b, int n) {
     for (int i = 0; i < 2; ++i) {
-      fromA[i] = four(a[(blockIdx.y * kSide + rowA + 64 * i) * n + start + depthA]);
-      fromB[i] = four(b[(start + depthB + 4 * i) * n + blockIdx.x * kSide + columnB]);
+      fromA[i] = four(a[(blockIdx.y * kSide + rowA + 64 * i) * n + depthA]);
+      fromB[i] = four(b[(depthB + 4 * i) * n + blockIdx.x * kSide + columnB]);
     }
   }
 
@@ -101,7 +102,7 @@ __global__ void __launch_bounds__(kThreads, 2) multiplyInRegisters(const float* 
   Delivery delivery;
   Results results;
   for (int start = 0; start < n; start += kDepth) {
-    delivery.fetch(a, b, n, start);
+    delivery.fetch(a + start, b + start * n, n);
     delivery.deliver(slices);
     __syncthreads();
     results.addProduct(slices);
@@ -115,12 +116,18 @@ __global__ void __launch_bounds__(kThreads, 2) multiplyPipelined(const float* a,
   __shared__ Slices slices[2];
   Delivery delivery;
   Results results;
-  delivery.fetch(a, b, n, 0);
-  for (int start = 0, buffer = 0; start < n; start += kDepth, buffer ^= 1) {
-    delivery.deliver(slices[buffer]);
-    __syncthreads();
-    if (start + kDepth < n) delivery.fetch(a, b, n, start + kDepth);
+  delivery.fetch(a, b, n);
+  delivery.deliver(slices[0]);
+  __syncthreads();
+  for (int next = kDepth, buffer = 0; next <= n; next += kDepth, buffer ^= 1) {
+    if (next < n) {
+      a += kDepth;
+      b += kDepth * n;
+      delivery.fetch(a, b, n);
+    }
     results.addProduct(slices[buffer]);
+    delivery.deliver(slices[buffer ^ 1]);
+    __syncthreads();
   }
   results.store(c, n);
 }
