@@ -238,7 +238,7 @@ void explainUnwrittenRead(Explainer& say) {
               fmt::format("{} {} {}", say.who(access), verbOf(access.action), say.position(access)));
   } else {
     const Span span = finding.span.value_or(Span{access.offset, access.offset + static_cast<int64_t>(access.bytes)});
-    say.message("{} reads {} that nothing has written", say.actor(access), what);
+    say.message("{} reads {}{} nothing has written", say.actor(access), what, isPartial ? " that" : ", which");
     say.label(Role::Fault, access,
               fmt::format("bytes {} to {} hold whatever was there before", span.begin, span.end - 1));
   }

@@ -69,7 +69,7 @@ void helpWithRace(Explainer& say, const Event& write, const Event& other) {
         "`atomicAdd` and `__threadfence()`, not their `_block` forms");
   } else if (forgetsBlock(say, write, other)) {
     say.help(
-        "the index uses `threadIdx` without `blockIdx`, so all {} work on the same elements; use "
+        "the index uses `threadIdx` without `blockIdx`, so the {} all work on the same elements; use "
         "`blockIdx.x * blockDim.x + threadIdx.x`",
         say.countOf(volumeOf(launch.grid), "block"));
   } else if (say.finding.problem == Problem::SameValueRace) {

@@ -167,7 +167,12 @@ std::string Explainer::who(const Event& event) const {
 std::string Explainer::objectName() const {
   if (!finding.object) return "memory";
   const Object& object = *finding.object;
-  const std::string variable = demangle(object.name);
+  std::string variable = demangle(object.name);
+  // Numba makes up the names of its arrays. The target of a write has the real one.
+  if (variable.starts_with("_cudapy")) {
+    const Event& write = event(event().action == Action::Write ? 0 : 1);
+    variable = write.action == Action::Write ? arrayIn(expressionOf(write)) : "";
+  }
   const bool isScalar = object.bytes == event().bytes;
   switch (object.storage) {
     case Storage::Shared:

@@ -87,11 +87,12 @@ std::vector<Caller> HostNames::callersOf(const findings::HostCall& call, const s
     const auto found = names_.find(frame);
     if (found == names_.end()) continue;
     const std::string module = std::filesystem::path(frame.module).filename();
-    if (found->second.empty() && !nameless) nameless = {fmt::format("{}+{:#x}", module, frame.address)};
+    const std::string address = fmt::format("{}+{:#x}", module, frame.address);
+    if (found->second.empty() && !nameless) nameless = {address};
     for (const Caller& caller : found->second) {
       if (inStubs && isLaunchStub(caller.function, kernel)) continue;
       if (caller.place.line == 0 && !nameless) {
-        nameless = {fmt::format("{} ({}+{:#x})", caller.function, module, frame.address)};
+        nameless = {caller.function == "??" ? address : fmt::format("{} ({})", caller.function, address)};
       }
       if (caller.place.line == 0 || isLibraryFile(caller.place.file)) continue;
       inStubs = false;

@@ -57,10 +57,7 @@ def settle(breakpoint_: gdb.Breakpoint) -> None:
 
 def choose_wanted(ignored: gdb.Breakpoint | None = None) -> None:
     """If every breakpoint is for one thread, the others need not reach them, which saves gdb testing each."""
-    enabled = [
-        each for each in gdb.breakpoints() if each.enabled and each.type == gdb.BP_BREAKPOINT and each != ignored
-    ]
-    threads = {single_threads.get(each.number) for each in enabled}
+    threads = {single_threads.get(each.number) for each in focus.users_breakpoints() if each != ignored}
     only = threads.pop() if len(threads) == 1 else None
     # Only along x is the linear index known before the launch.
     wanted = (only[0][0], only[1][0]) if only is not None and not any(only[0][1:] + only[1][1:]) else None

@@ -12,7 +12,7 @@ from typing import Protocol, TypeVar
 import gdb
 import gdb.unwinder
 
-from .kernel import ENDED, Kernel, Waiting, device_frames, running_kernel, state_address, state_address_of
+from .kernel import ENDED, WORD_BYTES, Kernel, Waiting, device_frames, running_kernel, state_address, state_address_of
 from .mirror import Mirror
 
 STEPPING_COMMANDS = ("next", "step", "until", "advance", "finish", "nexti", "stepi")
@@ -59,9 +59,9 @@ class ViewUnwinder(gdb.unwinder.Unwinder):
         if current.viewed is None or pending_frame.level() != 0:
             return None
         waiting = current.viewed[1]
-        info = pending_frame.create_unwind_info(
-            FrameId(pending_frame.read_register("sp"), pending_frame.read_register("pc"))
-        )
+        # gdb ends a backtrace at a frame that lies below its callee, so frame 0 claims to lie below the viewed ones.
+        below = gdb.Value(waiting.stack_pointer - WORD_BYTES).cast(pending_frame.read_register("sp").type)
+        info = pending_frame.create_unwind_info(FrameId(below, pending_frame.read_register("pc")))
         names = ("pc", "sp", "x29") if "aarch64" in pending_frame.architecture().name() else ("rip", "rsp", "rbp")
         for name, value in zip(names, (waiting.address, waiting.stack_pointer, waiting.frame_pointer), strict=True):
             info.add_saved_register(name, gdb.Value(value).cast(pending_frame.read_register(name).type))
@@ -102,6 +102,11 @@ def own_frames() -> list[gdb.Frame]:
     return [frame for frame in device_frames() if current.viewed is None or frame.level() != 0]
 
 
+def users_breakpoints() -> list[gdb.Breakpoint]:
+    """Those that are enabled, without watchpoints and heddle's own."""
+    return [each for each in gdb.breakpoints() if each.visible and each.enabled and each.type == gdb.BP_BREAKPOINT]
+
+
 def thread_in_focus(kernel: Kernel) -> int:
     """Its linear index in the running block."""
     return kernel.state.thread if current.viewed is None else current.viewed[0]
@@ -130,7 +135,7 @@ def view(kernel: Kernel, thread: int) -> None:
 def run_to(place: str, block: int, thread: int) -> bool:
     """Run until the thread is at that place. False if it ends first, or something else stops the program."""
     stop_viewing()
-    others = [each for each in gdb.breakpoints() if each.enabled and each.type == gdb.BP_BREAKPOINT]
+    others = users_breakpoints()
     stops = [Arrival(place, block, thread), Arrival("heddle_focus_ended", block, thread)]
     current.travelling = True
     try:
