@@ -32,7 +32,7 @@ Status drain(CUstream stream) {
 Status awaitStream(const Job& job) {
   if (!job.stream) return {};
   HEDDLE_TRY(HEDDLE_DRIVER(cuCtxPushCurrent, job.comm.context));
-  const Status status = drain(*job.stream);
+  Status status = drain(*job.stream);
   HEDDLE_TRY(HEDDLE_DRIVER(cuCtxPopCurrent, nullptr));
   for (const HeddleRange& range : job.uses) extension()->useOnHost(job.name, &range);
   return status;
