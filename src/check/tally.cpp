@@ -6,9 +6,9 @@ namespace heddle::check {
 
 using findings::Problem;
 
-void Tally::Entry::widen(const void* within, findings::Span span) {
+void Tally::Entry::widen(const void* within, findings::ByteRange span) {
   if (within != object) return;
-  const findings::Span before = finding.span.value_or(span);
+  const findings::ByteRange before = finding.span.value_or(span);
   finding.span = {std::min(before.begin, span.begin), std::max(before.end, span.end)};
 }
 

@@ -23,7 +23,7 @@ class Tally {
     /// Stands for the finding's object: spans are joined only within one.
     const void* object = nullptr;
 
-    void widen(const void* within, findings::Span span);
+    void widen(const void* within, findings::ByteRange span);
   };
 
   /// Null if there is none yet.

@@ -81,7 +81,7 @@ class TransferCheck final : public device::WorkObserver {
         .problem = findings::Problem::UnwrittenRead,
         .events = {work_->event},
         .object = buffer.object,
-        .span = findings::Span{static_cast<int64_t>(all->begin), static_cast<int64_t>(all->end)},
+        .span = findings::ByteRange{static_cast<int64_t>(all->begin), static_cast<int64_t>(all->end)},
         .writtenBytes = buffer.written.count()};
     finding.events[0].address = buffer.address() + from.rows.front().begin;
     finding.events[0].offset = static_cast<int64_t>(from.rows.front().begin);

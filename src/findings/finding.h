@@ -81,7 +81,7 @@ struct Event {
 };
 
 /// Bytes of an object, as offsets from its start.
-struct Span {
+struct ByteRange {
   int64_t begin = 0;
   int64_t end = 0;
 };
@@ -107,7 +107,7 @@ struct Finding {
   std::vector<Event> events;
   std::optional<Object> object;
   std::optional<Object> neighbour;
-  std::optional<Span> span;
+  std::optional<ByteRange> span;
   uint64_t writtenBytes = 0;
   Ordering ordering = Ordering::Nothing;
   /// The kernel's argument, counted from 0, that holds the pointer.

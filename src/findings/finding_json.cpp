@@ -27,7 +27,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, kernel, grid, block, dynamicSharedByt
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Object, storage, name, bytes, declared, allocated, freed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Event, actor, action, place, thread, block, threads, operation, isVolatile, launch,
                                    call, stream, streamIsNonBlocking, address, offset, bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Span, begin, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ByteRange, begin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, error, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, problem, count, launch, events, object, neighbour, span, writtenBytes,
                                    ordering, argument, mask, activeLanes, otherLane, residentBlocks, failure)

@@ -85,7 +85,7 @@ std::string helpForOverrun(Storage storage, uint64_t bytes, int64_t first, int64
   const Finding finding = {.launch = Launch{.grid = {4, 1, 1}, .block = {256, 1, 1}},
                            .events = {{.offset = first * 4, .bytes = 4}},
                            .object = Object{.storage = storage, .bytes = bytes},
-                           .span = Span{first * 4, end * 4}};
+                           .span = ByteRange{first * 4, end * 4}};
   return explain(finding, HostNames(), sources).help;
 }
 

@@ -26,7 +26,8 @@ struct Overrun {
 Overrun overrunOf(const Explainer& say) {
   const Event& access = say.event();
   const auto unit = static_cast<int64_t>(std::max<uint64_t>(say.elementBytes(access), 1));
-  const Span span = say.finding.span.value_or(Span{access.offset, access.offset + static_cast<int64_t>(access.bytes)});
+  const ByteRange span =
+      say.finding.span.value_or(ByteRange{access.offset, access.offset + static_cast<int64_t>(access.bytes)});
   return {unit, static_cast<int64_t>(say.finding.object->bytes) / unit, span.begin / unit, span.end / unit};
 }
 
@@ -237,7 +238,8 @@ void explainUnwrittenRead(Explainer& say) {
     say.label(Role::Fault, access,
               fmt::format("{} {} {}", say.who(access), verbOf(access.action), say.position(access)));
   } else {
-    const Span span = finding.span.value_or(Span{access.offset, access.offset + static_cast<int64_t>(access.bytes)});
+    const ByteRange span =
+        finding.span.value_or(ByteRange{access.offset, access.offset + static_cast<int64_t>(access.bytes)});
     say.message("{} reads {}{} nothing has written", say.actor(access), what, isPartial ? " that" : ", which");
     say.label(Role::Fault, access,
               fmt::format("bytes {} to {} hold whatever was there before", span.begin, span.end - 1));
