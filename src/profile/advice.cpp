@@ -137,8 +137,8 @@ class Adviser {
   /// one before it that does.
   uint32_t branchBehind(uint32_t stretch) const {
     const auto diverges = [&](uint32_t index) { return tally_.stretches[index].divergent != 0; };
-    uint32_t before = stretch;
-    while (before > 0 && !diverges(--before)) continue;
+    uint32_t before = stretch > 0 ? stretch - 1 : 0;
+    while (before > 0 && !diverges(before)) --before;
     for (uint32_t index = stretch; index < listing_.stretches.size(); ++index) {
       const uint32_t start = listing_.stretches[index].loopStart;
       if (start <= stretch && diverges(index) && (before < start || !diverges(before))) return index;

@@ -10,7 +10,8 @@ constexpr float kLargestUnrolledBody = 64;
 /// The parser drops pragmas, which stand between the loop's label and its first instruction.
 bool forbidsUnrolling(const ptx::Body& body, uint32_t head) {
   if (head == 0) return false;
-  const std::string_view between(body.instructions[head - 1].mnemonic.data(), body.instructions[head].mnemonic.data());
+  const std::string_view between(&body.instructions[head - 1].mnemonic.front(),
+                                 &body.instructions[head].mnemonic.front());
   return between.find("\"nounroll\"") != std::string_view::npos;
 }
 

@@ -128,6 +128,7 @@ std::string totalsJson(const Measurement& launch, std::string_view name) {
 
 std::string detailsJson(const Measurement& launch, const findings::GpuFacts& gpu) {
   std::vector<std::string> bounds;
+  bounds.reserve(launch.bounds.size());
   for (size_t index = 0; index < launch.bounds.size(); ++index) {
     bounds.push_back(
         fmt::format(R"("{}":{:.2f})", termOf(static_cast<findings::Bound>(index)).key, launch.bounds.at(index)));
