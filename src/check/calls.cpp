@@ -92,7 +92,8 @@ void Calls::end(int result, const char* errorName, std::string_view explanation)
 
   if (isSticky(result)) process_.hasStickyError = true;
   const std::string_view name = thread.call->name;
-  if (result == 0 || result == kNotReady || result == kUnloading || (isSticky(result) && process_.hasKernelError)) {
+  if (result == 0 || result == kNotReady || result == kUnloading ||
+      (process_.hasStickyError && process_.hasKernelError)) {
     // There is nothing to say, or a kernel's finding says it better.
   } else if (asksForError(name) ||
              (isSticky(result) && !thread.logged.empty() && thread.logged.back().result == result)) {

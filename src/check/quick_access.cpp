@@ -158,6 +158,9 @@ class WarpAccess {
 
   template <unsigned kLanes, bool kOnlyAtRest>
   [[gnu::always_inline]] bool recordRun(int64_t word, Cell first, uint64_t lanes) {
+    // The next block of a tiled launch mostly goes on to the right of this run, which the CPU does not foresee.
+    for (unsigned at = 0; !isShared_ && kWords == 1 && at < kLanes; at += 8)
+      __builtin_prefetch(cells_.write + word + kLanes + at, 1);
     const bool isAtRest = areAtRest<kLanes>(cells_.write + word, first) &&
                           (!hasReaders_ || areAtRest<kLanes>(cells_.recent + word, first));
     if (kOnlyAtRest && !isAtRest) return false;

@@ -120,6 +120,10 @@ void Races::compare(const Attempt& attempt, uint64_t word, Cell old, Cell mine) 
   } else if (!isSameBlock && !isPlain(*before)) {
     const uint64_t address = attempt.region.origin + word * 4;
     if (order_.hasObserved(attempt.probe.warp, address - address % before->bytes)) return;
+  } else if (!isSameBlock && !writes(*before) && waits_.hasPolled() && launch_.isInLibrary(siteOf(old))) {
+    // Selecting in place, a tile overwrites the input of those before it once it has their counts. They need no fence,
+    // since a count depends on what was read.
+    return;
   }
 
   const uint32_t first = std::min(siteOf(old), attempt.probe.site), second = std::max(siteOf(old), attempt.probe.site);

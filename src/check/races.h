@@ -9,7 +9,11 @@ namespace heddle::check {
 class Races {
  public:
   Races(LaunchCheck& launch, BlockOrder& order, const Waits& waits, Witness& witness)
-      : sites_(launch.table().sites, launch.table().siteCount), order_(order), waits_(waits), witness_(witness) {}
+      : launch_(launch),
+        sites_(launch.table().sites, launch.table().siteCount),
+        order_(order),
+        waits_(waits),
+        witness_(witness) {}
 
   /// The access lies within the region, whose memory for the CPU starts at `memory`. It has not been made yet.
   void check(const abi::Probe& probe, uint32_t lane, const Region& region, const std::byte* memory);
@@ -27,6 +31,7 @@ class Races {
     return siteOf(cell) < sites_.size() ? &sites_[siteOf(cell)] : nullptr;
   }
 
+  const LaunchCheck& launch_;
   std::span<const abi::ProbeSite> sites_;
   BlockOrder& order_;
   const Waits& waits_;

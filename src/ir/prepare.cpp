@@ -46,7 +46,10 @@ void placeObjects(ThreadKernel& kernel) {
       }
     }
   }
-  kernel.localBytes = locals.bytes();
+  // The checker's kernels outlive a small overrun of their last object, and so show their other bugs too.
+  constexpr uint32_t kCheckedSlackBytes = 64;
+  const bool hasSlack = (kernel.probes & abi::kProbeChecks) != 0 && locals.bytes() != 0;
+  kernel.localBytes = locals.bytes() + (hasSlack ? kCheckedSlackBytes : 0);
 }
 
 }  // namespace

@@ -101,12 +101,13 @@ bool isRuntimeFunction(const llvm::Function& function) {
 }
 
 /// Also a result that only goes into a variable which nothing reads.
-bool isDiscarded(const llvm::CallBase& call) {
+bool isDiscarded(const llvm::Value& result, unsigned depth = 4) {
   const auto onlyWrites = [](const llvm::Use& use) {
     const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
     return user->isLifetimeStartOrEnd() || (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1);
   };
-  return llvm::all_of(call.users(), [&](const llvm::User* user) {
+  return llvm::all_of(result.users(), [&](const llvm::User* user) {
+    if (llvm::isa<llvm::PHINode>(user)) return depth > 0 && isDiscarded(*user, depth - 1);
     const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
     return store != nullptr && llvm::isa<llvm::AllocaInst>(store->getPointerOperand()) &&
            llvm::all_of(store->getPointerOperand()->uses(), onlyWrites);

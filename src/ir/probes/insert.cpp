@@ -93,7 +93,9 @@ class Inserter {
       }
     }
     probeAbsentLanes(function_, shuffles_, table_);
-    if (wants(abi::kProbeChecks)) yieldInPlainSpins(function_, table_);
+    if (!wants(abi::kProbeChecks)) return;
+    yieldInPlainSpins(function_, table_);
+    markTileLoops(function_);
   }
 
  private:
