@@ -172,6 +172,7 @@ ir::LoweredKernel widen(ir::ThreadKernel kernel, llvm::TargetMachine& machine, c
     });
   }
   stages.optimise("interleave-groups", module, [&] { interleaveGroups(*entry); });
+  if (cpu.hasAvx512) stages.run("seal-masks", module, [&] { sealMergedMasks(*entry); });
   return {.entry = entry,
           .form = sites.reduceToLoops() ? abi::Form::Blocks : abi::Form::Warps,
           .note = describe(geometry, sites),

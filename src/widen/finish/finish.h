@@ -23,6 +23,10 @@ void hoistBoundsTests(llvm::Function& entry);
 /// Steps a loop's counters before its last test, so that a turn ends with one branch instead of two.
 void foldLatches(llvm::Function& entry);
 
+/// Hides from instruction selection how an integer mask was merged. LLVM 19 moves such an `or` or `xor` into AVX-512's
+/// mask registers and out again without end.
+void sealMergedMasks(llvm::Function& entry);
+
 /// Marks the latch of a loop whose turn runs several groups through a stretch that stores nothing but saved values.
 void markForInterleaving(llvm::Instruction& latch);
 
