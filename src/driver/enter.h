@@ -60,6 +60,6 @@ CUresult enter(CUstream handle, const Body& body, const char* entryPoint = __bui
 }
 
 /// For the calls that name no stream and work on the default one.
-inline constexpr CUstream kDefaultStream = nullptr;
+inline constexpr CUstream_st* kDefaultStream = nullptr;
 
 }  // namespace heddle::driver

@@ -99,7 +99,8 @@ class Handled : public Object {
     return found;
   }
 
- protected:
+ private:
+  friend Self;
   explicit Handled(Context* owner = nullptr) : Object(kKind, owner) {}
 };
 

@@ -175,7 +175,7 @@ Result<CUDA_MEMCPY3D> requestFor(const CUDA_MEMCPY3D_BATCH_OP& operation) {
   const CUextent3D& extent = operation.extent;
   const auto end = [&](const CUmemcpy3DOperand& operand) -> End {
     if (operand.type == CU_MEMCPY_OPERAND_TYPE_ARRAY) {
-      const auto& [array, at] = operand.op.array;
+      auto [array, at] = operand.op.array;
       return {.type = CU_MEMORYTYPE_ARRAY, .array = array, .x = at.x * elementBytes, .y = at.y, .z = at.z};
     }
     const auto& pointer = operand.op.ptr;

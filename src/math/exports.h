@@ -10,4 +10,4 @@
 
 /// `namef` as `name`, rounded.
 #define HEDDLE_THROUGH_DOUBLE(name) \
-  extern "C" float name##f(float x) { return static_cast<float>(name(x)); }
+  extern "C" float name##f(float x) { return static_cast<float>(name(double{x})); }

@@ -49,6 +49,6 @@ HEDDLE_HOT float __heddle_fast_sqrtf(float x) { return __nvvm_sqrt_approx_ftz_f(
 HEDDLE_HOT float __heddle_fast_rsqrtf(float x) { return __nvvm_rsqrt_approx_ftz_f(x); }
 
 HEDDLE_HOT float fdividef(float x, float y) { return x / y; }
-HEDDLE_HOT float __frsqrt_rn(float x) { return static_cast<float>(1 / sqrt(x)); }
+HEDDLE_HOT float __frsqrt_rn(float x) { return static_cast<float>(1 / sqrt(double{x})); }
 
 }  // namespace heddle::math

@@ -26,7 +26,7 @@ HEDDLE_INLINE Real fractionOf(Real x, int* exponent) {
 
 template <class Real>
 HEDDLE_INLINE int integerExponent(Real x) {
-  if (x == 0 || x != x) return -kIntMax - 1;
+  if (x == 0 || __builtin_isnan(x)) return -kIntMax - 1;
   return isFinite(x) ? split(magnitude(x), Real{1}).exponent : kIntMax;
 }
 
@@ -54,7 +54,7 @@ HEDDLE_INLINE Real wholeAndFraction(Real x, Real* whole) {
 
 template <class Real>
 HEDDLE_INLINE Real neighbour(Real x, Real toward) {
-  if (x != x || toward != toward) return x + toward;
+  if (__builtin_isunordered(x, toward)) return x + toward;
   if (x == toward) return toward;
   if (x == 0) return withSign(fromBits<Real>(1), toward);
   return fromBits<Real>(toBits(x) + ((x < toward) == (x > 0) ? 1 : -1));
@@ -64,7 +64,7 @@ HEDDLE_INLINE Real neighbour(Real x, Real toward) {
 template <class Real>
 Real truncatedRemainder(Real x, Real y) {
   constexpr int kDigitBits = kFractionBits<Real> - 2;
-  if (!isFinite(x) || y == 0 || y != y) return kNan<Real>;
+  if (!isFinite(x) || y == 0 || __builtin_isnan(y)) return kNan<Real>;
   const Real divisor = magnitude(y);
   Real rest = magnitude(x);
   while (rest >= divisor) {
