@@ -48,8 +48,6 @@ class Context : public ObjectOf<Context, cl_context, CL_INVALID_CONTEXT> {
 template <class Derived, class Handle, cl_int kInvalid>
 class InContext : public ObjectOf<Derived, Handle, kInvalid> {
  public:
-  explicit InContext(Shared<Context> context) : context_(std::move(context)) {}
-
   Context* owner() override { return context_.get(); }
   Context& context() const { return *context_; }
 
@@ -61,6 +59,9 @@ class InContext : public ObjectOf<Derived, Handle, kInvalid> {
   }
 
  private:
+  friend Derived;
+  explicit InContext(Shared<Context> context) : context_(std::move(context)) {}
+
   Shared<Context> context_;
 };
 

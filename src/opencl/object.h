@@ -69,6 +69,12 @@ class ObjectOf : public Object {
     retain();
     return handle();
   }
+
+ private:
+  friend Derived;
+  template <class, class, cl_int>
+  friend class InContext;
+  ObjectOf() = default;
 };
 
 /// The program's functions that are called as an object dies, the latest first.

@@ -95,6 +95,7 @@ TEST_F(OpenCl, MathFunctionsMeetTheirSpecialCases) {
     CHECK(ilogb(z + NAN) == FP_ILOGBNAN && acospi(z - 1) == 1 && tanpi(z + 0.5f) == INFINITY);
     CHECK(exp(z - 100) > 0 && all(ldexp((float2)(1 + z, 3), 2) == (float2)(4, 12)));
     CHECK(convert_uchar_sat_rte(z + 300) == 255 && convert_int_rtn(z - 0.5f) == -1 && clamp(zeros[0], 2, 5) == 2);
+    CHECK(ctz(zeros[0]) == 32 && mad_hi(zeros[0] + 0x40000000, 8, 1) == 3 && mad24(zeros[0] - 3, 5, 1) == -14);
     CHECK(length((float2)(3 + z, 4)) == 5 && mul_hi(zeros[0] + 0x40000000, 8) == 2);)",
                         {1}),
             0);

@@ -56,20 +56,28 @@ class ScalarPrint {
     std::string conversion = take(rest_.find_first_not_of("-+ #0123456789.*", 1));
     for (size_t stars = llvm::count(conversion, '*'); stars > 0; --stars) add(nextArgument());
     if (rest_.consume_front("v")) take(rest_.find_first_not_of("0123456789"));
-    if (!rest_.consume_front("hl")) conversion += take(rest_.find_first_not_of("hlz"));
-    conversion += take(1);
+    const std::string length = take(rest_.find_first_not_of("hlz"));
+    const std::string letter = take(1);
+    // A GPU takes eight bytes for %hhd, so short integers are cut to size here and printed as int.
+    conversion += (length.starts_with('h') ? "" : length) + letter;
+    const unsigned bits = length == "hh" ? 8 : length == "h" ? 16 : 32;
     llvm::Value* value = nextArgument();
     const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
     for (unsigned at = 0; at < (vector != nullptr ? vector->getNumElements() : 1); ++at) {
       format_ += (at == 0 ? "" : ",") + conversion;
-      add(vector != nullptr ? ir_.CreateExtractElement(value, at) : value);
+      llvm::Value* element = vector != nullptr ? ir_.CreateExtractElement(value, at) : value;
+      if (element->getType()->isIntegerTy() && element->getType()->getIntegerBitWidth() <= 32) {
+        const bool isSigned = letter == "d" || letter == "i";
+        element =
+            ir_.CreateIntCast(ir_.CreateIntCast(element, ir_.getIntNTy(bits), isSigned), ir_.getInt32Ty(), isSigned);
+      }
+      add(element);
     }
   }
 
   void add(llvm::Value* value) {
     llvm::Type* type = value->getType();
     if (type->isFloatingPointTy()) value = ir_.CreateFPExt(value, ir_.getDoubleTy());
-    if (type->isIntegerTy(8) || type->isIntegerTy(16)) value = ir_.CreateSExt(value, ir_.getInt32Ty());
     if (type->isPointerTy()) value = ir_.CreateAddrSpaceCast(value, ir_.getPtrTy());
     values_.push_back(value);
   }

@@ -112,7 +112,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queueHandle, cl_mem handle, void
     HEDDLE_LET(buffer, Buffer::findIn(queue->context(), handle));
     const std::optional<Buffer::Mapping> mapping = buffer->takeMapping(host);
     if (!mapping) return invalidValue("the pointer is not one that mapping this buffer gave");
-    const Status status = queue->enqueue(CL_COMMAND_UNMAP_MEM_OBJECT, {count, waits, event}, [=](CUstream stream) {
+    Status status = queue->enqueue(CL_COMMAND_UNMAP_MEM_OBJECT, {count, waits, event}, [=](CUstream stream) {
       if (!mapping->isWritten || buffer->isProgramMemory()) return Status();
       return DRIVER(cuMemcpyHtoDAsync_v2, buffer->address() + mapping->offset, mapping->host, mapping->bytes, stream);
     });
