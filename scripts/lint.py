@@ -130,7 +130,7 @@ def tidy(unit: Unit) -> str:
     result = capture("clang-tidy-19", *options, source, "--", *unit.flags)
     complaints = result.stdout or result.stderr if result.returncode != 0 else ""
     if "clang-diagnostic-error" in complaints and len(unit.files) > 1:
-        print(f"note: names clash in {unit.files[0].parent}, so its files are read one by one, which is slow")
+        print(f"note: {unit.files[0].parent} does not compile as one unit, so its files are read one by one")
         complaints = "".join(tidy(Unit((file,), unit.flags)) for file in unit.files)
     if not complaints:
         stamp.touch()

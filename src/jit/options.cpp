@@ -54,7 +54,8 @@ Status setBlock(Options& options, llvm::StringRef text) {
   size_t count = 0;
   bool isGood = true;
   for (const llvm::StringRef part : llvm::split(text, ',')) {
-    isGood = isGood && count < sizes.size() && !part.getAsInteger(10, sizes[count++]);
+    isGood = isGood && count < sizes.size() && !part.getAsInteger(10, sizes[count]);
+    ++count;
   }
   const uint64_t threads = uint64_t{sizes[0]} * sizes[1] * sizes[2];
   if (!isGood || threads == 0 || threads > kMaxBlockThreads) {

@@ -117,6 +117,7 @@ TEST_F(StreamTest, ManyThreadsKeepTheOrderOfTheirStreams) {
     EXPECT_TRUE(device.synchronize() && done == 10000);
   };
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (unsigned seed = 0; seed < 4; ++seed) threads.emplace_back(drive, seed);
 }
 

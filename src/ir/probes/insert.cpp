@@ -1,4 +1,5 @@
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
 
 #include <optional>
 
