@@ -189,6 +189,17 @@ def test_a_module_with_the_static_runtime_is_named(heddle: Heddle) -> None:
     assert "holds NVIDIA's static runtime" in result.stderr
 
 
+def test_nvidias_compiler_is_not_taken_for_a_static_runtime(heddle: Heddle) -> None:
+    script = """
+from numba import cuda
+from numba.cuda.cudadrv import nvrtc
+cuda.current_context()
+print(b"twice" in nvrtc.compile("__device__ int twice(int x) { return 2 * x; }", "twice.cu", (9, 0))[0].code)
+"""
+    result = run(heddle, "numba-cuda", script, "run")
+    assert (result.stdout, result.stderr) == ("True\n", "")
+
+
 def test_a_script_keeps_its_arguments_status_and_sitecustomize(heddle: Heddle) -> None:
     heddle.write("site/sitecustomize.py", "print('mine')")
     heddle.write("script.py", "import sys\nprint(sys.argv, 'numpy' in sys.modules)\nsys.exit(7)")

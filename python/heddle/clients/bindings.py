@@ -2,6 +2,7 @@
 
 import functools
 import sys
+import warnings
 from typing import Any
 
 from .. import sources
@@ -41,6 +42,8 @@ def _use_driver_linker(linker: Any) -> None:
 
         linker._use_nvjitlink_backend = False
         linker._driver = driver
+        # The CPU device loads PTX of any version.
+        warnings.filterwarnings("ignore", message="The CUDA driver version is older than the backend version")
 
 
 BEFORE: imports.Before = {"cuda.bindings": _load_driver, "cuda.bindings.nvrtc": _choose_nvrtc}

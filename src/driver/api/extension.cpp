@@ -70,10 +70,13 @@ const HeddleExtension kExtension = {
     .watch = switchTool,
 };
 
-std::string aboutStaticRuntime(const void* caller) {
-  const std::string problem = " holds NVIDIA's static runtime, which needs a private interface of NVIDIA's driver; ";
+std::string_view fileHolding(const void* code) {
   Dl_info place{};
-  const std::string_view file = dladdr(caller, &place) != 0 && place.dli_fname != nullptr ? place.dli_fname : "";
+  return dladdr(code, &place) != 0 && place.dli_fname != nullptr ? place.dli_fname : "";
+}
+
+std::string aboutStaticRuntime(std::string_view file) {
+  const std::string problem = " holds NVIDIA's static runtime, which needs a private interface of NVIDIA's driver; ";
   constexpr std::string_view kPackages = "-packages/";
   if (const size_t at = file.rfind(kPackages); at != std::string_view::npos) {
     return "the Python module " + std::string(file.substr(at + kPackages.size())) + problem +
@@ -85,11 +88,16 @@ std::string aboutStaticRuntime(const void* caller) {
 }  // namespace
 
 extern "C" CUresult cuGetExportTable(const void** table, const CUuuid* id) {
-  const void* caller = __builtin_return_address(0);
+  const std::string_view caller = fileHolding(__builtin_return_address(0));
+  // NVIDIA's compilers ask too, and do well without, so there is nothing to tell the user.
+  const bool isOurs = id != nullptr && std::memcmp(id, &kHeddleExtensionId, sizeof *id) == 0;
+  for (const char* compiler : {"libnvrtc.so", "libnvJitLink.so", "libnvvm.so"}) {
+    if (!isOurs && caller.find(compiler) != std::string_view::npos) return CUDA_ERROR_NOT_SUPPORTED;
+  }
   return enterEarly([&]() -> Status {
     HEDDLE_NEED(id);
     HEDDLE_TRY(answer(table, nullptr));
-    if (std::memcmp(id, &kHeddleExtensionId, sizeof *id) == 0) return answer(table, &kExtension);
+    if (isOurs) return answer(table, &kExtension);
     return failure(CUDA_ERROR_NOT_SUPPORTED, aboutStaticRuntime(caller));
   });
 }
