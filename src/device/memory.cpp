@@ -237,7 +237,8 @@ Memory::Footprint Memory::footprintOf(std::span<const std::byte> parameters) con
     std::memcpy(&address, parameters.data(), sizeof address);
     if (!arena_->contains(address)) continue;
     const Allocation* allocation = state_->holding(address);
-    const bool isNew = allocation != nullptr && count < seen.size() && std::ranges::find(seen, allocation) == seen.end();
+    const bool isNew =
+        allocation != nullptr && count < seen.size() && std::ranges::find(seen, allocation) == seen.end();
     // Two mappings may show the same memory.
     footprint.liesApart &= isNew && allocation->kind != MemoryKind::Mapped;
     if (!isNew) continue;

@@ -27,7 +27,7 @@ struct Primaries {
 };
 
 Error calledFromCallback() {
- return failure(CUDA_ERROR_NOT_PERMITTED, "a function that runs in a stream must not call CUDA");
+  return failure(CUDA_ERROR_NOT_PERMITTED, "a function that runs in a stream must not call CUDA");
 }
 
 Error destroyed() { return failure(CUDA_ERROR_CONTEXT_IS_DESTROYED, "the context has been destroyed or reset"); }

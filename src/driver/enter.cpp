@@ -14,9 +14,9 @@ namespace {
 
 /// Failures that come from heddle or its set-up, which a program's own error check cannot explain.
 bool needsExplaining(const char* entryPoint, int code) {
-  return code == CUDA_ERROR_NOT_SUPPORTED || code == CUDA_ERROR_INVALID_PTX || code == CUDA_ERROR_NO_BINARY_FOR_GPU || code == CUDA_ERROR_INVALID_IMAGE ||
-         code == CUDA_ERROR_LAUNCH_TIMEOUT || code == CUDA_ERROR_OPERATING_SYSTEM || code == CUDA_ERROR_UNKNOWN ||
-         std::string_view(entryPoint) == "cuInit";
+  return code == CUDA_ERROR_NOT_SUPPORTED || code == CUDA_ERROR_INVALID_PTX || code == CUDA_ERROR_NO_BINARY_FOR_GPU ||
+         code == CUDA_ERROR_INVALID_IMAGE || code == CUDA_ERROR_LAUNCH_TIMEOUT || code == CUDA_ERROR_OPERATING_SYSTEM ||
+         code == CUDA_ERROR_UNKNOWN || std::string_view(entryPoint) == "cuInit";
 }
 
 bool isVerbose() { return checkInitialized() && platform().settings().verbose; }
