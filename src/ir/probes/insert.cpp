@@ -94,9 +94,7 @@ class Inserter {
       }
     }
     probeAbsentLanes(function_, shuffles_, table_);
-    if (!wants(abi::kProbeChecks)) return;
-    yieldInPlainSpins(function_, table_);
-    markTileLoops(function_);
+    if (wants(abi::kProbeChecks)) yieldInPlainSpins(function_, table_);
   }
 
  private:

@@ -31,7 +31,4 @@ void probeAbsentLanes(llvm::Function& function, const llvm::DenseMap<llvm::Instr
 /// the deadlock, where the kernel would hang.
 void yieldInPlainSpins(llvm::Function& function, SiteTable& table);
 
-/// Asks for short loops over a shared tile to be unrolled, as the fast image has them. Their bounds then fold away.
-void markTileLoops(llvm::Function& function);
-
 }  // namespace heddle::ir
