@@ -97,7 +97,7 @@ TEST_F(OpenCl, MathFunctionsMeetTheirSpecialCases) {
     CHECK(convert_uchar_sat_rte(z + 300) == 255 && convert_int_rtn(z - 0.5f) == -1 && clamp(zeros[0], 2, 5) == 2);
     CHECK(ctz(zeros[0]) == 32 && mad_hi(zeros[0] + 0x40000000, 8, 1) == 3 && mad24(zeros[0] - 3, 5, 1) == -14);
     CHECK(length((float2)(3 + z, 4)) == 5 && mul_hi(zeros[0] + 0x40000000, 8) == 2);)",
-                        {1}),
+                        {1}, "-cl-std=CL3.0"),
             0);
 }
 
