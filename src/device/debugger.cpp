@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <cstdlib>
+#include <tuple>
 
 #include "abi/address.h"
 
@@ -19,8 +20,8 @@ bool prepareForDebugger() {
   if (std::getenv("HEDDLE_DEBUG") == nullptr) return false;
   for (const abi::Space space : {abi::Space::Shared, abi::Space::Local}) {
     // gdb may use these pages, and the program still may not.
-    mmap(reinterpret_cast<void*>(abi::windowBase(space)), kMirrorBytes, PROT_NONE,
-         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    std::ignore = mmap(reinterpret_cast<void*>(abi::windowBase(space)), kMirrorBytes, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
   }
   return true;
 }

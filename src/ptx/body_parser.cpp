@@ -186,7 +186,7 @@ class BodyParser {
     }
     const std::optional<Opcode> opcode = opcodeNamed(word.substr(0, word.find('.')));
     if (!opcode) Lexer::failAt(word, "unknown instruction " + quote(word));
-    while (lexer_.peek().is(Token::Kind::Directive)) word = {word.data(), lexer_.take().text.end()};
+    while (lexer_.peek().is(Token::Kind::Directive)) word = {word.begin(), lexer_.take().text.end()};
     parseInstruction(word, *opcode, std::move(guard));
   }
 

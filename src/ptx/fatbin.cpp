@@ -76,7 +76,7 @@ struct OwnHeader {
 template <class T>
 bool readRecord(std::string_view bytes, T& record) {
   if (bytes.size() < sizeof record) return false;
-  std::memcpy(&record, bytes.data(), sizeof record);
+  std::memcpy(&record, bytes.begin(), sizeof record);
   return true;
 }
 

@@ -24,7 +24,7 @@ bool isInName(char c) { return kNameCharacters[static_cast<unsigned char>(c)]; }
 }  // namespace
 
 Error SyntaxError::toError(std::string_view text) const {
-  return {fmt::format("PTX line {}: {}", 1 + std::count(text.data(), place, '\n'), cause), kInvalidPtx};
+  return {fmt::format("PTX line {}: {}", 1 + std::count(text.begin(), place, '\n'), cause), kInvalidPtx};
 }
 
 void Lexer::advance() {
@@ -115,7 +115,7 @@ void Lexer::failExpecting(std::string_view what) const {
   fail(fmt::format("expected {}, found {}", what, token_.is(Token::Kind::End) ? "the end" : quote(token_.text)));
 }
 
-void Lexer::failAt(std::string_view place, std::string cause) { throw SyntaxError{place.data(), std::move(cause)}; }
+void Lexer::failAt(std::string_view place, std::string cause) { throw SyntaxError{place.begin(), std::move(cause)}; }
 
 std::string quote(std::string_view text) {
   constexpr size_t kLongest = 200;

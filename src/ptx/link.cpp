@@ -36,7 +36,7 @@ void appendRenamed(std::string& output, std::string_view text, const Names& clas
                    uint64_t firstFile) {
   const char* copied = text.data();
   const auto replace = [&](std::string_view token, const std::string& replacement) {
-    output.append(copied, token.data()).append(replacement);
+    output.append(copied, token.begin()).append(replacement);
     copied = token.data() + token.size();
   };
   for (Lexer lexer(text); !lexer.peek().is(Token::Kind::End);) {

@@ -275,6 +275,6 @@ std::optional<uint32_t> Module::findVariable(std::string_view name) const {
   return found->second.index;
 }
 
-unsigned Module::lineOf(std::string_view part) const { return 1 + std::count(text->data(), part.data(), '\n'); }
+unsigned Module::lineOf(std::string_view part) const { return 1 + std::count(text->data(), part.begin(), '\n'); }
 
 }  // namespace heddle::ptx

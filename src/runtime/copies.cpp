@@ -72,7 +72,7 @@ cudaError_t copyBox(const cudaMemcpy3DParms* params, Order order) {
 
 cudaError_t copyBoxBetweenDevices(const cudaMemcpy3DPeerParms* params, Order order) {
   if (params == nullptr) return cudaErrorInvalidValue;
-  const auto& [fromArray, fromAt, from, fromDevice, toArray, toAt, to, toDevice, extent] = *params;
+  auto [fromArray, fromAt, from, fromDevice, toArray, toAt, to, toDevice, extent] = *params;
   const cudaMemcpy3DParms local = {fromArray, fromAt, from, toArray, toAt, to, extent, cudaMemcpyDeviceToDevice};
   CUDA_MEMCPY3D box;
   HEDDLE_TRY(planCopy(&local, box));

@@ -92,7 +92,7 @@ cudaError_t planCopy(const CopyEnd& to, const CopyEnd& from, const cudaExtent& b
 
 cudaError_t planCopy(const cudaMemcpy3DParms* params, CUDA_MEMCPY3D& plan) {
   if (params == nullptr) return cudaErrorInvalidValue;
-  const auto& [fromArray, fromAt, from, toArray, toAt, to, extent, kind] = *params;
+  auto [fromArray, fromAt, from, toArray, toAt, to, extent, kind] = *params;
   if ((fromArray == nullptr) == (from.ptr == nullptr) || (toArray == nullptr) == (to.ptr == nullptr)) {
     return cudaErrorInvalidValue;
   }

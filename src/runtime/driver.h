@@ -51,8 +51,8 @@ To convert(From value) {
   } else if constexpr (std::is_pointer_v<To> && std::is_pointer_v<From>) {
     using Target = std::remove_pointer_t<To>;
     using Source = std::remove_pointer_t<From>;
-    if constexpr (requires { sizeof(Target) + sizeof(Source); }) {
-      static_assert(sizeof(Target) == sizeof(Source));  // NOLINT(bugprone-sizeof-expression)
+    if constexpr (requires { sizeof(Target) + sizeof(Source); }) {  // NOLINT(bugprone-sizeof-expression)
+      static_assert(sizeof(Target) == sizeof(Source));              // NOLINT(bugprone-sizeof-expression)
     }
     return (To)value;  // This may drop a const, which the two APIs place differently.
   } else {

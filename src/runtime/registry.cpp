@@ -185,7 +185,7 @@ cudaError_t findFunction(const void* kernel, CUfunction& function) {
 
 const void* addressOfKernel(CUkernel handle, CUfunction function) {
   const Symbol* found = symbols.findIf([&](const Symbol& symbol) {
-    const CUkernel candidate = symbol.kernel;
+    CUkernel candidate = symbol.kernel;
     // A bare handle may have been unloaded since, so it is not given to the driver.
     if (candidate == nullptr || symbol.binary == nullptr) return false;
     CUfunction loaded = nullptr;

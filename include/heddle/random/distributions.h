@@ -114,7 +114,7 @@ __HEDDLE_LOG_NORMAL(double, _double, exp)
 /// Inverts the distribution function, so that one uniform value is enough and quasirandom generators work too.
 template <class State>
 __HEDDLE_RANDOM unsigned curand_poisson(State* state, double lambda) {
-  if (lambda > 4000) return static_cast<unsigned>(lambda + sqrt(lambda) * curand_normal_double(state) + 0.5);
+  if (lambda > 4000) return static_cast<unsigned>(rint(lambda + sqrt(lambda) * curand_normal_double(state)));
   // Less than 2^-53 of the mass lies over 9 deviations below the mean.
   double count = fmax(0.0, floor(lambda - 9 * sqrt(lambda)));
   double mass = exp(count * log(lambda) - lambda - lgamma(count + 1));

@@ -33,7 +33,7 @@ bool isUsersOwn(const clang::Decl& declaration) {
 
 bool isSpecialisation(const clang::FunctionDecl& function) {
   const unsigned lists = function.getNumTemplateParameterLists();
-  return lists > 0 && function.getTemplateParameterList(lists - 1)->size() == 0;
+  return lists > 0 && function.getTemplateParameterList(lists - 1)->empty();
 }
 
 bool haveSameQualifiers(const clang::FunctionDecl& a, const clang::FunctionDecl& b) {

@@ -32,7 +32,7 @@ class Respeller {
     std::string result;
     const char* copied = text_.data();
     for (const auto& [at, spelling] : spellings_) {
-      result.append(copied, word(at).data()).append(spelling);
+      result.append(copied, word(at).begin()).append(spelling);
       copied = word(at).data() + word(at).size();
     }
     return result.append(copied, text_.data() + text_.size());
@@ -141,7 +141,8 @@ class Respeller {
     // Anything else between the brackets may make them comparisons.
     size_t at = opening;
     for (int depth = 1; depth > 0; depth += count(at, '<') - count(at, '>')) {
-      const bool isBracket = count(++at, '<') != 0 || count(at, '>') != 0;
+      ++at;
+      const bool isBracket = count(at, '<') != 0 || count(at, '>') != 0;
       if (word(at).empty() || !(isBracket || isName(at) || llvm::isDigit(word(at)[0]) || isOneOf(at, {",", "::", "*"})))
         return;
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <complex>
+#include <limits>
 #include <string>
 #include <type_traits>
 
@@ -41,7 +42,7 @@ class Routine {
  private:
   template <class T>
   static const void* reference(const T& argument) {
-    static_assert(!std::is_enum_v<T> && !(std::is_integral_v<T> && sizeof(T) > sizeof(int)));
+    static_assert(!std::is_enum_v<T> && !(std::is_integral_v<T> && std::numeric_limits<T>::digits > 32));
     if constexpr (std::is_pointer_v<T>) {
       return argument;
     } else {
