@@ -40,7 +40,7 @@ CUgraphNode addNode(CUgraph graph, CUdeviceptr words, int amount, std::vector<CU
 
 void edgesDecideTheOrder() {
   const CUdeviceptr words = zeroedWords();
-  const CUgraph graph = newGraph();
+  CUgraph graph = newGraph();
   const CUDA_MEMSET_NODE_PARAMS fill = {words, 0, 100, 4, 4, 1};
   CUcontext context;
   CUgraphNode later = addNode(graph, words, 1), earlier, twin;
@@ -69,11 +69,11 @@ void edgesDecideTheOrder() {
 
 void anExecutableChangesAlone() {
   const CUdeviceptr words = zeroedWords();
-  const CUgraph graph = newGraph(), child = newGraph(), sameShape = newGraph();
+  CUgraph graph = newGraph(), child = newGraph(), sameShape = newGraph();
   CUgraphNode first = addNode(graph, words, 1), inner;
   addNode(child, words, 10);
   CHECK_OK(cuGraphAddChildGraphNode(&inner, graph, &first, 1, child));
-  const CUgraphExec executable = instantiate(graph);
+  CUgraphExec executable = instantiate(graph);
   const auto sumAfterLaunch = [&] {
     CHECK_OK(cuMemsetD32(words, 0, 4));
     CHECK_OK(cuGraphLaunch(executable, nullptr));
@@ -100,7 +100,7 @@ void anExecutableChangesAlone() {
 /// `misuse` gets a stream that is capturing, and must spoil the capture.
 template <class Misuse>
 void checkSpoils(const Misuse& misuse) {
-  const CUstream stream = newStream();
+  CUstream stream = newStream();
   CUgraph graph = nullptr;
   CUstreamCaptureStatus status;
   CHECK_OK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
@@ -114,8 +114,8 @@ void checkSpoils(const Misuse& misuse) {
 
 void captureHasRules() {
   const CUdeviceptr words = zeroedWords();
-  const CUstream stream = newStream(), side = newStream();
-  const CUevent outside = newEvent(), inside = newEvent();
+  CUstream stream = newStream(), side = newStream();
+  CUevent outside = newEvent(), inside = newEvent();
   CUdeviceptr address;
   CUgraph graph;
   CHECK_OK(cuEventRecord(outside, side));
@@ -141,7 +141,7 @@ void captureHasRules() {
 }
 
 void aGraphAllocates() {
-  const CUstream stream = newStream();
+  CUstream stream = newStream();
   CUdeviceptr words = 0;
   CUgraph graph, clone;
   CHECK_OK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
@@ -149,7 +149,7 @@ void aGraphAllocates() {
   CHECK_OK(cuMemsetD32Async(words, 7, 4, stream));
   CHECK_OK(cuStreamEndCapture(stream, &graph));
   CHECK_FAILS(NOT_SUPPORTED, cuGraphClone(&clone, graph));
-  const CUgraphExec executable = instantiate(graph);
+  CUgraphExec executable = instantiate(graph);
   CHECK_OK(cuGraphLaunch(executable, stream));
   CHECK_FAILS(INVALID_VALUE, cuGraphLaunch(executable, stream));
   CHECK_OK(cuMemFreeAsync(words, stream));
@@ -163,7 +163,7 @@ void aGraphAllocates() {
 /// A graph of one conditional node. `fill` gets the handle and the bodies.
 template <class Fill>
 void runConditional(CUgraphConditionalNodeType type, unsigned bodies, unsigned value, const Fill& fill) {
-  const CUgraph graph = newGraph();
+  CUgraph graph = newGraph();
   CUgraphNodeParams parameters = {CU_GRAPH_NODE_TYPE_CONDITIONAL};
   CUDA_CONDITIONAL_NODE_PARAMS& conditional = parameters.conditional;
   CUgraphNode node;
@@ -173,7 +173,7 @@ void runConditional(CUgraphConditionalNodeType type, unsigned bodies, unsigned v
       cuGraphConditionalHandleCreate(&conditional.handle, graph, conditional.ctx, value, CU_GRAPH_COND_ASSIGN_DEFAULT));
   CHECK_OK(cuGraphAddNode(&node, graph, nullptr, nullptr, 0, &parameters));
   fill(conditional.handle, conditional.phGraph_out);
-  const CUgraphExec executable = instantiate(graph);
+  CUgraphExec executable = instantiate(graph);
   CHECK_OK(cuGraphLaunch(executable, nullptr));
   CHECK_OK(cuGraphExecDestroy(executable));
   CHECK_OK(cuGraphDestroy(graph));
@@ -192,7 +192,7 @@ void conditionsChooseAndLoop() {
   CHECK_EQ(wordAt(words), 11);
   CHECK_OK(cuMemsetD32(left, 5, 1));
   runConditional(CU_GRAPH_COND_TYPE_WHILE, 1, 1, [&](CUgraphConditionalHandle loop, CUgraph* bodies) {
-    const CUstream stream = newStream();
+    CUstream stream = newStream();
     CHECK_OK(cuStreamBeginCaptureToGraph(stream, bodies[0], nullptr, nullptr, 0, CU_STREAM_CAPTURE_MODE_RELAXED));
     CHECK_OK(launchAdd(add, words, 100, stream));
     countDown<<<1, 1, 0, stream>>>(reinterpret_cast<int*>(left), loop);
@@ -203,11 +203,11 @@ void conditionsChooseAndLoop() {
 
 void anExecutableKeepsUserObjects() {
   static std::atomic<int> ends = 0;
-  const CUgraph graph = newGraph();
+  CUgraph graph = newGraph();
   CUuserObject object;
   CHECK_OK(cuUserObjectCreate(&object, &ends, [](void*) { ++ends; }, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC));
   CHECK_OK(cuGraphRetainUserObject(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE));
-  const CUgraphExec executable = instantiate(graph);
+  CUgraphExec executable = instantiate(graph);
   CHECK_OK(cuGraphDestroy(graph));
   CHECK_EQ(ends, 0);
   CHECK_OK(cuGraphExecDestroy(executable));

@@ -27,7 +27,7 @@ void rangesAreChecked() {
 
 void aPageableSourceMayChangeAtOnce() {
   const CUdeviceptr word = zeroedWords(), gate = zeroedWords();
-  const CUstream stream = newStream(CU_STREAM_NON_BLOCKING);
+  CUstream stream = newStream(CU_STREAM_NON_BLOCKING);
   int source = 5;
   CHECK_OK(cuStreamWaitValue32(stream, gate, 1, CU_STREAM_WAIT_VALUE_EQ));
   CHECK_OK(cuMemcpyHtoDAsync(word, &source, sizeof source, stream));
@@ -83,7 +83,7 @@ void aPoolKeepsWhatItsThresholdAllows(CUfunction add) {
     return value;
   };
   cuuint64_t threshold = UINT64_MAX;
-  const CUstream stream = newStream();
+  CUstream stream = newStream();
   CUdeviceptr first = 0, second = 0;
   CHECK_OK(cuMemPoolCreate(&pool, &properties));
   CHECK_OK(cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold));
@@ -172,7 +172,7 @@ void arraysHoldBoxes() {
 }
 
 int main() {
-  const CUfunction add = startDriver();
+  CUfunction add = startDriver();
   rangesAreChecked();
   aPageableSourceMayChangeAtOnce();
   pointersDescribeThemselves();

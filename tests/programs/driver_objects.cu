@@ -141,8 +141,8 @@ void launchesAreChecked(CUfunction add) {
 
 void streamsWaitForWords(CUfunction add) {
   const CUdeviceptr words = zeroedWords(), flag = zeroedWords();
-  const CUstream waiter = newStream(CU_STREAM_NON_BLOCKING), writer = newStream(CU_STREAM_NON_BLOCKING);
-  const CUevent done = newEvent(CU_EVENT_DISABLE_TIMING);
+  CUstream waiter = newStream(CU_STREAM_NON_BLOCKING), writer = newStream(CU_STREAM_NON_BLOCKING);
+  CUevent done = newEvent(CU_EVENT_DISABLE_TIMING);
   float milliseconds = 0;
   CHECK_OK(cuStreamWaitValue32(waiter, flag, 2, CU_STREAM_WAIT_VALUE_GEQ));
   CHECK_OK(launchAdd(add, words, 1, waiter));
@@ -170,12 +170,13 @@ void threadsShareAContext(CUfunction add) {
   CUcontext context;
   CHECK_OK(cuCtxGetCurrent(&context));
   std::vector<std::thread> threads;
+  threads.reserve(4);
   for (int i = 0; i < 4; ++i) {
     threads.emplace_back([=] {
       CHECK_OK(cuCtxSetCurrent(context));
       const CUdeviceptr words = zeroedWords();
       for (int round = 0; round < 50; ++round) {
-        const CUevent event = newEvent();
+        CUevent event = newEvent();
         CHECK_OK(launchAdd(add, words, 2, CU_STREAM_PER_THREAD));
         CHECK_OK(cuEventRecord(event, CU_STREAM_PER_THREAD));
         CHECK_OK(cuEventDestroy(event));
@@ -191,7 +192,7 @@ int main() {
   beforeAnyContext();
   aLibraryLoadsInEachContext();
   eachThreadHasAStackOfContexts();
-  const CUfunction add = startDriver();
+  CUfunction add = startDriver();
   badModulesSayWhy();
   theLinkerJoinsModules();
   launchesAreChecked(add);

@@ -48,7 +48,7 @@ int main() {
   passBackwards<<<1, 70>>>(order);
   CHECK_OK(cudaDeviceSynchronize());
 
-  CHECK_EQ(words[0], 32 * 33 / 2);
+  CHECK_EQ(words[0], 16 * 33);
   for (int turn = 0; turn < 4; ++turn) CHECK_EQ(masks[turn], 0x11111111U << turn);
   CHECK_EQ(masks[4], ~0U);
   CHECK_EQ(words[2], 150);

@@ -125,7 +125,7 @@ void chooseArguments(const Function& function, Sample<Real>* samples) {
     Real value = std::uniform_real_distribution<double>(function.low, function.high)(random);
     const uint64_t bits = random();
     if (index % 4 == 0) std::memcpy(&value, &bits, sizeof value);
-    return value == value ? value : Limits::quiet_NaN();
+    return !__builtin_isnan(value) ? value : Limits::quiet_NaN();
   };
   for (int i = 0; i < SAMPLES; ++i) samples[i] = {next(i), next(i)};
   for (Real x : special) {

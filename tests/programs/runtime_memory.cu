@@ -65,8 +65,8 @@ cudaArray_t intArray(size_t width, size_t height) {
 
 /// The old copies run on from the end of one row to the start of the next.
 void runsThroughArrays() {
-  const cudaArray_t narrow = intArray(5, 6);
-  const cudaArray_t wide = intArray(7, 5);
+  cudaArray_t narrow = intArray(5, 6);
+  cudaArray_t wide = intArray(7, 5);
   const std::vector<int> values = counting(21);
   const size_t bytes = values.size() * sizeof(int);
   std::vector<int> back(values.size());

@@ -94,7 +94,7 @@ void checkGroupsDownColumns() {
   std::iota(in.begin(), in.end(), 1);
   transposeNaively<<<dim3(3, 4), dim3(32, 12)>>>(in, out, kRows, kColumns);
   CHECK_OK(cudaDeviceSynchronize());
-  for (int i = 0; i < kRows * kColumns; ++i) CHECK_EQ(out[i % kColumns * kRows + i / kColumns], in[i]);
+  for (int i = 0; i < kRows * kColumns; ++i) CHECK(out[i % kColumns * kRows + i / kColumns] == in[i]);
 }
 
 template <class T>
