@@ -126,6 +126,28 @@ void checkSharedMemoryInRegisters(int threads) {
   for (int t = 0; t < threads; ++t) CHECK_EQ(values[t], sums[threads - 1 - t] + sums[5]);
 }
 
+__global__ void leaveBeforeBarrier(int* out, int n) {
+  __shared__ int word;
+  const int t = threadIdx.x;
+  if (t >= n) {
+    out[t] = -1;
+    return;
+  }
+  if (t < n / 2) {
+    word = 7;
+    __syncthreads();
+    out[t] = word;
+  }
+  out[t] += 1;
+}
+
+void checkThreadsThatSkipBarriers() {
+  Managed<int> out(96);
+  leaveBeforeBarrier<<<1, 96>>>(out, 70);
+  CHECK_OK(cudaDeviceSynchronize());
+  for (int t = 0; t < 96; ++t) CHECK_EQ(out[t], t >= 70 ? -1 : t < 35 ? 8 : 1);
+}
+
 __global__ void readBefore(const int* in, int* out, unsigned distance, unsigned from) {
   if (threadIdx.x >= from) out[threadIdx.x] = in[threadIdx.x - distance];
 }
@@ -149,6 +171,7 @@ int main() {
   checkGroupsDownColumns();
   checkSharedMemoryInRegisters<int>(100);
   checkSharedMemoryInRegisters<double>(64);
+  checkThreadsThatSkipBarriers();
   checkUnsignedIndicesThatWrap();
   return failures != 0;
 }

@@ -121,10 +121,10 @@ void Sites::classify(const Divergence& inGroup, const Geometry& geometry) {
   }
 
   for (const auto& [place, block] : llvm::enumerate(order.blocks())) {
-    const bool returns =
-        llvm::isa<llvm::ReturnInst>(block->getTerminator()) ||
-        llvm::any_of(llvm::successors(block), [&](BasicBlock* next) { return order.place(next) == Order::kExit; });
-    exitsEarly_ |= beforeSite.contains(block) && returns && (inBlock.splits(block) || !inBlock.pending(place).empty());
+    if (!beforeSite.contains(block) || at(block) != nullptr) continue;
+    const bool leaves =
+        llvm::any_of(llvm::successors(block), [&](BasicBlock* next) { return !beforeSite.contains(next); });
+    exitsEarly_ |= leaves && (inBlock.splits(block) || !inBlock.pending(place).empty());
   }
 }
 

@@ -31,8 +31,8 @@ class BodyEmitter {
         done_(group.newBlock("done")),
         router_(group, sites, done_, live_) {
     if (sites.reduceToLoops() && group.cpu().isX86) streamed_ = streamingStores(order_);
- if (sites.reduceToLoops()) deferred_ = deferrableAdditions(order_);
- if (!deferred_.empty()) tallies_ = declareTallies(*done_->getModule());
+    if (sites.reduceToLoops()) deferred_ = deferrableAdditions(order_);
+    if (!deferred_.empty()) tallies_ = declareTallies(*done_->getModule());
   }
 
   Body emit() {
@@ -205,8 +205,8 @@ class BodyEmitter {
   Router router_;
   llvm::SwitchInst* dispatch_ = nullptr;
   llvm::SmallPtrSet<const llvm::Instruction*, 8> streamed_;
- llvm::SmallPtrSet<const llvm::Instruction*, 8> deferred_;
- llvm::GlobalVariable* tallies_ = nullptr;
+  llvm::SmallPtrSet<const llvm::Instruction*, 8> deferred_;
+  llvm::GlobalVariable* tallies_ = nullptr;
 };
 
 }  // namespace

@@ -15,8 +15,8 @@ struct Body {
   /// Some of its stores are not ordered until a fence.
   bool streams;
   StandIns standIns;
- /// The stand-in for its deferred additions, or null.
- llvm::GlobalVariable* tallies;
+  /// The stand-in for its deferred additions, or null.
+  llvm::GlobalVariable* tallies;
 };
 
 Body emitBody(const ir::ThreadKernel& kernel, const Divergence& divergence, const Sites& sites,

@@ -179,7 +179,7 @@ llvm::Function* emitBlockLoops(const Body& body, const Divergence& divergence, c
                                const Geometry& geometry, llvm::ArrayRef<unsigned> groupsPerTurn) {
   llvm::Function* entry = declareEntry(body, llvm::Type::getVoidTy(body.function->getContext()), 2);
   BlockLoops(*entry, body, sites, geometry, groupsPerTurn).emit(prefersRowsOutermost(divergence, geometry));
- if (body.tallies != nullptr) keepTallies(*entry, body.tallies);
+  if (body.tallies != nullptr) keepTallies(*entry, body.tallies);
   return entry;
 }
 
@@ -199,8 +199,8 @@ void inlineBody(const Body& body, llvm::Function& entry) {
   }
   body.function->eraseFromParent();
   llvm::SmallVector<llvm::GlobalVariable*> standIns = body.standIns.all;
- if (body.tallies != nullptr) standIns.push_back(body.tallies);
- llvm::convertUsersOfConstantsToInstructions(llvm::to_vector_of<llvm::Constant*>(standIns));
+  if (body.tallies != nullptr) standIns.push_back(body.tallies);
+  llvm::convertUsersOfConstantsToInstructions(llvm::to_vector_of<llvm::Constant*>(standIns));
   llvm::IRBuilder<> ir(&entry.getEntryBlock(), entry.getEntryBlock().begin());
   for (llvm::GlobalVariable* standIn : standIns) {
     llvm::AllocaInst* variable = ir.CreateAlloca(standIn->getValueType());

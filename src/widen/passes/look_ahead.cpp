@@ -25,13 +25,15 @@ class Rates {
     return total;
   }
 
-   /// Whether a counter's step is less than its limit, so that the loop may take a second turn. Null if none is seen.
+  /// Whether a counter's step is less than its limit, so that the loop may take a second turn. Null if none is seen.
   Value* repeats() {
     for (llvm::PHINode& phi : loop_->getHeader()->phis()) {
       for (llvm::User* next : phi.users()) {
         for (llvm::User* user : next->users()) {
           const auto* test = llvm::dyn_cast<llvm::ICmpInst>(user);
-          if (test == nullptr || !test->isRelational() || !loop_->contains(test) || !loop_->isLoopInvariant(test->getOperand(1))) continue;
+          if (test == nullptr || !test->isRelational() || !loop_->contains(test) ||
+              !loop_->isLoopInvariant(test->getOperand(1)))
+            continue;
           if (Value* step = ofInduction(phi)) return ir_.CreateICmpSLT(step, wide(test->getOperand(1)));
         }
       }
@@ -72,7 +74,9 @@ class Rates {
       case Instruction::PHI:
         if (loop_ != nullptr) return ofInduction(*llvm::cast<llvm::PHINode>(inst));
         if (!loops_.isLoopHeader(inst->getParent())) return nullptr;
-        return of(llvm::cast<llvm::PHINode>(inst)->getIncomingValueForBlock(loops_.getLoopFor(inst->getParent())->getLoopPreheader()), depth + 1);
+        return of(llvm::cast<llvm::PHINode>(inst)->getIncomingValueForBlock(
+                      loops_.getLoopFor(inst->getParent())->getLoopPreheader()),
+                  depth + 1);
       default:
         return nullptr;
     }
@@ -88,7 +92,7 @@ class Rates {
 
   ir::Builder& ir_;
   const llvm::LoopInfo& loops_;
- const llvm::Loop* loop_;
+  const llvm::Loop* loop_;
 };
 
 /// Enough to cover the wait for main memory, or null.
