@@ -51,6 +51,22 @@ print(table[:, 1], (c == a @ a).all())
 print([line for line in open("/proc/self/maps") if "/usr/local/cuda" in line])
 """
 
+GRID_SYNC = """
+import numpy as np
+from numba import cuda
+
+@cuda.jit
+def mirror(rows):
+    i = cuda.grid(1)
+    for row in range(1, rows.shape[0]):
+        rows[row, i] = rows[row - 1, rows.shape[1] - 1 - i] + 1
+        cuda.cg.this_grid().sync()
+
+rows = np.tile(np.arange(320), (4, 1))
+mirror[5, 64](rows)
+print((rows[3] == rows[0, ::-1] + 3).all())
+"""
+
 KERNEL = '''
 SOURCE = """
 extern "C" __global__ void count(int* out) {
@@ -160,6 +176,9 @@ class TestNumba:
         assert {(finding["kind"], finding["kernel"]) for finding in findings} == {("data-race", "multiply")}
         places = {(at["file"], at["line"]) for finding in findings for at in finding["locations"]}
         assert {("script.py", line_of(NUMBA, "# fill")), ("script.py", line_of(NUMBA, "# use"))} <= places
+
+    def test_a_grid_waits_for_all_its_blocks(self, heddle: Heddle, library: str) -> None:
+        assert run(heddle, library, GRID_SYNC, "run").stdout == "True\n"
 
     def test_is_profiled(self, heddle: Heddle, library: str) -> None:
         run(heddle, library, NUMBA, "profile", "--json", "report.json")

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from pathlib import Path
 from typing import Any
 
 from .. import sources
@@ -49,6 +50,13 @@ def _avoid_machine_code(driver: Any) -> None:
         driver._have_nvjitlink = lambda: False
 
 
+def _supply_grid_sync(codegen: Any) -> None:
+    if libraries.on_cpu():
+        find = codegen.get_cudalib
+        ours = str(Path(__file__).with_name("grid_sync.ptx"))
+        codegen.get_cudalib = lambda name, static=False: ours if name == "cudadevrt" else find(name, static=static)
+
+
 def _adapt_dispatcher(dispatcher: Any) -> None:
     if not libraries.on_cpu():
         return
@@ -69,5 +77,6 @@ BEFORE: imports.Before = {"numba.cuda": _load_driver}
 AFTER: imports.After = {
     "numba.cuda.cudadrv.libs": _find_libraries,
     "numba.cuda.cudadrv.driver": _avoid_machine_code,
+    "numba.cuda.codegen": _supply_grid_sync,
     "numba.cuda.dispatcher": _adapt_dispatcher,
 }
