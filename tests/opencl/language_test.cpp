@@ -76,6 +76,9 @@ TEST_F(OpenCl, ConstantsHoldPointersAndKernelsCallKernels) {
     int copy[4] = {1, 2, 3, 4};
     CHECK(copy[zero + 2] == 3 && "text"[zero + 1] == 'e' && all(vload4(zero, primes) == (int4)(2, 3, 5, 7)));
     CHECK(expf(zero) == 2);
+    zeros[6] = 42;
+    vstore16(vload16(0, (global char*)zeros + 9 + zero), 4, (global char*)zeros + 1);
+    CHECK(zeros[20] == 42);
     norm(zeros);
     CHECK(zeros[0] == 9);)",
                         {1}),

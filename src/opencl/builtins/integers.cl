@@ -1,4 +1,4 @@
-// The integer functions that libclc lacks, or has in a form that hides an index's stride.
+// The functions of integers that libclc lacks, or has in a form that does not serve.
 #include "builtins.h"
 
 #define MAD_HI(T, n) \
@@ -19,3 +19,13 @@ ELEMENTWISE_2(mul24, uint, uint, uint, x * y)
 ELEMENTWISE_2(mul24, int, int, int, (uint)x * (uint)y)
 ELEMENTWISE_3(mad24, uint, x * y + z)
 ELEMENTWISE_3(mad24, int, (uint)x * (uint)y + (uint)z)
+
+// LLVM 19 makes any load of 16 bytes in one vector an aligned one, so these are two loads of 8.
+#define LOAD_16(T, Space)                                                \
+  BUILTIN T##16 vload16(size_t index, const Space T* from) {             \
+    return (T##16)(vload8(2 * index, from), vload8(2 * index + 1, from)); \
+  }
+#define LOADS_16(T) LOAD_16(T, private) LOAD_16(T, global) LOAD_16(T, local) LOAD_16(T, constant)
+
+LOADS_16(char)
+LOADS_16(uchar)
