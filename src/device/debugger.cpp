@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <cstdlib>
+#include <initializer_list>
 #include <tuple>
 
 #include "abi/address.h"
