@@ -171,7 +171,7 @@ void badArguments() {
   CHECK_EQ(cublasSscal(nullptr, 1, &kOne, a, 1), CUBLAS_STATUS_NOT_INITIALIZED);
   CHECK_EQ(cublasSgemm(handle, kN, kN, 2, 2, 2, &kOne, a, 1, a, 2, &kZero, a, 2), CUBLAS_STATUS_INVALID_VALUE);
   CHECK_EQ(cublasSgemm(handle, kN, kN, -1, 2, 2, &kOne, a, 2, a, 2, &kZero, a, 2), CUBLAS_STATUS_INVALID_VALUE);
-  CHECK_EQ(cublasSgemv(handle, kN, -2, 2, &kOne, a, 2, a, 1, &kZero, a, 1), CUBLAS_STATUS_INVALID_VALUE);
+  CHECK_OK(cublasSgemv(handle, kN, -2, 2, &kOne, a, 2, a, 1, &kZero, a, 1));
   CHECK_EQ(cublasSgemmEx(handle, kN, kN, 1, 1, 1, &kOne, a, CUDA_R_64F, 1, a, CUDA_R_32F, 1, &kZero, a, CUDA_R_32F, 1),
            CUBLAS_STATUS_NOT_SUPPORTED);
   CHECK_OK(cublasSgemm(handle, kN, kN, 0, 0, 0, &kOne, nullptr, 1, nullptr, 1, &kZero, nullptr, 1));

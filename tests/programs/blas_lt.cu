@@ -37,7 +37,8 @@ struct Problem {
     cublasLtMatrixLayoutOpaque_t ofA, ofB, ofC, ofD;
     CHECK_OK(cublasLtMatrixLayoutInit(&ofA, CUDA_R_32F, kM, kK, kM));
     CHECK_OK(cublasLtMatrixLayoutInit(&ofB, CUDA_R_32F, kK, kN, kK));
-    CHECK_OK(cublasLtMatrixLayoutInit(&ofC, CUDA_R_32F, kM, kN, kM));
+    CHECK_OK(cublasLtMatrixLayoutInit(&ofC, CUDA_R_32F, kM, kN, order == CUBLASLT_ORDER_COL ? kM : kN));
+    CHECK_OK(cublasLtMatrixLayoutSetAttribute(&ofC, CUBLASLT_MATRIX_LAYOUT_ORDER, &order, sizeof order));
     CHECK_OK(cublasLtMatrixLayoutInit(&ofD, CUDA_R_32F, kM, kN, order == CUBLASLT_ORDER_COL ? kM : kN));
     CHECK_OK(cublasLtMatrixLayoutSetAttribute(&ofD, CUBLASLT_MATRIX_LAYOUT_ORDER, &order, sizeof order));
 
@@ -68,7 +69,10 @@ struct Problem {
 int main() {
   Problem p;
   p.run(CUBLASLT_EPILOGUE_DEFAULT, kM, CUBLASLT_ORDER_ROW);
-  for (int i = 0; i < kM * kN; ++i) CHECK_EQ(p.d[i % kM * kN + i / kM], p.plain(i));
+  for (int i = 0; i < kM * kN; ++i) {
+    const int byRows = i % kM * kN + i / kM;
+    CHECK_EQ(p.d[byRows], p.plain(i) + 2 * (p.c[byRows] - p.c[i]));
+  }
 
   p.run(CUBLASLT_EPILOGUE_RELU_AUX_BIAS, kMaskLd);
   for (int i = 0; i < kM * kN; ++i) CHECK_EQ(p.d[i], std::fmax(0, p.plain(i) + p.bias[i % kM]));

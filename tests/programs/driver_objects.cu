@@ -34,12 +34,13 @@ void aLibraryLoadsInEachContext() {
   CHECK_OK(cuLibraryLoadData(&library, kAddPtx, nullptr, nullptr, 0, nullptr, nullptr, 0));
   CHECK_FAILS(NOT_FOUND, cuLibraryGetKernel(&kernel, library, "subtract"));
   CHECK_OK(cuLibraryGetKernel(&kernel, library, "add"));
-  CHECK_OK(cuKernelGetParamInfo(kernel, 1, &offset, &bytes));
-  CHECK(offset == 8 && bytes == 4);
+
   for (int round = 0; round < 2; ++round) {
     CUcontext context;
     CUdeviceptr counter;
     CHECK_OK(cuCtxCreate(&context, nullptr, 0, 0));
+    CHECK_OK(cuKernelGetParamInfo(kernel, 1, &offset, &bytes));
+    CHECK(offset == 8 && bytes == 4);
     CHECK_OK(cuLibraryGetGlobal(&counter, nullptr, library, "counter"));
     CHECK_EQ(wordAt(counter), 41);
     CHECK_OK(cuMemsetD32(counter, 0, 1));

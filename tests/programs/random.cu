@@ -57,7 +57,9 @@ void testPseudorandom(curandRngType_t type) {
   expectMoments(uniform, 0.5, 1.0 / 12);
   expectMoments(normal, 3, 4);
   expectMoments(counts, 20, 20);
-  CHECK_OK(curandGenerateNormal(onDevice, normal, 3, 0, 1));
+  const bool takesOddCounts = type == CURAND_RNG_PSEUDO_PHILOX4_32_10;
+  CHECK_EQ(curandGenerateNormal(onDevice, normal, 3, 0, 1),
+           takesOddCounts ? CURAND_STATUS_SUCCESS : CURAND_STATUS_LENGTH_NOT_MULTIPLE);
   CHECK_OK(curandDestroyGenerator(onDevice));
   CHECK_OK(curandDestroyGenerator(onHost));
 }

@@ -79,7 +79,10 @@ void graphNodes() {
 
 /// A reset, even by another thread, gives variables their initial values again, and kernels still run.
 void reset() {
-  std::thread([] { CHECK_OK(cudaDeviceReset()); }).join();
+  std::thread([] {
+    CHECK_OK(cudaSetDevice(0));
+    CHECK_OK(cudaDeviceReset());
+  }).join();
   add<<<1, 1>>>(1);
   CHECK_EQ(readTotal(), 101);
 }

@@ -148,6 +148,43 @@ void checkThreadsThatSkipBarriers() {
   for (int t = 0; t < 96; ++t) CHECK_EQ(out[t], t >= 70 ? -1 : t < 35 ? 8 : 1);
 }
 
+__global__ void takeAndClear(int* out) {
+  __shared__ int word;
+  const bool leads = threadIdx.x == 0;
+  if (leads) word = 42;
+  __syncthreads();
+  const int old = leads ? word : 0;
+  if (leads) word = 0;
+  __syncthreads();
+  out[threadIdx.x] = old + word;
+}
+
+void checkValuesThatOnlyOneThreadReads() {
+  Managed<int> out(128);
+  takeAndClear<<<1, 128>>>(out);
+  CHECK_OK(cudaDeviceSynchronize());
+  CHECK_EQ(std::accumulate(out.begin(), out.end(), 0), 42);
+}
+
+__global__ void markByDifference(const int* base, const int* from, const unsigned* keys, unsigned least, int* out) {
+  out[from + threadIdx.x - base] = 1;
+  out[static_cast<long long>(keys[threadIdx.x]) - least] += 2;
+}
+
+void checkAddressesFromDifferences() {
+  constexpr unsigned kLeast = 0xc000'0000;
+  Managed<unsigned> keys(32);
+  std::iota(keys.begin(), keys.end(), kLeast + 32);
+  int* memory = nullptr;
+  CHECK_OK(cudaMalloc(&memory, 128 * sizeof(int)));
+  CHECK_OK(cudaMemset(memory, 0, 128 * sizeof(int)));
+  markByDifference<<<1, 32>>>(memory + 64, memory + 64, keys, kLeast, memory);
+  std::vector<int> out(64);
+  CHECK_OK(cudaMemcpy(out.data(), memory, 64 * sizeof(int), cudaMemcpyDeviceToHost));
+  for (int i = 0; i < 64; ++i) CHECK_EQ(out[i], i < 32 ? 1 : 2);
+  CHECK_OK(cudaFree(memory));
+}
+
 __global__ void readBefore(const int* in, int* out, unsigned distance, unsigned from) {
   if (threadIdx.x >= from) out[threadIdx.x] = in[threadIdx.x - distance];
 }
@@ -172,6 +209,8 @@ int main() {
   checkSharedMemoryInRegisters<int>(100);
   checkSharedMemoryInRegisters<double>(64);
   checkThreadsThatSkipBarriers();
+  checkValuesThatOnlyOneThreadReads();
+  checkAddressesFromDifferences();
   checkUnsignedIndicesThatWrap();
   return failures != 0;
 }

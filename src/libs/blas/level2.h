@@ -9,6 +9,7 @@ template <class T>
 Status gemv(Handle handle, Op op, int m, int n, const T* alpha, const T* a, int lda, const T* x, int incx,
             const T* beta, T* y, int incy) {
   const bool plain = op == CUBLAS_OP_N;
+  m = std::max(m, 0);  // NVIDIA's library takes a negative number of rows as none.
   return delegate(handle, op, m, n, Scalar(handle, alpha), matrix(a, m, n, lda), lda, vector(x, plain ? n : m, incx),
                   incx, Scalar(handle, beta), vector(y, plain ? m : n, incy), incy);
 }

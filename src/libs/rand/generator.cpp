@@ -115,6 +115,10 @@ Status generateUniform(Generator& generator, T* output, size_t n) {
 
 template <class T, Distribution::Kind kKind>
 Status generateNormal(Generator& generator, T* output, size_t n, T mean, T deviation) {
+  if (n % 2 != 0 && !generator.settings.isQuasirandom() && generator.settings.type != CURAND_RNG_PSEUDO_PHILOX4_32_10) {
+    return Error{"this generator makes normal values in pairs, so the count must be even",
+                 CURAND_STATUS_LENGTH_NOT_MULTIPLE};
+  }
   return generate(generator, output, n, {kKind, mean, deviation});
 }
 

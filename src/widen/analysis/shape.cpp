@@ -49,6 +49,14 @@ Shape shapeOfSync(const ir::Operation& sync, ShapeOf shapeOf, Among among) {
   }
 }
 
+/// Groups run one after another, so a location that others may write differs between them.
+bool readsTheSame(ir::Access access, Among among) {
+  if (access.space == abi::Space::Local) return false;
+  if (among == Among::Group || access.space == abi::Space::Parameter || access.space == abi::Space::Constant)
+    return true;
+  return among == Among::BlockWithoutRaces && access.order == ir::Order::Weak;
+}
+
 Shape shapeOfOperation(const ir::Operation& operation, ShapeOf shapeOf, const Geometry& geometry, Among among) {
   const bool operandsUniform =
       llvm::all_of(operation.call()->args(), [&](const llvm::Value* value) { return shapeOf(value).isUniform(); });
@@ -56,9 +64,8 @@ Shape shapeOfOperation(const ir::Operation& operation, ShapeOf shapeOf, const Ge
     case ir::Op::Special:
       return shapeOfSpecial(operation.detailAs<ir::Special>(), geometry, among);
     case ir::Op::Load:
-      // Groups run one after another, so a location that others may write differs between them.
-      return uniformIf(operandsUniform && operation.access().space != abi::Space::Local &&
-                       (among == Among::Group || operation.access().order == ir::Order::Weak));
+
+      return uniformIf(operandsUniform && readsTheSame(operation.access(), among));
     case ir::Op::Sync:
       return shapeOfSync(operation, shapeOf, among);
     case ir::Op::Atomic:

@@ -51,7 +51,13 @@ class Shape {
 };
 
 /// Among which threads shapes are told.
-enum class Among : uint8_t { Group, Block };
+enum class Among : uint8_t {
+  Group,
+  Block,
+  /// Takes it that all threads read the same from one address. That holds for what decides whether they reach a
+  /// barrier, but not for every value: a compiler may read ahead for a thread that does not use the result.
+  BlockWithoutRaces,
+};
 
 using ShapeOf = llvm::function_ref<Shape(const llvm::Value*)>;
 

@@ -98,7 +98,7 @@ void Sites::find(const Divergence& inGroup) {
 
 void Sites::classify(const Divergence& inGroup, const Geometry& geometry) {
   const Order& order = inGroup.order();
-  const Divergence inBlock(order, geometry, Among::Block);
+  const Divergence inBlock(order, geometry, Among::BlockWithoutRaces);
   llvm::df_iterator_default_set<const BasicBlock*> beforeSite;
   for (const auto& [block, site] : sites_) {
     for ([[maybe_unused]] const BasicBlock* reaching : llvm::inverse_depth_first_ext(block, beforeSite)) {
@@ -114,9 +114,10 @@ void Sites::classify(const Divergence& inGroup, const Geometry& geometry) {
            llvm::none_of(inGroup.pending(place), meetsSite);
   });
   for (auto& [block, site] : sites_) site.partial &= !reduceToLoops_;
+  const Divergence certainly(order, geometry, Among::Block);
   for (const auto& [block, site] : sites_) {
     for (const llvm::Instruction* value : site.live) {
-      if (inBlock.isUniform(value) && inGroup.isUniform(value)) sameInBlock_.insert(value);
+      if (certainly.isUniform(value) && inGroup.isUniform(value)) sameInBlock_.insert(value);
     }
   }
 
@@ -124,7 +125,7 @@ void Sites::classify(const Divergence& inGroup, const Geometry& geometry) {
     if (!beforeSite.contains(block) || at(block) != nullptr) continue;
     const bool leaves =
         llvm::any_of(llvm::successors(block), [&](BasicBlock* next) { return !beforeSite.contains(next); });
-    exitsEarly_ |= leaves && (inBlock.splits(block) || !inBlock.pending(place).empty());
+    exitsEarly_ |= leaves && (certainly.splits(block) || !certainly.pending(place).empty());
   }
 }
 

@@ -314,18 +314,24 @@ Scatter Locator::scatter() {
 /// Turns the ends of the arena into bounds on the index, so that the vector work stays in 32 bits.
 Scatter Locator::scatterByIndex(Value* indices) {
   Value* base = uniformPart(withoutDeviceBit(pointer_));
-  const auto bound = [&](Value* distance) {
-    Value* index = llvm::isPowerOf2_64(index_.scale) ? ir_.CreateAShr(distance, llvm::Log2_64(index_.scale))
+  const auto inSteps = [&](Value* distance, int64_t plus) {
+    Value* steps = llvm::isPowerOf2_64(index_.scale) ? ir_.CreateAShr(distance, llvm::Log2_64(index_.scale))
                                                      : ir_.CreateSDiv(distance, ir_.getInt64(index_.scale));
-    index = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, index, ir_.getInt64(index_.isSigned ? INT32_MIN : -1));
-    index = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, index, ir_.getInt64(INT32_MAX));
-    return group_.splat(ir_.CreateTrunc(index, ir_.getInt32Ty()));
+    return ir_.CreateAdd(steps, ir_.getInt64(plus));
   };
   Value* toStart = ir_.CreateSub(arenaBase(), base);
   Value* toEnd = ir_.CreateAdd(toStart, group_.arenaBytes());
   // A misaligned base leaves no index inside.
   toEnd = ir_.CreateSelect(ir_.CreateIsNull(ir_.CreateAnd(base, bytes_ - 1)), toEnd, toStart);
-  Value* inside = ir_.CreateAnd(ir_.CreateICmpSGT(indices, bound(toStart)), ir_.CreateICmpSLT(indices, bound(toEnd)));
+  Value* least = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, inSteps(toStart, 1),
+                                           ir_.getInt64(index_.isSigned ? INT32_MIN : 0));
+  Value* most = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, inSteps(toEnd, -1), ir_.getInt64(INT32_MAX));
+  Value* isEmpty = ir_.CreateICmpSGT(least, most);
+  const auto bound = [&](Value* wide, int ifEmpty) {
+    return group_.splat(ir_.CreateSelect(isEmpty, ir_.getInt32(ifEmpty), ir_.CreateTrunc(wide, ir_.getInt32Ty())));
+  };
+  Value* inside =
+      ir_.CreateAnd(ir_.CreateICmpSGE(indices, bound(least, 1)), ir_.CreateICmpSLE(indices, bound(most, 0)));
   return {inside, ir_.CreateIntToPtr(base, ir_.getPtrTy()), indices, static_cast<uint64_t>(index_.scale)};
 }
 

@@ -19,6 +19,7 @@ class Decomposer {
   AddressSum decompose(Value* address) {
     add(address, 1);
     llvm::erase_if(sum_.terms, [](const AddressSum::Term& term) { return term.scale == 0; });
+    if (!hasPlainParts()) return {.pointer = address};
     std::ranges::sort(sum_.terms, [&](const auto& a, const auto& b) { return depth(a.index) < depth(b.index); });
     for (const AddressSum::Term& term : sum_.terms) {
       if (mayBePointer(term))
@@ -32,13 +33,33 @@ class Decomposer {
  private:
   static constexpr unsigned kMostSteps = 24;
 
+  /// A counter that starts at a constant is the one addend of this kind that is certain to be no pointer.
   static bool mayBePointer(const AddressSum::Term& term) {
     if (term.scale != 1 || !term.index->getType()->isIntegerTy(64)) return false;
-    if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(term.index)) {
-      return llvm::none_of(phi->incoming_values(), llvm::IsaPred<llvm::Constant>);
-    }
-    return ir::Operation(term.index).is(ir::Op::Variable) ||
-           llvm::isa<llvm::ExtractValueInst, llvm::SelectInst>(term.index);
+    const auto* phi = llvm::dyn_cast<llvm::PHINode>(term.index);
+    return phi == nullptr || !isCounter(*phi);
+  }
+
+  static bool isCounter(const llvm::PHINode& phi) {
+    return llvm::all_of(phi.incoming_values(), [&](const Value* value) {
+      Value* step = nullptr;
+      Value* before = nullptr;
+      while (match::match(value, match::m_Add(match::m_Value(before), match::m_Value(step)))) value = before;
+      return llvm::isa<llvm::ConstantInt>(value) ? step == nullptr : value == &phi;
+    });
+  }
+
+  /// Whether the pointer part is sure to hold the device's bit, once, and no good index can be 2^31 or more. Neither is
+  /// so where pointers or large keys are subtracted from each other, or a pointer is put together from pieces.
+  bool hasPlainParts() const {
+    constexpr int64_t kLarge = int64_t{1} << 30;
+    const auto isLarge = [](int64_t number) { return number >= kLarge || number <= -kLarge; };
+    const auto isWide = [](const AddressSum::Term& term) { return term.index->getType()->isIntegerTy(64); };
+    const auto isUnsigned = [&](const AddressSum::Term& term) { return !isWide(term) && !term.isSigned; };
+    const bool anyUnsigned = llvm::any_of(sum_.terms, isUnsigned);
+    return !isLarge(sum_.offset) && llvm::none_of(sum_.terms, [&](const AddressSum::Term& term) {
+      return isLarge(term.scale) || (term.scale < 0 && (anyUnsigned || isWide(term)));
+    });
   }
 
   unsigned depth(const Value* value) const {
