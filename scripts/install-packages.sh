@@ -14,7 +14,7 @@ case ${1:-build} in
   package) packages+=(dpkg-dev) ;;
   test) packages+=(
     clang-format-19 clang-tidy-19 clangd-19 clinfo dpkg-dev gdb git groff-base libclang-rt-19-dev libgtest-dev
-    librapidcheck-dev llvm-19-tools openmpi-bin python3-venv
+    llvm-19-tools openmpi-bin python3-venv
   ) ;;
   *) echo "usage: install-packages.sh [build | package | test]" >&2 && exit 2 ;;
 esac

@@ -39,7 +39,7 @@ CommandLine checkCommandLine(CheckOptions& options) {
   line.addRepeatable("--only", "LIST", options.only, "Show only these kinds, or these kernels, between commas");
   line.addRepeatable("--skip", "LIST", options.skip, "Hide these kinds or kernels; `warnings` stands for all warnings");
   line.addRepeatable("--suppressions", "FILE", options.suppressions, "Hide the findings that this file lists");
-  line.addValue("--shuffle", "SEED", options.shuffle, "Run blocks and warps in a random order, the same for each seed");
+  line.addValue("--shuffle", "SEED", options.shuffle, "Run blocks and warps in an order drawn from the seed");
   line.addValue("--results", "FOLDER", options.results, "Run nothing, and report on a HEDDLE_RESULTS folder");
   return line;
 }

@@ -16,8 +16,8 @@ namespace {
 
 constexpr const char* kGpuDriver = "libcuda.so.1";
 constexpr const char* kCpuDriver = "libheddle-driver.so";
-/// Libraries, through which all device code is loaded, came with CUDA 12.0.
-constexpr int kOldestDriver = 12000;
+/// The first driver that reads PTX 8.5, which the compiler writes.
+constexpr int kOldestDriver = 12050;
 
 #define SYMBOL(library, name) reinterpret_cast<decltype(&::name)>(dlsym(library, #name))
 
@@ -66,7 +66,7 @@ DriverChoice startDriver(void* library, const std::string& file) {
   if (error != CUDA_SUCCESS) return unusable(error, explainStartFailure(library, error));
   int version = 0;
   if (getVersion(&version) != CUDA_SUCCESS || version < kOldestDriver) {
-    return unusable(CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER, "it is older than CUDA 12.0; update the driver");
+    return unusable(CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER, "it is older than CUDA 12.5; update the driver");
   }
   return {.library = library, .extension = extensionOf(library)};
 }

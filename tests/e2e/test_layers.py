@@ -10,7 +10,7 @@ SRC = ROOT / "src"
 # Every folder may also use itself, support/ and the public headers. "llvm" and "clang" are those libraries.
 MAY_USE: dict[str, set[str]] = {
     "support": set(),
-    "ptx": set(),
+    "ptx": {"abi"},
     "abi": set(),
     "math": set(),
     "ir": {"abi", "llvm"},

@@ -18,7 +18,7 @@ static _Thread_local CUcontext current;
 #define GIVE(result, value) (*(result) = (value), CUDA_SUCCESS)
 
 CUresult cuInit(unsigned flags) { return setting("FAKE_INIT", CUDA_SUCCESS); }
-CUresult cuDriverGetVersion(int* version) { return GIVE(version, setting("FAKE_VERSION", 12040)); }
+CUresult cuDriverGetVersion(int* version) { return GIVE(version, setting("FAKE_VERSION", 12060)); }
 CUresult cuDeviceGetCount(int* count) { return GIVE(count, setting("FAKE_DEVICES", 1)); }
 CUresult cuDeviceGetName(char* name, int size, CUdevice device) { return snprintf(name, size, "fake GPU") < 0; }
 CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) { return GIVE(uuid, (CUuuid){{1}}); }
