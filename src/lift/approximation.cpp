@@ -16,6 +16,12 @@ constexpr double kLeastNormal = 0x1p-126;
 
 /// The coefficients run from the highest power down.
 Value polynomial(Value x, llvm::ArrayRef<double> coefficients) {
+  if (coefficients.size() == 6) {
+    // Pairs of terms, which the CPU works out side by side. The last step alone decides the rounding, as in Horner's.
+    const auto pair = [&](size_t at) { return fma(x.like(coefficients[at]), x, coefficients[at + 1]); };
+    const Value square = x * x;
+    return fma(fma(pair(0), square, pair(2)), square, pair(4));
+  }
   Value sum = x.like(coefficients.front());
   for (const double coefficient : coefficients.drop_front()) sum = fma(sum, x, coefficient);
   return sum;

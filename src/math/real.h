@@ -109,6 +109,14 @@ HEDDLE_INLINE Real horner(Real x, Real sum, Rest... rest) {
   return sum;
 }
 
+/// One of degree 8, in parts that a CPU works out side by side. The last two steps are Horner's, for accuracy.
+template <class Real>
+HEDDLE_INLINE Real horner(Real x, Real c8, Real c7, Real c6, Real c5, Real c4, Real c3, Real c2, Real c1, Real c0) {
+  const Real square = x * x;
+  const Real high = fused(fused(c8, square, fused(c7, x, c6)), square, fused(c5, x, c4));
+  return horner(x, fused(high, square, fused(c3, x, c2)), c1, c0);
+}
+
 /// An integer in both forms.
 template <class Real>
 struct Whole {

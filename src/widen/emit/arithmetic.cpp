@@ -88,6 +88,24 @@ Value* widenIntrinsic(Group& group, llvm::IntrinsicInst& call) {
   return group.ir().CreateIntrinsic(llvm::StructType::get(call.getContext(), fields), id, arguments);
 }
 
+/// For `isnan(x) ? something : x`, where x is a quotient or a root: x. Otherwise null.
+Value* quotientWithNanReplaced(llvm::Instruction& inst) {
+  const auto* test = llvm::isa<llvm::SelectInst>(inst) ? llvm::dyn_cast<llvm::FCmpInst>(inst.getOperand(0)) : nullptr;
+  if (test == nullptr ||
+      (test->getPredicate() != llvm::FCmpInst::FCMP_UNO && test->getPredicate() != llvm::FCmpInst::FCMP_ORD))
+    return nullptr;
+  auto* kept =
+      llvm::dyn_cast<llvm::Instruction>(inst.getOperand(test->getPredicate() == llvm::FCmpInst::FCMP_UNO ? 2 : 1));
+  const auto* other = llvm::dyn_cast<llvm::ConstantFP>(test->getOperand(1));
+  if (kept != test->getOperand(0) || (test->getOperand(1) != kept && (other == nullptr || other->isNaN())))
+    return nullptr;
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(kept);
+  return kept->getOpcode() == llvm::Instruction::FDiv ||
+                 (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::sqrt)
+             ? kept
+             : nullptr;
+}
+
 Value* widenInstruction(Group& group, llvm::Instruction& inst) {
   llvm::IRBuilder<>& ir = group.ir();
   const auto lanes = [&](unsigned operand) { return group.lanes(inst.getOperand(operand)); };
@@ -104,6 +122,16 @@ Value* widenInstruction(Group& group, llvm::Instruction& inst) {
     return ir.CreateCast(cast->getOpcode(), lanes(0), group.vectorOf(inst.getType()));
   if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&inst))
     return ir.CreateCmp(compare->getPredicate(), lanes(0), lanes(1));
+  if (Value* quotient = quotientWithNanReplaced(inst)) {
+    // As a branch, the test does not hold up what needs the quotient.
+    const auto replace = [&] { return ir::Values{ir.CreateSelect(lanes(0), lanes(1), lanes(2))}; };
+    Value* plain = group.lanes(quotient);
+    return group
+        .choose(
+            ir.CreateIsNull(group.activeWhere(ir.CreateFCmpUNO(plain, plain))), Odds::Likely,
+            [&] { return ir::Values{plain}; }, replace)
+        .front();
+  }
   if (llvm::isa<llvm::SelectInst>(inst)) return ir.CreateSelect(scalarIfUniform(0), lanes(1), lanes(2));
   if (llvm::isa<llvm::FreezeInst>(inst)) return ir.CreateFreeze(lanes(0));
   assert(inst.getOpcode() == llvm::Instruction::FNeg);
