@@ -121,6 +121,7 @@ def test_clangd_parses_and_completes(heddle: Heddle) -> None:
         "120",
         "clangd-19",
         "--log=error",
+        "--sync",  # Otherwise the headers' names are indexed some time after the diagnostics.
         "--completion-parse=always",
         "--background-index=false",
         "--pch-storage=memory",
