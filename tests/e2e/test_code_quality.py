@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from harness import Heddle
 
 KERNELS = """
@@ -46,3 +47,22 @@ def test_ptx_has_the_fast_forms(heddle: Heddle) -> None:
     text = re.sub(r"\$L__(tmp|func_\w+)\d+:", "", (heddle.folder / "kernels.ptx").read_text())
     bodies = dict(re.findall(r"\.entry (\w+)\((.*?)^}", text, re.DOTALL | re.MULTILINE))
     assert [(name, form) for name, forms in WANTED.items() for form in forms if not re.search(form, bodies[name])] == []
+
+
+@pytest.mark.parametrize(("slot", "barriers"), [("i", 1), ("tile", 32)])
+def test_a_long_tile_loop_is_unrolled_only_for_a_local_array(heddle: Heddle, slot: str, barriers: int) -> None:
+    source = """
+    __global__ void tiles(float* data) {
+      float sums[32] = {};
+    #pragma unroll
+      for (int tile = 0; tile < 32; ++tile) {
+    #pragma unroll
+        for (int i = 0; i < 2; ++i) sums[SLOT] += data[64 * tile + i];
+        __syncthreads();
+      }
+      data[0] = sums[0] * sums[1] + sums[31];
+    }
+    """
+    heddle("cc", "-ptx", f"-DSLOT={slot}", heddle.write("tiles.cu", source), "-o", "tiles.ptx")
+    text = (heddle.folder / "tiles.ptx").read_text()
+    assert (text.count("bar.sync"), ".local" in text) == (barriers, False)

@@ -91,6 +91,7 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
   if (kind != "relocatable") hideDeviceFunctions(module);
   if (kind == "literal") return makeLiteral(module, *backend, output);
   keepOnlyLines(module);
+  keepTileLoopsRolled(module);
   HEDDLE_TRY(backend->runPasses(module, "default<O3>"));
   restoreSignedIndices(module);
   if (kind != "relocatable") HEDDLE_TRY(checkReferences(module));
