@@ -117,6 +117,23 @@ __global__ void orderedAtomics(int* out, float* real) {
   while (!__nv_atomic_compare_exchange_n(out + 2, &seen, seen + 3, true, __NV_ATOMIC_RELEASE, __NV_ATOMIC_RELAXED)) {}
 }
 
+template <class T>
+__global__ void declareInCases(T* out) {
+  const T step = 100;
+  switch (threadIdx.x) {
+    case 0:
+      T twice = 2 * out[0];
+      out[0] = twice + step;
+      break;
+    case 1:
+      out[1] = 5;
+      const T *first = out + 1, more = 3;
+      out[1] = *first + more;
+    default:
+      out[threadIdx.x] += step;
+  }
+}
+
 __managed__ int total = 5;
 __managed__ int table[4] = {1, 2, 3, 4};
 __global__ void addTable() { atomicAdd(&total, table[threadIdx.x]); }
@@ -157,6 +174,11 @@ main() {
   orderedAtomics<<<1, 8>>>(counts, real);
   CHECK_OK(cudaDeviceSynchronize());
   CHECK(counts[0] == -16 && counts[1] == -7 && counts[2] == 24 && real[0] == -4);
+
+  counts[0] = counts[2] = 1;
+  declareInCases<int><<<1, 3>>>(counts);
+  CHECK_OK(cudaDeviceSynchronize());
+  CHECK(counts[0] == 102 && counts[1] == 108 && counts[2] == 101);
 
   CHECK_EQ(early, 6);
   table[3] = 40;

@@ -24,6 +24,7 @@ class Respeller {
       if (word(at) == "texture" && word(at + 1) == "<") nameTextureReference(at);
       if (word(at) == "main") supplyReturnType(at);
       if (word(at) == "]" && word(at + 1) == "=") clearVariableArray(at);
+      if (word(at) == "switch" && lexemes_[at].inDeviceCode) encloseCases(at);
       if (word(at) == "alignas") moveAlignasFirst(at);
       if (isOneOf(at, {"asm", "__asm", "__asm__"})) escapeRegisters(at);
       if (word(at) == "#" && word(at + 1) == "pragma" && word(at + 2) == "unroll") dropStrayUnroll(at);
@@ -193,6 +194,63 @@ class Respeller {
     if (!isVariable) return;
     for (size_t at = closing + 1; at < end; ++at) spelling(at).clear();
     spelling(end) = llvm::formatv("; __builtin_memset({0}, 0, sizeof {0});", word(name));
+  }
+
+  /// The name of the first variable, if a declaration starts at `at`. Otherwise 0.
+  size_t firstDeclared(size_t at) const {
+    if (!isName(at) || isOneOf(at, {"return", "else", "goto", "do", "delete", "case", "default"})) return 0;
+    size_t name = at;
+    while (isName(name + 1) || isOneOf(name + 1, {"::", "*", "&", "<"})) {
+      name = word(name + 1) == "<" ? partner(name + 1, '<', '>', 1) : name + 1;
+    }
+    const bool hasType = name != at && word(name - 1) != "::";
+    return hasType && isName(name) && isOneOf(name + 1, {"=", ";", ",", "[", "{", "("}) ? name : 0;
+  }
+
+  /// What one case of a switch declares outside any braces of its own.
+  struct Declarations {
+    size_t start = 0;
+    bool initialises = false;
+    std::vector<std::string_view> names;
+  };
+
+  /// A label may not jump past an initialised variable in C++, but may in nvcc's device code. So such a case gets
+  /// braces, if no later one names its variables.
+  void encloseCases(size_t at) {
+    const size_t body = partner(at + 1, '(', ')', 1) + 1;
+    const size_t end = partner(body, '{', '}', 1);
+    if (word(body) != "{" || end >= lexemes_.size()) return;
+    for (at = body; at < end; ++at) {
+      if (word(at) == "#" && word(at + 1) != "pragma") return;
+    }
+    Declarations declared;
+    bool inLabel = false;
+    bool opens = true;
+    for (at = body + 1; at < end; ++at) {
+      if (isOneOf(at, {"case", "default"})) {
+        if (opens) enclose(declared, at, end);
+        declared = {};
+        inLabel = true;
+      }
+      if (const size_t name = opens ? firstDeclared(at) : 0; name != 0) {
+        if (declared.names.empty()) declared.start = at;
+        declared.names.push_back(word(name));
+        declared.initialises |= isOneOf(name + 1, {"=", "{"});
+      }
+      if (word(at) == "," && !declared.names.empty()) declared.names.push_back(word(at + (isName(at + 1) ? 1 : 2)));
+      if (word(at) == "{") at = partner(at, '{', '}', 1);
+      if (word(at) == "(") at = partner(at, '(', ')', 1);
+      opens = isOneOf(at, {";", "}"}) || (word(at) == ":" && std::exchange(inLabel, false));
+    }
+  }
+
+  void enclose(const Declarations& declared, size_t nextLabel, size_t end) {
+    if (!declared.initialises) return;
+    for (size_t later = nextLabel; later < end; ++later) {
+      if (isName(later) && std::ranges::count(declared.names, word(later)) != 0) return;
+    }
+    spelling(declared.start).insert(0, "{");
+    spelling(nextLabel).insert(0, "}");
   }
 
   void moveAlignasFirst(size_t at) {
