@@ -28,18 +28,20 @@ constexpr llvm::StringLiteral kOptimise =
     "memssa>,"
     "loop-mssa(licm<allowspeculation>),adce,simplifycfg)";
 
-/// A barrier of ours may go only where it is certain to cost no more than a loop over the groups.
-void marchTogether(const ir::ThreadKernel& kernel) {
+using MayMeetAt = llvm::function_ref<bool(const llvm::BasicBlock*)>;
+
+/// A barrier of ours may go only where it is certain to cost no more than a loop over the groups. If the kernel has
+/// such places, `add` is told which.
+void addBarriers(const ir::ThreadKernel& kernel, llvm::function_ref<void(MayMeetAt)> add) {
   llvm::Function& function = *kernel.function;
   const auto needsOwnOrder = [](const ir::Operation& operation) {
     if (operation.accessesMemory()) return operation.access().order == ir::Order::Volatile;
     return operation.is(ir::Op::Probe) || operation.is(ir::Op::Service);
   };
   const Geometry warps = Geometry::warps(kernel.block);
-  if (!kernel.block || warps.groups() < 2 || llvm::any_of(ir::operationsOf(function), needsOwnOrder)) return;
+  if (warps.groups() < 2 || llvm::any_of(ir::operationsOf(function), needsOwnOrder)) return;
   closeLoops(function);
   const Order order(function);
-  if (order.loops().empty()) return;
   const Divergence inBlock(order, warps, Among::Block);
   const auto mayMeetAt = [&](const llvm::BasicBlock* block) {
     return order.place(block) != Order::kExit && inBlock.pending(order.place(block)).empty();
@@ -48,10 +50,28 @@ void marchTogether(const ir::ThreadKernel& kernel) {
     if (!operation.is(ir::Op::Sync) || abi::isCollective(operation.detailAs<abi::Sync>())) continue;
     if (operation.detailAs<abi::Sync>() != abi::Sync::Barrier || !mayMeetAt(operation.call()->getParent())) return;
   }
-  if (!marchGridStrideLoops(function, mayMeetAt)) return;
-  ir::runLlvmPasses(*function.getParent(), "function(loop-simplify)");
+  add(mayMeetAt);
+}
 
-  isolateLatches(function);
+void finishEarlyReads(const ir::ThreadKernel& kernel) {
+  const llvm::SmallVector<llvm::Instruction*> ends = findEarlyReads(*kernel.function);
+  if (ends.empty()) return;
+  addBarriers(kernel, [&](MayMeetAt) {
+    for (llvm::Instruction* end : ends) {
+      llvm::IRBuilder<> ir(end);
+      ir::sync(ir, abi::Sync::Barrier);
+    }
+  });
+}
+
+void marchTogether(const ir::ThreadKernel& kernel) {
+  llvm::Function& function = *kernel.function;
+  if (!kernel.block || llvm::LoopInfo(llvm::DominatorTree(function)).empty()) return;
+  addBarriers(kernel, [&](MayMeetAt mayMeetAt) {
+    if (!marchGridStrideLoops(function, mayMeetAt)) return;
+    ir::runLlvmPasses(*function.getParent(), "function(loop-simplify)");
+    isolateLatches(function);
+  });
 }
 
 void canonicalise(const ir::ThreadKernel& kernel, llvm::TargetMachine& machine, const ir::Stages& stages) {
@@ -76,6 +96,7 @@ void canonicalise(const ir::ThreadKernel& kernel, llvm::TargetMachine& machine, 
 
   stages.run("split-local-accesses", module, [&] { splitLocalAccesses(function); });
   stages.run("yield-in-polling-loops", module, [&] { yieldInPollingLoops(function); });
+  stages.optimise("finish-early-reads", module, [&] { finishEarlyReads(kernel); });
   stages.optimise("march-together", module, [&] { marchTogether(kernel); });
   stages.optimise("split-inductions", module, [&] { splitInductions(function); });
   stages.run("decompose-addresses", module, [&] { decomposeAddresses(function); });

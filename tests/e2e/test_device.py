@@ -85,3 +85,30 @@ def test_many_block_sizes_share_a_general_version(heddle: Heddle, scenes: Path) 
 )
 def test_a_bad_setting_is_named(heddle: Heddle, scenes: Path, name: str) -> None:
     assert f"{name} is '0x', but must be" in heddle.execute(scenes, "store", env={name: "0x"}).stderr
+
+
+def test_a_read_straight_after_a_barrier_wins_its_race_as_on_a_gpu(heddle: Heddle) -> None:
+    program = heddle.compile(
+        r"""
+        #include <cstdio>
+        __managed__ int data[1024], seen[128];
+        __global__ void reuse(int n) {
+          __shared__ int slots[4];
+          if (threadIdx.x == 0) slots[0] = 7;
+          __syncthreads();
+          int sum = slots[0];
+          for (int i = threadIdx.x; i < n; i += 128) sum += data[i];
+          seen[threadIdx.x] = sum;
+          if (threadIdx.x % 32 == 0) slots[threadIdx.x / 32] = -sum;
+          __syncthreads();
+          seen[threadIdx.x] -= slots[3];
+        }
+        int main() {
+          reuse<<<1, 128>>>(1024);
+          cudaDeviceSynchronize();
+          printf("%d %d\n", seen[0], seen[127]);
+        }
+        """
+    )
+    assert heddle.execute(program, env={"HEDDLE_TIER": "warp"}).stdout == "14 14\n"
+    assert "error[data-race]" in heddle("check", program, status=1).stderr

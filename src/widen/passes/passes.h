@@ -52,6 +52,12 @@ void lookAhead(llvm::Function& kernel);
 /// Needs: closed loops. All threads must reach the loop together, which `mayMeetAt` says of the block before it.
 bool marchGridStrideLoops(llvm::Function& kernel, llvm::function_ref<bool(const llvm::BasicBlock*)> mayMeetAt);
 
+/// Finds the races that a GPU always wins: a few reads of shared memory straight after a barrier, which a write may hit
+/// only after a wait for global memory. Gives the places at which another barrier would order the two.
+///   barrier; most = s[0];  sum = f(global);  s[warp] = sum;
+/// Needs: exposed values.
+llvm::SmallVector<llvm::Instruction*> findEarlyReads(llvm::Function& kernel);
+
 /// Marks for full unrolling the short loops of known length around barriers, such as the levels of a tree.
 void markBarrierLoops(llvm::Function& kernel);
 
