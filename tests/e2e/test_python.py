@@ -198,6 +198,7 @@ def test_a_finding_in_a_string_points_into_the_script(heddle: Heddle, library: s
         "script.py",
         line_of(script, "// store"),
     )
+    assert "`if (i < n)`" in finding["help"]
 
 
 def test_a_module_with_the_static_runtime_is_named(heddle: Heddle) -> None:

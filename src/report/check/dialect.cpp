@@ -60,13 +60,19 @@ constexpr Phrase kPython[] = {
     {"allocation", "array"},
 };
 
+bool isCppInString(std::string_view line) {
+  const std::string_view code = line.substr(0, line.find('#'));
+  return code.find_first_of(";{") != std::string_view::npos;
+}
+
 }  // namespace
 
-Dialect dialectOf(const findings::Finding& finding) {
+Dialect dialectOf(const findings::Finding& finding, Sources& sources) {
   std::vector<const findings::HostCall*> calls;
   for (const findings::Event& event : finding.events) {
     if (event.place.file.ends_with(".cl")) return Dialect::OpenCl;
-    if (event.place.file.ends_with(".py")) return Dialect::Python;
+    if (event.place.file.ends_with(".py"))
+      return isCppInString(sources.line(event.place.file, event.place.line)) ? Dialect::Cuda : Dialect::Python;
     if (event.place.line != 0) return Dialect::Cuda;
     calls.push_back(&event.call);
   }

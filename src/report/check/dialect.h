@@ -5,12 +5,13 @@
 #include <string_view>
 
 #include "findings/finding.h"
+#include "report/sources.h"
 
 namespace heddle::report {
 
 enum class Dialect : uint8_t { Cuda, OpenCl, Python };
 
-Dialect dialectOf(const findings::Finding& finding);
+Dialect dialectOf(const findings::Finding& finding, Sources& sources);
 
 /// For heddle's own words only: names from the program go in afterwards.
 std::string translate(std::string_view text, Dialect dialect);

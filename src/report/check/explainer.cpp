@@ -73,7 +73,7 @@ Diagnostic explain(const Finding& finding, const HostNames& names, Sources& sour
 }
 
 Explainer::Explainer(const Finding& finding, const HostNames& names, Sources& sources)
-    : finding(finding), sources(sources), names_(names), dialect_(dialectOf(finding)) {
+    : finding(finding), sources(sources), names_(names), dialect_(dialectOf(finding, sources)) {
   result.kind = rowOf(finding.problem).kind;
   result.severity = rowOf(finding.problem).severity;
   result.count = finding.count;
