@@ -66,7 +66,7 @@ void CommandLine::addDeviceOptions() {
         ->take_last();
   };
   add("--device", "HEDDLE_DEVICE", CLI::IsMember({"auto", "cpu", "gpu"}),
-      "Where kernels run; auto takes a GPU if there is one");
+      "Where kernels run; auto takes a GPU if there is one, but the tools need the CPU");
   add("--model", "HEDDLE_MODEL", CLI::IsMember({"h100", "a100", "k40"}), "The GPU that the CPU poses as");
   add("--tier", "HEDDLE_TIER", CLI::IsMember({"auto", "warp", "thread"}),
       "Run whole warps in SIMD lanes, or each thread alone");

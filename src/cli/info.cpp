@@ -14,7 +14,9 @@ namespace fs = std::filesystem;
 
 void printRow(std::string_view label, const std::string& value) { fmt::print("  {:<34}{}\n", label, value); }
 
-const char* vectorUnit() {
+std::string vectorUnit() {
+  if (const std::string asked = environmentValue("HEDDLE_CPU"); !asked.empty() && asked != "native")
+    return "those of " + asked + ", by HEDDLE_CPU";
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("avx512f")) return "AVX-512, 512 bits";
   return __builtin_cpu_supports("avx2") ? "AVX2, 256 bits" : "SSE, 128 bits";
