@@ -188,8 +188,12 @@ ir::LoweredKernel widen(ir::ThreadKernel kernel, llvm::TargetMachine& machine, c
     });
     stages.optimise("tighten-loops", module, [&] {
       foldLatches(*entry);
+      if (!geometry.isScalar()) return;
       // The machine's own strength reduction is off, since only scalar code gains from it.
-      if (geometry.isScalar()) ir::runLlvmPasses(module, "function(loop(loop-reduce))", &machine);
+      ir::runLlvmPasses(module, "function(loop(loop-reduce),loop-simplify)", &machine);
+      countToZero(*entry);
+      testIndices(*entry);
+      ir::runLlvmPasses(module, "function(adce)");
     });
   }
   stages.optimise("interleave-groups", module, [&] { interleaveGroups(*entry); });

@@ -23,6 +23,14 @@ void hoistBoundsTests(llvm::Function& entry);
 /// Steps a loop's counters before its last test, so that a turn ends with one branch instead of two.
 void foldLatches(llvm::Function& entry);
 
+/// Gives an innermost loop of known length one counter, which ends at zero and indexes every array that it walks.
+///   for (j = a; j != b; ++j) p[j]   =>   for (k = a - b; k != 0; ++k) (p + b)[k]
+void countToZero(llvm::Function& entry);
+
+/// In an innermost loop, tests a scattered access by its index alone. The full test runs only if that one fails.
+///   base + 4 * index < room   =>   index < (room - base) / 4 || base + 4 * index < room
+void testIndices(llvm::Function& entry);
+
 /// Hides from instruction selection how an integer mask was merged. LLVM 19 moves such an `or` or `xor` into AVX-512's
 /// mask registers and out again without end.
 void sealMergedMasks(llvm::Function& entry);
