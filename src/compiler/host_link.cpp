@@ -1,5 +1,8 @@
 #include "compiler/host_link.h"
 
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
 #include <algorithm>
 
 #include "compiler/device_link.h"
@@ -22,6 +25,22 @@ constexpr const char* kNvidiaDriverFolders =
 void useOneOpenMpRuntime(Command& command) {
   const auto asksForOpenMp = [](const std::string& word) { return word == "-fopenmp" || word == "-lgomp"; };
   if (std::erase_if(command, asksForOpenMp) != 0) command.push_back(llvmFile("lib/libomp.so"));
+}
+
+/// Clang's counters for coverage need LLVM's runtime beside GCC's.
+Status addCoverageRuntime(Command& command) {
+  const auto asksForCoverage = [](const std::string& word) {
+    return word == "--coverage" || word == "-coverage" || word == "-fprofile-arcs" || word == "-lgcov";
+  };
+  if (std::ranges::none_of(command, asksForCoverage)) return {};
+  utsname system{};
+  uname(&system);
+  const fs::path runtime = llvmFile(fmt::format("lib/clang/19/lib/linux/libclang_rt.profile-{}.a", system.machine));
+  std::error_code ignored;
+  if (!fs::exists(runtime, ignored))
+    return Error{"coverage of .cu files needs " + runtime.string() + "; install the package libclang-rt-19-dev"};
+  command.push_back(runtime);
+  return {};
 }
 
 /// lld links several times faster. Objects from elsewhere may need the host compiler's own linker, as for GCC's -flto.
@@ -101,6 +120,7 @@ Status linkProgram(Session& session, Words files, const std::string& output) {
   append(command, libraryFlags(options));
   command.emplace_back("-Wl,--end-group");
   useOneOpenMpRuntime(command);
+  HEDDLE_TRY(addCoverageRuntime(command));
   return session.run(command);
 }
 
