@@ -21,6 +21,13 @@ __HEDDLE_DEVICE void __assert_fail(const char* expression, const char* file, uns
   __assertfail(expression, file, line, function, sizeof(char));
 }
 
+namespace std {
+/// What libstdc++'s constexpr functions call under _GLIBCXX_ASSERTIONS.
+__HEDDLE_DEVICE void __glibcxx_assert_fail(const char* file, int line, const char* function, const char* condition) {
+  __assert_fail(condition, file, line, function);
+}
+}  // namespace std
+
 __HEDDLE_DEVICE void* memcpy(void* to, const void* from, size_t bytes) { return __builtin_memcpy(to, from, bytes); }
 __HEDDLE_DEVICE void* memset(void* to, int value, size_t bytes) { return __builtin_memset(to, value, bytes); }
 

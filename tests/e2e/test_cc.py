@@ -131,6 +131,42 @@ def write_relocatable_project(heddle: Heddle) -> None:
     )
 
 
+@pytest.mark.parametrize("flag", ["-DNDEBUG", "-UNDEBUG"])
+def test_libraries_may_declare_assert_for_both_sides(heddle: Heddle, flag: str) -> None:
+    source = """
+    #include <cuda/std/array>
+    extern "C" __host__ __device__ void __assert_fail(const char*, const char*, unsigned, const char*) noexcept;
+    __host__ __device__ void fail() { __assert_fail("wanted", "x.cu", 1, "fail"); }
+    __global__ void kernel() { fail(); }
+    int main() {
+      kernel<<<1, 1>>>();
+      return cudaDeviceSynchronize() != cudaErrorAssert;
+    }
+    """
+    heddle("cc", flag, heddle.write("x.cu", source))
+    assert "Assertion `wanted` failed" in heddle.execute("./a.out").stderr
+
+
+def test_the_standard_librarys_assertions_fire_in_kernels(heddle: Heddle) -> None:
+    source = """
+    #include <array>
+    __global__ void kernel(int index) { printf("%d", std::array<int, 2>{}[index]); }
+    int main() {
+      kernel<<<1, 1>>>(2);
+      return cudaDeviceSynchronize() != cudaErrorAssert;
+    }
+    """
+    heddle("cc", "-D_GLIBCXX_ASSERTIONS", "--expt-relaxed-constexpr", heddle.write("x.cu", source))
+    assert "size()` failed" in heddle.execute("./a.out").stderr
+
+
+def test_host_coverage_is_written(heddle: Heddle) -> None:
+    heddle("cc", "-Xcompiler", "--coverage", "-c", heddle.write("x.cu", HELLO))
+    heddle("cc", "-Xcompiler", "--coverage", "x.o")
+    assert heddle.execute("./a.out").stdout == GREETING
+    assert sorted(path.suffix for path in heddle.folder.glob("x*.gc*")) == [".gcda", ".gcno"]
+
+
 def test_relocatable_code_links_through_a_static_library(heddle: Heddle) -> None:
     write_relocatable_project(heddle)
     heddle("cc", "-lib", "-rdc=true", "scale.cu", "-o", "libscale.a")

@@ -67,6 +67,21 @@ void mergeWithEarlier(clang::Sema& sema, clang::FunctionDecl& function) {
   }
 }
 
+/// To nvcc, a function of the C library is one function for both sides, and libraries declare it again as such. Here
+/// the device has an overload of its own, so that declaration must be the host's alone.
+void leaveDeviceToOverload(clang::Sema& sema, clang::FunctionDecl& function) {
+  if (!function.hasAttr<clang::CUDAHostAttr>() || !function.hasAttr<clang::CUDADeviceAttr>() ||
+      !function.getDeclContext()->isExternCContext())
+    return;
+  for (clang::NamedDecl* named : function.getDeclContext()->getRedeclContext()->lookup(function.getDeclName())) {
+    auto* earlier = llvm::dyn_cast<clang::FunctionDecl>(named);
+    if (earlier != nullptr && !isUsersOwn(*earlier) && earlier->hasAttr<clang::CUDADeviceAttr>() &&
+        !earlier->hasAttr<clang::CUDAHostAttr>() &&
+        !sema.IsOverload(&function, earlier, false, /*ConsiderCudaAttrs=*/false))
+      function.dropAttr<clang::CUDADeviceAttr>();
+  }
+}
+
 struct MergeAttribute : clang::ParsedAttrInfo {
   static constexpr Spelling kSpellings[] = {{clang::ParsedAttr::AS_GNU, kMergeAttribute}};
 
@@ -75,7 +90,9 @@ struct MergeAttribute : clang::ParsedAttrInfo {
   AttrHandling handleDeclAttribute(clang::Sema& sema, clang::Decl* declaration,
                                    const clang::ParsedAttr&) const override {
     auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-    if (function != nullptr && !function->isInvalidDecl() && isUsersOwn(*function)) mergeWithEarlier(sema, *function);
+    if (function == nullptr || function->isInvalidDecl()) return AttributeApplied;
+    leaveDeviceToOverload(sema, *function);
+    if (isUsersOwn(*function)) mergeWithEarlier(sema, *function);
     return AttributeApplied;
   }
 };
