@@ -12,6 +12,7 @@
 #include "device/module.h"
 #include "device/observer.h"
 #include "device/scheduler.h"
+#include "support/symbols.h"
 
 namespace heddle::device {
 namespace {
@@ -84,7 +85,7 @@ Function::~Function() = default;
 std::string Function::displayName() const {
   if (!facts_.name.starts_with("_Z")) return facts_.name;
   const std::unique_ptr<char, void (*)(void*)> name(
-      ::abi::__cxa_demangle(facts_.name.c_str(), nullptr, nullptr, nullptr), std::free);
+      ::abi::__cxa_demangle(withoutUniqueSuffix(facts_.name).c_str(), nullptr, nullptr, nullptr), std::free);
   return name != nullptr ? withoutSignature(name.get()) : facts_.name;
 }
 

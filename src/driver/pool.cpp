@@ -95,7 +95,10 @@ Status Pool::close() {
 }
 
 Result<Pool::Block> Pool::takeBlock(const Stream& stream, uint64_t bytes) {
-  for (auto [idle, end] = idle_.equal_range(bytes); idle != end; ++idle) {
+  // A stale pointer must not look like a new one to the checker.
+  const bool mayReuse = device::observer() == nullptr || !device::observer()->needs().isolation;
+  if (!mayReuse) releaseAbove(0);
+  for (auto [idle, end] = idle_.equal_range(bytes); mayReuse && idle != end; ++idle) {
     if (idle->second.stream == 0 || idle->second.stream == stream.id()) return idle_.extract(idle).mapped().block;
   }
   using enum device::MemoryKind;

@@ -5,13 +5,16 @@
 
 #include <cstdlib>
 
+#include "support/symbols.h"
+
 namespace heddle::lift {
 namespace {
 
 /// The name that a debugger's user types: `add` for `_Z3addPfi`.
 std::string sourceName(const std::string& symbol) {
   llvm::ItaniumPartialDemangler demangler;
-  if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) return symbol;
+  const std::string mangled = withoutUniqueSuffix(symbol);
+  if (demangler.partialDemangle(mangled.c_str()) || !demangler.isFunction()) return symbol;
   const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionName(nullptr, nullptr), &std::free);
   return name ? name.get() : symbol;
 }

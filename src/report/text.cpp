@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "support/symbols.h"
+
 namespace heddle::report {
 namespace {
 
@@ -115,8 +117,7 @@ bool isNumbaSymbol(std::string_view symbol) {
 
 std::string demangle(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;
-  // Suffixes that compilers add, such as .1 and $2, are no part of the name.
-  const std::string mangled = symbol.substr(0, std::min(symbol.find('.'), symbol.find("_$_")));
+  const std::string mangled = withoutUniqueSuffix(symbol);
   const std::unique_ptr<char, decltype(&std::free)> text(
       abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
   if (!text) return symbol;

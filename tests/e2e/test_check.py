@@ -67,6 +67,12 @@ def test_finds_each_variant_and_nothing_else(heddle: Heddle, built: Built, name:
     assert [(kind, lines) for kind, lines in errors if not any((line, kind) in marked for line in lines)] == []
 
 
+def test_a_static_kernel_in_relocatable_code_has_its_plain_name(heddle: Heddle) -> None:
+    source = "static __global__ void stray(int* p) { *p = 1; }\nint main() { stray<<<1, 1>>>(nullptr); }\n"
+    heddle("cc", "-rdc=true", heddle.write("x.cu", source))
+    assert "kernel `stray`" in heddle("check", "./a.out", status=1).stderr
+
+
 def test_shuffle_gives_an_order_for_each_seed(heddle: Heddle) -> None:
     program = heddle.compile(
         r"""

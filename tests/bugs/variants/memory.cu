@@ -114,6 +114,16 @@ void checkFrees(bool fixed) {
   if (!fixed) cudaFreeAsync(pooled, nullptr);
   touch<<<1, 32>>>(pooled);
   if (fixed) cudaFreeAsync(pooled, nullptr);
+
+  // A pool would give the same block again.
+  int *stale = nullptr, *fresh = nullptr;
+  cudaMallocAsync(&stale, 32 * sizeof(int), nullptr);
+  cudaFreeAsync(stale, nullptr);
+  cudaMallocAsync(&fresh, 32 * sizeof(int), nullptr);
+  cudaMemsetAsync(fresh, 0, 32 * sizeof(int), nullptr);
+  cudaStreamSynchronize(nullptr);
+  cudaMemset(fixed ? fresh : stale, 0, 32 * sizeof(int));  // BUG use-after-free
+  cudaFreeAsync(fresh, nullptr);
 }
 
 void checkErrors(bool fixed) {
