@@ -75,7 +75,15 @@ class Checker final : public device::Observer {
     // Work that is not ordered before the free may find the memory given to another.
     if (stream != nullptr) process_.races.add(buffer, {place(*stream), Usage::Write, {{0, buffer->bytes()}}});
     calls_.noteFreed(buffer);
-    stream != nullptr ? stream->call([this, start] { retire(start); }) : retire(start);
+    if (stream == nullptr) return retire(start);
+    {
+      const std::lock_guard lock(buffer->mutex);
+      buffer->mayLeak = false;
+    }
+    // The pool may have lent the block again by then.
+    stream->call([this, start, buffer] {
+      if (process_.buffers.holding(start.value()) == buffer) retire(start);
+    });
   }
 
   void onHostUse(const char* name, const device::UsedRange& range) override {

@@ -28,11 +28,17 @@ void useOneOpenMpRuntime(Command& command) {
 }
 
 /// Clang's counters for coverage need LLVM's runtime beside GCC's.
-Status addCoverageRuntime(Command& command) {
+Status addCoverageRuntime(Command& command, const Options& options, Words files) {
   const auto asksForCoverage = [](const std::string& word) {
     return word == "--coverage" || word == "-coverage" || word == "-fprofile-arcs" || word == "-lgcov";
   };
   if (std::ranges::none_of(command, asksForCoverage)) return {};
+  const auto hasClangsCounters = [](const std::string& file) {
+    const Result<std::string> bytes = readFile(file);
+    return bytes && bytes->find("llvm_gcov_init") != std::string::npos;
+  };
+  append(files, staticLibraries(options));
+  if (std::ranges::none_of(files, hasClangsCounters)) return {};
   utsname system{};
   uname(&system);
   const fs::path runtime = llvmFile(fmt::format("lib/clang/19/lib/linux/libclang_rt.profile-{}.a", system.machine));
@@ -120,7 +126,7 @@ Status linkProgram(Session& session, Words files, const std::string& output) {
   append(command, libraryFlags(options));
   command.emplace_back("-Wl,--end-group");
   useOneOpenMpRuntime(command);
-  HEDDLE_TRY(addCoverageRuntime(command));
+  HEDDLE_TRY(addCoverageRuntime(command, options, files));
   return session.run(command);
 }
 

@@ -95,12 +95,18 @@ Status Pool::close() {
 }
 
 Result<Pool::Block> Pool::takeBlock(const Stream& stream, uint64_t bytes) {
-  // A stale pointer must not look like a new one to the checker.
-  const bool mayReuse = device::observer() == nullptr || !device::observer()->needs().isolation;
-  if (!mayReuse) releaseAbove(0);
-  for (auto [idle, end] = idle_.equal_range(bytes); mayReuse && idle != end; ++idle) {
+  // To the checker a stale pointer should not look like a new one, so there a block is reused only for want of memory.
+  if (device::observer() != nullptr && device::observer()->needs().isolation) {
+    releaseAbove(0);
+    if (Result<Block> block = newBlock(bytes)) return block;
+  }
+  for (auto [idle, end] = idle_.equal_range(bytes); idle != end; ++idle) {
     if (idle->second.stream == 0 || idle->second.stream == stream.id()) return idle_.extract(idle).mapped().block;
   }
+  return newBlock(bytes);
+}
+
+Result<Pool::Block> Pool::newBlock(uint64_t bytes) {
   using enum device::MemoryKind;
   const bool isManaged = properties_.allocType == CU_MEM_ALLOCATION_TYPE_MANAGED;
   const device::MemoryKind kind = isManaged ? Managed : home_ == CU_DEVICE_CPU ? Pinned : Device;

@@ -61,6 +61,7 @@ class Pool : public Handled<Pool, CUmemoryPool, Kind::Pool> {
   };
 
   Result<Block> takeBlock(const Stream& stream, uint64_t bytes);
+  Result<Block> newBlock(uint64_t bytes);
   void settle(uint64_t bytes, uint64_t ticket);
   void releaseAbove(uint64_t bytes);
 

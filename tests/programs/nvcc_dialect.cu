@@ -134,6 +134,25 @@ __global__ void declareInCases(T* out) {
   }
 }
 
+constexpr int kScale = 1;
+#define SCALED(value) ((value) * kScale)
+
+__global__ void shareBetweenCases(int* out) {
+  switch (threadIdx.x) {
+    case 0:
+      int pair[2] = {3, 4};
+      out[0] = pair[0] * pair[1];
+      break;
+    case 1:
+      enum Mode { Slow, Fast };
+      static constexpr int kScale = 10;
+      out[1] = Slow;
+      break;
+    default:
+      out[2] = SCALED(Fast);
+  }
+}
+
 __managed__ int total = 5;
 __managed__ int table[4] = {1, 2, 3, 4};
 __global__ void addTable() { atomicAdd(&total, table[threadIdx.x]); }
@@ -179,6 +198,10 @@ main() {
   declareInCases<int><<<1, 3>>>(counts);
   CHECK_OK(cudaDeviceSynchronize());
   CHECK(counts[0] == 102 && counts[1] == 108 && counts[2] == 101);
+
+  shareBetweenCases<<<1, 3>>>(counts);
+  CHECK_OK(cudaDeviceSynchronize());
+  CHECK(counts[0] == 12 && counts[1] == 0 && counts[2] == 10);
 
   CHECK_EQ(early, 6);
   table[3] = 40;

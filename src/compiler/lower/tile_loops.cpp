@@ -37,6 +37,11 @@ bool mayIndexLocalArray(const llvm::Loop& loop) {
       return true;
     for (const llvm::User* user : inst->users()) {
       if (llvm::isa<llvm::CallInst>(user) && inst->getType()->isIntegerTy()) return true;
+      // A lambda may have captured the variable.
+      const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+      if (store != nullptr && inst->getType()->isIntegerTy() &&
+          llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(store->getPointerOperand(), 0)))
+        return true;
       work.push_back(llvm::cast<llvm::Instruction>(user));
     }
   }

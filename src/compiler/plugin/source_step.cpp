@@ -211,6 +211,8 @@ class Respeller {
   struct Declarations {
     size_t start = 0;
     bool initialises = false;
+    /// It has types or statics, which later cases may rightly use, or names that are not in `names`.
+    bool mustStayOpen = false;
     std::vector<std::string_view> names;
   };
 
@@ -225,18 +227,25 @@ class Respeller {
     }
     Declarations declared;
     bool inLabel = false;
+    bool inDeclaration = false;
     bool opens = true;
     for (at = body + 1; at < end; ++at) {
       if (isOneOf(at, {"case", "default"})) {
         if (opens) enclose(declared, at, end);
         declared = {};
         inLabel = true;
+        inDeclaration = false;
       }
       if (const size_t name = opens ? firstDeclared(at) : 0; name != 0) {
         if (declared.names.empty()) declared.start = at;
         declared.names.push_back(word(name));
-        declared.initialises |= isOneOf(name + 1, {"=", "{"});
+        declared.initialises |= word(name + 1) == "(";
+        inDeclaration = true;
       }
+      inDeclaration &= word(at) != ";";
+      declared.initialises |= inDeclaration && isOneOf(at, {"=", "{"});
+      declared.mustStayOpen |= isOneOf(at, {"static", "extern", "enum", "struct", "class", "union", "using", "typedef",
+                                            "alignas", "__align__", "__attribute__"});
       if (word(at) == "," && !declared.names.empty()) declared.names.push_back(word(at + (isName(at + 1) ? 1 : 2)));
       if (word(at) == "{") at = partner(at, '{', '}', 1);
       if (word(at) == "(") at = partner(at, '(', ')', 1);
@@ -245,7 +254,7 @@ class Respeller {
   }
 
   void enclose(const Declarations& declared, size_t nextLabel, size_t end) {
-    if (!declared.initialises) return;
+    if (!declared.initialises || declared.mustStayOpen) return;
     for (size_t later = nextLabel; later < end; ++later) {
       if (isName(later) && std::ranges::count(declared.names, word(later)) != 0) return;
     }
