@@ -13,7 +13,7 @@ using llvm::BasicBlock;
 using llvm::Value;
 
 /// `if (base + (index << shift) >= room) leave`, where only the index changes in the loop.
-struct Test {
+struct IndexTest {
   llvm::BranchInst* branch = nullptr;
   const llvm::Loop* loop = nullptr;
   llvm::Instruction* place = nullptr;
@@ -24,10 +24,10 @@ struct Test {
   llvm::SmallVector<llvm::GetElementPtrInst*, 2> addresses;
 };
 
-std::optional<Test> findTest(BasicBlock& block, const llvm::Loop& loop) {
+std::optional<IndexTest> findTest(BasicBlock& block, const llvm::Loop& loop) {
   using namespace llvm::PatternMatch;
   constexpr uint64_t kLargestShift = 8;
-  Test test = {.branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator()), .loop = &loop};
+  IndexTest test = {.branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator()), .loop = &loop};
   const auto place = m_CombineAnd(m_Instruction(test.place),
                                   m_c_Add(m_Shl(m_Value(test.index), m_ConstantInt(test.shift)), m_Value(test.base)));
   if (test.branch == nullptr || !test.branch->isConditional() ||
@@ -56,7 +56,7 @@ llvm::Instruction* outsideLoops(const llvm::Loop* loop, const Value* a, const Va
 }
 
 /// Gives how many indices from zero on pass the test.
-Value* indexDirectly(const Test& test) {
+Value* indexDirectly(const IndexTest& test) {
   llvm::IRBuilder<> before(outsideLoops(test.loop, test.room, test.base));
   Value* count =
       before.CreateLShr(before.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, test.room, test.base), test.shift);
@@ -69,7 +69,7 @@ Value* indexDirectly(const Test& test) {
   return count;
 }
 
-void testIndexFirst(const Test& test, Value* count) {
+void testIndexFirst(const IndexTest& test, Value* count) {
   BasicBlock* quick = test.branch->getParent();
   BasicBlock* exact = quick->splitBasicBlock(test.branch, "exact");
   auto* onward = llvm::BranchInst::Create(test.branch->getSuccessor(0), exact,
@@ -83,11 +83,11 @@ void testIndexFirst(const Test& test, Value* count) {
 void testIndices(llvm::Function& entry) {
   const llvm::DominatorTree dominators(entry);
   const llvm::LoopInfo loops(dominators);
-  llvm::SmallVector<std::pair<Test, Value*>> tests;
+  llvm::SmallVector<std::pair<IndexTest, Value*>> tests;
   for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
     if (!loop->isInnermost() || loop->getLoopPreheader() == nullptr) continue;
     for (BasicBlock* block : loop->blocks()) {
-      if (std::optional<Test> test = findTest(*block, *loop)) tests.emplace_back(*test, indexDirectly(*test));
+      if (std::optional<IndexTest> test = findTest(*block, *loop)) tests.emplace_back(*test, indexDirectly(*test));
     }
   }
   for (const auto& [test, count] : tests) testIndexFirst(test, count);
