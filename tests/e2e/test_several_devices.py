@@ -20,7 +20,7 @@ def test_nccl_computes_and_explains_its_refusals(heddle: Heddle, built: Built) -
 
 
 def test_nccl_says_how_to_get_more_devices(heddle: Heddle, built: Built) -> None:
-    assert "no device 1; --devices" in heddle("run", built(SCENES), "--", "groups", status=None).stderr
+    assert "no device 1; --devices" in heddle("run", built(SCENES), "--", "groups", status=1).stderr
 
 
 def test_check_explains_an_access_without_peer_access(heddle: Heddle, built: Built) -> None:

@@ -40,6 +40,7 @@ Status initRank(ncclComm_t* result, int ranks, ncclUniqueId id, int rank, ncclCo
 
 Status initAll(ncclComm_t* results, int count, const int* devices) {
   if (results == nullptr || count < 1) return invalidValue("there must be room for at least one communicator");
+  std::fill_n(results, count, nullptr);
   int available = 0;
   HEDDLE_TRY(HEDDLE_DRIVER(cuDeviceGetCount, &available));
   std::vector<ncclComm> comms;
