@@ -66,7 +66,7 @@ class LaunchObserver : public WorkObserver {
 struct ObservedLaunch {
   Function& function;
   const LaunchShape shape;
-  const abi::Launch& frame;
+  const abi::Launch& frame;  ///< It and its parameters may be gone by `onEnd`.
   const abi::Kernel& code;
   const abi::ProbeTable* probes;  ///< Null if the observer asked for none.
 };

@@ -21,7 +21,10 @@ uint64_t Regions::Region::distanceTo(uint64_t address) const {
 }
 
 Regions::Regions(const device::ObservedLaunch& launch, const std::vector<uint64_t>& parameters)
-    : launch_(launch), memory_(launch.function.module().device().memory()) {
+    : launch_(launch),
+      memory_(launch.function.module().device().memory()),
+      arguments_(launch.function.facts().parameterBytes) {
+  if (!arguments_.empty()) std::memcpy(arguments_.data(), launch.frame.parameters, arguments_.size());
   for (size_t at = 0; at < parameters.size(); ++at) {
     const bool isRepeated = std::ranges::count(regions_, parameters[at], &Region::origin) != 0;
     if (!isRepeated) addAllocation(parameters[at], static_cast<int32_t>(at));
@@ -52,7 +55,7 @@ int32_t Regions::regionOfObject(const abi::ProbeObject& object) const {
   const bool isShared = object.kind == abi::ProbeObject::Kind::Shared;
   if (!isShared && object.kind != abi::ProbeObject::Kind::Parameter) return -1;
   uint64_t origin = object.start;
-  if (!isShared) std::memcpy(&origin, launch_.frame.parameters + object.id, sizeof origin);
+  if (!isShared) std::memcpy(&origin, arguments_.data() + object.id, sizeof origin);
   const auto found = std::ranges::find(regions_, origin, &Region::origin);
   return found != regions_.end() ? static_cast<int32_t>(found - regions_.begin()) : -1;
 }

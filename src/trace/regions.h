@@ -31,6 +31,7 @@ class Regions {
 
   const device::ObservedLaunch& launch_;
   device::Memory& memory_;
+  std::vector<std::byte> arguments_;
   std::vector<Region> regions_;
 };
 

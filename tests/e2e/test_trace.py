@@ -84,3 +84,29 @@ def test_the_table_and_the_page(heddle: Heddle, built: Built) -> None:
 
 def test_a_name_that_no_kernel_has(heddle: Heddle, built: Built) -> None:
     assert "no kernel with 'absent' in its name" in heddle("trace", "--kernel", "absent", built(SCENES)).stderr
+
+
+def test_later_work_does_not_disturb_a_launch_that_has_just_ended(heddle: Heddle) -> None:
+    program = heddle.compile(
+        """
+        #include <unistd.h>
+        __global__ void copy(int* to, const int* from) { to[threadIdx.x] = from[threadIdx.x]; }
+        int main() {
+          int *a, *b;
+          cudaMalloc(&a, 256);
+          cudaMalloc(&b, 256);
+          for (int turn = 0; turn < 30; ++turn) {
+            copy<<<1, 64>>>(a, b);
+            usleep(turn * 15);
+            copy<<<1, 64>>>(b, a);
+            cudaMemsetAsync(a, 0, 256);
+            usleep(100);
+            cudaMemsetAsync(b, 0, 256);
+          }
+          return cudaDeviceSynchronize();
+        }
+        """
+    )
+    launches = json.loads(heddle("trace", "--json", "-", program).stdout)["launches"]
+    seen = [[each["element"] for each in launch["threads"][63]["accesses"]] for launch in launches]
+    assert seen == [["from[63]", "to[63]"]] * 60
