@@ -1,4 +1,3 @@
-#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -83,10 +82,8 @@ Function::Function(Module& module, KernelFacts facts)
 Function::~Function() = default;
 
 std::string Function::displayName() const {
-  if (!facts_.name.starts_with("_Z")) return facts_.name;
-  const std::unique_ptr<char, void (*)(void*)> name(
-      ::abi::__cxa_demangle(withoutUniqueSuffix(facts_.name).c_str(), nullptr, nullptr, nullptr), std::free);
-  return name != nullptr ? withoutSignature(name.get()) : facts_.name;
+  const std::optional<std::string> signature = signatureOf(withoutUniqueSuffix(facts_.name));
+  return signature ? withoutSignature(*signature) : facts_.name;
 }
 
 Status Function::setMaxDynamicSharedBytes(uint64_t bytes) {

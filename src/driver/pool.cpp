@@ -96,7 +96,7 @@ Status Pool::close() {
 
 Result<Pool::Block> Pool::takeBlock(const Stream& stream, uint64_t bytes) {
   // To the checker a stale pointer should not look like a new one, so there a block is reused only for want of memory.
-  if (device::observer() != nullptr && device::observer()->needs().isolation) {
+  if (device::observerNeeds().isolation) {
     releaseAbove(0);
     if (Result<Block> block = newBlock(bytes)) return block;
   }

@@ -1,6 +1,5 @@
 #include "report/text.h"
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -116,12 +115,9 @@ bool isNumbaSymbol(std::string_view symbol) {
 }
 
 std::string demangle(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::string mangled = withoutUniqueSuffix(symbol);
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
-  if (!text) return symbol;
-  std::string name = text.get();
+  const std::optional<std::string> signature = signatureOf(withoutUniqueSuffix(symbol));
+  if (!signature) return symbol;
+  std::string name = *signature;
   if (isNumbaSymbol(symbol)) {
     name.erase(std::min(name.find("[abi:"), name.size()));
     return name.substr(name.rfind(':') + 1);

@@ -1,6 +1,5 @@
 #include "report/trace/declarations.h"
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <map>
 
 #include "report/text.h"
+#include "support/symbols.h"
 
 namespace heddle::report::trace {
 namespace {
@@ -40,9 +40,7 @@ Items listAt(std::string_view text, size_t start) {
 
 /// Empty for an `extern "C"` kernel.
 Items typesInSymbol(const std::string& symbol) {
-  char* demangled = symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr;
-  const std::string text = demangled != nullptr ? demangled : "";
-  std::free(demangled);
+  const std::string text = signatureOf(symbol).value_or("");
   int depth = 0;
   for (size_t at = text.size(); at-- > 0;) {
     depth += static_cast<int>(text[at] == ')') - static_cast<int>(text[at] == '(');

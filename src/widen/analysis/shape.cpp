@@ -64,7 +64,6 @@ Shape shapeOfOperation(const ir::Operation& operation, ShapeOf shapeOf, const Ge
     case ir::Op::Special:
       return shapeOfSpecial(operation.detailAs<ir::Special>(), geometry, among);
     case ir::Op::Load:
-
       return uniformIf(operandsUniform && readsTheSame(operation.access(), among));
     case ir::Op::Sync:
       return shapeOfSync(operation, shapeOf, among);
