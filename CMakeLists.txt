@@ -7,7 +7,7 @@ include(cmake/Targets.cmake)
 
 # Each folder of src/ and of tests/ describes itself.
 function(heddle_add_folders parent)
-  file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
+  file(GLOB_RECURSE lists CONFIGURE_DEPENDS ${parent}/CMakeLists.txt)
   foreach(list IN LISTS lists)
     get_filename_component(folder ${list} DIRECTORY)
     add_subdirectory(${folder})

@@ -31,12 +31,12 @@ ABSENT = """\
 of the language."""
 # The title, the library's name, the start of its functions' names, and the table of those that it refuses.
 LIBRARIES = [
-    ("cuBLAS", "cublas", "cublas", "src/libs/blas/refused.def"),
-    ("cuBLASLt", "cublasLt", "cublasLt", "src/libs/blaslt/refused.def"),
-    ("cuFFT", "cufft", "cufft", "src/libs/fft/refused.def"),
-    ("cuRAND", "curand", "curand", "src/libs/rand/refused.def"),
-    ("NCCL", "nccl", "nccl", "src/libs/nccl/refused.def"),
-    ("NVML", "nvidia-ml", "nvml", "src/libs/nvml/refused.def"),
+    ("cuBLAS", "cublas", "cublas", "src/api/libs/blas/refused.def"),
+    ("cuBLASLt", "cublasLt", "cublasLt", "src/api/libs/blaslt/refused.def"),
+    ("cuFFT", "cufft", "cufft", "src/api/libs/fft/refused.def"),
+    ("cuRAND", "curand", "curand", "src/api/libs/rand/refused.def"),
+    ("NCCL", "nccl", "nccl", "src/api/libs/nccl/refused.def"),
+    ("NVML", "nvidia-ml", "nvml", "src/api/libs/nvml/refused.def"),
     ("NVRTC", "nvrtc", "nvrtc", None),
 ]
 
@@ -69,7 +69,7 @@ def exported(library: Path, prefix: str) -> set[str]:
 
 
 def interfaces(home: Path) -> Iterator[Interface]:
-    runtime, driver = "src/runtime/entry_points.def", "src/driver/entry_points.def"
+    runtime, driver = "src/api/runtime/entry_points.def", "src/api/driver/entry_points.def"
     yield functions("Runtime API", rows(runtime, "FORWARD|SERVE|ALIAS|PLAIN"), rows(runtime, "REFUSE"))
     yield functions("Driver API", rows(driver, "SERVED|AS_V2|UNLISTED"), rows(driver, "REFUSED"))
     opcodes = re.findall(r'^(LIFTED|REFUSED)\(\w+, "(.*?)"', (ROOT / "src/ptx/opcodes.inc").read_text(), re.MULTILINE)
@@ -80,7 +80,7 @@ def interfaces(home: Path) -> Iterator[Interface]:
     for title, name, prefix, table in LIBRARIES:
         refused = rows(table, r"\w*REFUSE\w*") if table else set()
         yield functions(title, exported(home / f"lib/heddle/lib64/lib{name}.so", prefix) - refused, refused)
-    opencl = rows("src/opencl/entry_points.def", "HEDDLE_SERVE"), rows("src/opencl/refused.def", "HEDDLE_REFUSE")
+    opencl = rows("src/api/opencl/entry_points.def", "HEDDLE_SERVE"), rows("src/api/opencl/refused.def", "HEDDLE_REFUSE")
     yield functions("OpenCL", *opencl)
 
 

@@ -26,7 +26,7 @@ CUDA_FLAGS = (
     *("-Xclang", "-target-sdk-version=12.0", "-Xclang", "-fcuda-allow-variadic-functions", "-D__CUDACC__"),
     *(f"-I{ROOT}/include", "-isystem", f"{BUILD}/lib/heddle/cccl", "-include", "cuda_runtime.h"),
 )
-# src/math is built by commands of its own, which compile_commands.json does not list.
+# src/toolchain/math is built by commands of its own, which compile_commands.json does not list.
 MATH_FLAGS = (
     *("--target=nvptx64-nvidia-cuda", "-march=sm_50", "--cuda-path=/nonexistent", "-std=c++20", "-ffreestanding"),
     *(f"-I{ROOT}/src", f"-I{ROOT}/include"),
@@ -81,7 +81,7 @@ def units(files: Sequence[Path]) -> Iterator[Unit]:
             wanted.remove(file)
             groups.setdefault((entry["directory"] + str(file.parent), parsing_flags(entry["command"])), []).append(file)
     yield from (Unit(tuple(sorted(group)), flags) for (_, flags), group in groups.items())
-    if math := sorted(file for file in wanted if file.parent == ROOT / "src/math"):
+    if math := sorted(file for file in wanted if file.parent == ROOT / "src/toolchain/math"):
         yield Unit(tuple(math), MATH_FLAGS)
     yield from (Unit((file,), ()) for file in wanted.difference(math) if file.is_relative_to(ROOT / "src"))
     programs = (ROOT / "examples", ROOT / "examples/tuned", ROOT / "tests/programs")

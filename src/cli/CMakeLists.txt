@@ -1,5 +1,5 @@
 heddle_sources(sources)
-add_executable(heddle ${sources} ${PROJECT_SOURCE_DIR}/src/runtime/driver_choice.cpp)
+add_executable(heddle ${sources} ${PROJECT_SOURCE_DIR}/src/api/client/driver_choice.cpp)
 target_include_directories(heddle PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(heddle PRIVATE heddle_compiler heddle_report)
 target_compile_options(heddle PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -2,9 +2,9 @@
 
 #include "cli/program.h"
 #include "cli/search_paths.h"
-#include "compiler/compile.h"
-#include "compiler/host_link.h"
-#include "compiler/tools.h"
+#include "toolchain/cc/compile.h"
+#include "toolchain/cc/host_link.h"
+#include "toolchain/cc/tools.h"
 #include "support/installation.h"
 
 namespace heddle::cli {

@@ -5,9 +5,9 @@
 #include <cstring>
 
 #include "cli/tool.h"
-#include "compiler/tools.h"
-#include "report/check/formats.h"
-#include "report/check/gather.h"
+#include "toolchain/cc/tools.h"
+#include "tools/report/check/formats.h"
+#include "tools/report/check/gather.h"
 
 namespace heddle::cli {
 namespace {

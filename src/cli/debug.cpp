@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "cli/tool.h"
-#include "compiler/tools.h"
+#include "toolchain/cc/tools.h"
 
 namespace heddle::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "compiler/architecture.h"
+#include "toolchain/cc/architecture.h"
 
 namespace heddle::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "runtime/driver_choice.h"
+#include "api/client/driver_choice.h"
 #include "support/error.h"
 
 namespace heddle::cli {

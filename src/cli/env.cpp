@@ -6,7 +6,7 @@
 #include "cli/command_line.h"
 #include "cli/devices.h"
 #include "cli/search_paths.h"
-#include "compiler/clang_flags.h"
+#include "toolchain/cc/clang_flags.h"
 #include "support/installation.h"
 
 namespace heddle::cli {

@@ -3,8 +3,8 @@
 
 #include "cli/command_line.h"
 #include "cli/devices.h"
-#include "compiler/math_attributes.h"
-#include "compiler/tools.h"
+#include "toolchain/math_attributes.h"
+#include "toolchain/cc/tools.h"
 #include "support/installation.h"
 
 namespace heddle::cli {

@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "cli/tool.h"
-#include "report/profile/baseline.h"
-#include "report/profile/formats.h"
+#include "tools/report/profile/baseline.h"
+#include "tools/report/profile/formats.h"
 
 namespace heddle::cli {
 namespace {

@@ -12,8 +12,8 @@
 #include "cli/progress.h"
 #include "cli/python.h"
 #include "cli/search_paths.h"
-#include "compiler/program_cache.h"
-#include "compiler/tools.h"
+#include "toolchain/cc/program_cache.h"
+#include "toolchain/cc/tools.h"
 #include "support/installation.h"
 
 namespace heddle::cli {

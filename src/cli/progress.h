@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "compiler/session.h"
+#include "toolchain/cc/session.h"
 
 namespace heddle::cli {
 

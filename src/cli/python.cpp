@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "cli/devices.h"
-#include "compiler/tools.h"
+#include "toolchain/cc/tools.h"
 #include "support/installation.h"
 
 namespace heddle::cli {

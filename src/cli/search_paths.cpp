@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "cli/devices.h"
-#include "compiler/tools.h"
+#include "toolchain/cc/tools.h"
 #include "support/installation.h"
 
 namespace heddle::cli {

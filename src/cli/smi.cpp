@@ -11,7 +11,7 @@
 #include "cli/devices.h"
 #include "cli/program.h"
 #include "cli/search_paths.h"
-#include "compiler/tools.h"
+#include "toolchain/cc/tools.h"
 #include "support/installation.h"
 
 namespace heddle::cli {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/program.h"
-#include "findings/results.h"
+#include "tools/findings/results.h"
 
 namespace heddle::cli {
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "cli/tool.h"
-#include "report/trace/render.h"
+#include "tools/report/trace/render.h"
 
 namespace heddle::cli {
 namespace {

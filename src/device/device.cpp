@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "device/codes.h"
-#include "device/observer.h"
-#include "device/scheduler.h"
-#include "device/services/heap.h"
-#include "device/services/print.h"
+#include "device/observe/observer.h"
+#include "device/queue/scheduler.h"
+#include "device/units/heap.h"
+#include "device/units/print.h"
 #include "ptx/layout.h"
 
 namespace heddle::device {

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "device/platform.h"
-#include "device/stream.h"
+#include "device/queue/stream.h"
 #include "support/error.h"
 
 namespace heddle::device {

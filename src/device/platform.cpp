@@ -4,11 +4,11 @@
 #include <pthread.h>
 
 #include "device/codes.h"
-#include "device/host_fault.h"
-#include "device/kernel_cache.h"
+#include "device/memory/host_fault.h"
+#include "device/code/kernel_cache.h"
 #include "device/machine.h"
-#include "device/scheduler.h"
-#include "device/texture.h"
+#include "device/queue/scheduler.h"
+#include "device/memory/texture.h"
 
 namespace heddle::device {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "device/memory.h"
+#include "device/memory/memory.h"
 #include "device/settings.h"
 #include "support/error.h"
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "device/model.h"
+#include "device/model/model.h"
 #include "support/error.h"
 
 namespace heddle::device {

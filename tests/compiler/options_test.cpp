@@ -1,11 +1,11 @@
-#include "compiler/options.h"
+#include "toolchain/cc/options.h"
 
 #include <gtest/gtest.h>
 
 #include <cstring>
 
-#include "compiler/make_rule.h"
-#include "compiler/option_table.h"
+#include "toolchain/cc/make_rule.h"
+#include "toolchain/cc/option_table.h"
 #include "ptx/fatbin.h"
 
 namespace heddle::compiler {

@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "device/cache_folder.h"
-#include "device/model.h"
+#include "device/code/cache_folder.h"
+#include "device/model/model.h"
 #include "support/files.h"
 
 namespace heddle::device {

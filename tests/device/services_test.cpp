@@ -3,11 +3,11 @@
 #include <random>
 
 #include "abi/texture.h"
-#include "device/services/heap.h"
-#include "device/services/print.h"
-#include "device/services/sampler.h"
-#include "device/services/texture_unit.h"
-#include "device/services/warp_fetch.h"
+#include "device/units/heap.h"
+#include "device/units/print.h"
+#include "device/units/sampler.h"
+#include "device/units/texture_unit.h"
+#include "device/units/warp_fetch.h"
 #include "fixture.h"
 
 namespace heddle::device {

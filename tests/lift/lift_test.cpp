@@ -1,12 +1,12 @@
 // The shape of the IR, and the errors. What instructions compute is tested by the ptx_ programs, against a GPU.
-#include "lift/lift.h"
+#include "engine/lift/lift.h"
 
 #include <gtest/gtest.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
-#include "ir/ops.h"
+#include "engine/ir/ops.h"
 
 namespace heddle::lift {
 namespace {

@@ -1,5 +1,5 @@
 // The rules for one request against plain restatements of them, and the memo against the rules.
-#include "profile/footprint.h"
+#include "tools/profile/footprint.h"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "report/check/explainer.h"
-#include "report/check/reading.h"
-#include "report/text.h"
+#include "tools/report/check/explainer.h"
+#include "tools/report/check/reading.h"
+#include "tools/report/text.h"
 
 namespace heddle::report {
 namespace {

@@ -6,12 +6,12 @@
 #include <cstring>
 #include <optional>
 
-#include "device/debugger.h"
+#include "device/observe/debugger.h"
 #include "device/execute/block_memory.h"
 #include "device/execute/block_scheduler.h"
 #include "device/execute/collectives.h"
 #include "device/execute/thread_stacks.h"
-#include "device/observer.h"
+#include "device/observe/observer.h"
 #include "support/hash.h"
 
 namespace heddle::device {

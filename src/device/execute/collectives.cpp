@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/execute/matrix_product.h"
+#include "device/units/matrix_product.h"
 
 namespace heddle::device {
 namespace {

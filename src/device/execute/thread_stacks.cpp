@@ -9,7 +9,7 @@
 
 #include "abi/jit.h"
 #include "device/codes.h"
-#include "device/debugger.h"
+#include "device/observe/debugger.h"
 #include "device/execute/lanes.h"
 
 namespace heddle::device {

@@ -1,0 +1,126 @@
+#include "api/driver/code/module.h"
+
+#include <fmt/format.h>
+
+#include "api/driver/code/library.h"
+#include "api/driver/core/system.h"
+
+namespace heddle::driver {
+
+Function::Function(Context& context, CUmodule module, std::shared_ptr<device::Module> loaded, device::Function& code)
+    : Handled(&context), module_(module), device_(context.sharedDevice()), loaded_(std::move(loaded)), code_(code) {}
+
+Result<Function*> Function::resolve(CUfunction handle, Context* context) {
+  Kernel* kernel = Kernel::tryFind(reinterpret_cast<CUkernel>(handle));
+  if (kernel == nullptr) return find(handle);
+  if (context != nullptr) return kernel->functionIn(*context);
+  HEDDLE_LET(current, Context::current());
+  return kernel->functionIn(*current);
+}
+
+Result<int> Function::attribute(CUfunction_attribute attribute) const {
+  if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) return carveout_.load();
+  return attributeOf(code_, attribute);
+}
+
+Status Function::setAttribute(CUfunction_attribute attribute, int value) {
+  switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
+      if (value < 0) return invalidValue("the size is negative");
+      return code_.setMaxDynamicSharedBytes(value);
+    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
+      if (value < -1 || value > 100) return invalidValue("the carve-out is a percentage, or -1");
+      carveout_ = value;
+      return {};
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
+      return value > 1 ? Status(notSupported("a cluster of several blocks")) : Status();
+    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
+      return {};
+    default:
+      return invalidValue("the attribute cannot be set");
+  }
+}
+
+Module::Module(Context& context, std::shared_ptr<device::Module> loaded)
+    : Handled(&context), device_(context.sharedDevice()), loaded_(std::move(loaded)) {
+  for (device::Function* code : loaded_->functions()) {
+    functions_[code->facts().name] = &Function::create(context, handle(), loaded_, *code);
+  }
+}
+
+Result<Module*> Module::load(Context& context, std::string ptx) {
+  HEDDLE_LET(loaded, device::Module::load(context.device(), std::move(ptx)));
+  return &create(context, std::move(loaded));
+}
+
+void Module::unload() {
+  (void)device_->synchronize();  // A fault stays for the next call to report.
+  for (const auto& [name, function] : functions_) function->retire();
+  retire();
+}
+
+Result<Function*> Module::function(const char* name) const {
+  HEDDLE_NEED(name);
+  const auto found = functions_.find(name);
+  if (found == functions_.end()) return noSuchName("kernel", name);
+  return found->second;
+}
+
+Result<const device::Variable*> Module::variable(const char* name) const {
+  HEDDLE_NEED(name);
+  if (const device::Variable* variable = loaded_->variable(name)) return variable;
+  return noSuchName("variable", name);
+}
+
+Result<int> attributeOf(const device::Function& code, CUfunction_attribute attribute) {
+  const auto count = [](uint32_t value) { return static_cast<int>(value); };
+  switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+      return count(code.facts().maxThreads);
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:
+      return count(code.facts().staticSharedBytes);
+    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES:
+      return count(code.module().constantBytes());
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
+      return count(code.facts().localBytes);
+    case CU_FUNC_ATTRIBUTE_NUM_REGS:
+      return count(code.facts().registers);
+    case CU_FUNC_ATTRIBUTE_PTX_VERSION:
+      return count(code.module().target());
+    case CU_FUNC_ATTRIBUTE_BINARY_VERSION:
+      return count(architecture());
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
+      return count(code.maxDynamicSharedBytes());
+    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
+      return int{CU_SHAREDMEM_CARVEOUT_DEFAULT};
+    default:  // The rest concern clusters and ptxas's cache mode.
+      if (attribute < CU_FUNC_ATTRIBUTE_MAX) return 0;
+      return invalidValue("functions have no such attribute");
+  }
+}
+
+Status describeParameter(const device::KernelFacts& facts, size_t index, size_t* offset, size_t* bytes) {
+  if (index >= facts.parameters.size()) {
+    return invalidValue(fmt::format("the kernel has only {} parameters", facts.parameters.size()));
+  }
+  offer(bytes, facts.parameters[index].bytes);
+  return answer(offset, facts.parameters[index].offset);
+}
+
+Status describeVariable(const device::Variable& variable, CUdeviceptr* address, size_t* bytes) {
+  if (address == nullptr && bytes == nullptr) return invalidValue("neither the address nor the size is asked for");
+  offer(address, variable.address.value());
+  offer(bytes, variable.bytes);
+  return {};
+}
+
+Error noSuchName(const char* kind, const char* name) {
+  return failure(
+      CUDA_ERROR_NOT_FOUND,
+      fmt::format("the module has no {} `{}`; C++ names are mangled unless they are extern \"C\"", kind, name));
+}
+
+}  // namespace heddle::driver

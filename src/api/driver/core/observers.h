@@ -1,0 +1,22 @@
+// Which tool watches the process, and how it hears of API calls.
+#pragma once
+
+#include <string_view>
+
+#include "device/observe/observer.h"
+#include "api/driver/core/errors.h"
+
+namespace heddle::driver {
+
+/// Installs the tool that HEDDLE_TOOL names, if there is one. Only the first call does anything.
+Status watchAsEnvironmentSays();
+/// Ends the present tool, and starts this one, or none for an empty name. No device may have work.
+Status watch(std::string_view tool);
+
+/// Bracket a call of any API. The observer hears only of the outermost.
+void beginObservedCall(const char* name, const void* caller);
+void endObservedCall(int result, const char* errorName);
+/// For the driver's own entry points.
+void endObservedCall(CUresult result);
+
+}  // namespace heddle::driver

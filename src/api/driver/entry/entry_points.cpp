@@ -1,0 +1,106 @@
+// All that follows from entry_points.def: refusals, aliases, twins, and look-up by name and version.
+#include <string_view>
+
+#include "cudaProfiler.h"
+#include "api/driver/entry/earlier_versions.h"
+#include "api/driver/core/enter.h"
+#include "api/driver/core/host_thread.h"
+#include "api/driver/entry/unlisted.h"
+
+namespace heddle::driver {
+namespace {
+
+template <auto kFunction>
+struct Twin;
+
+/// The same entry point, with the null stream standing for the calling thread's own.
+template <class... Arguments, CUresult (*kFunction)(Arguments...)>
+struct Twin<kFunction> {
+  static CUresult call(Arguments... arguments) {
+    const ScopedFlag perThread(HostThread::current().nullStreamIsOwn);
+    return kFunction(arguments...);
+  }
+};
+
+CUresult refuse(const char* entryPoint) {
+  return enterEarly([] { return Status(notSupported("this function")); }, entryPoint);
+}
+
+}  // namespace
+
+// A symbol is exported without its signature being spelled again: a refusal ignores its arguments, and the dynamic
+// linker asks a resolver for the function behind any other.
+#define HEDDLE_EXPORT_AS(symbol, ...)                                                          \
+  extern "C" void* heddle_resolve_##symbol() { return reinterpret_cast<void*>(&__VA_ARGS__); } \
+  [[gnu::visibility("default"), gnu::ifunc("heddle_resolve_" #symbol)]] void exported_##symbol() asm(#symbol);
+#define HEDDLE_EXPORT_REFUSAL(symbol, name)                                \
+  [[gnu::visibility("default")]] CUresult refused_##symbol() asm(#symbol); \
+  CUresult refused_##symbol() { return refuse(#name); }
+
+#define SERVED(name, version, ...) __VA_OPT__(HEDDLE_EXPORT_AS(name##__VA_ARGS__, Twin<&name>::call))
+#define AS_V2(name, version, ...) \
+  HEDDLE_EXPORT_AS(name, name##_v2) __VA_OPT__(HEDDLE_EXPORT_AS(name##__VA_ARGS__, Twin<&name##_v2>::call))
+#define UNLISTED(name, version)
+#define REFUSED(name, version, ...) \
+  HEDDLE_EXPORT_REFUSAL(name, name) __VA_OPT__(HEDDLE_EXPORT_REFUSAL(name##__VA_ARGS__, name))
+#include "api/driver/entry_points.def"
+#undef SERVED
+#undef AS_V2
+#undef UNLISTED
+#undef REFUSED
+
+namespace {
+
+struct EntryPoint {
+  std::string_view symbol;
+  int version;
+  void* function;
+  void* twin = nullptr;
+
+  std::string_view name() const {
+    const bool hasSuffix = symbol.substr(symbol.size() - 3).starts_with("_v");
+    return symbol.substr(0, symbol.size() - (hasSuffix ? 3 : 0));
+  }
+};
+
+#define HEDDLE_ROW(symbol, version, function, ...) \
+  {symbol, version, reinterpret_cast<void*>(&function) __VA_OPT__(, reinterpret_cast<void*>(&Twin<&function>::call))},
+#define SERVED(name, version, ...) HEDDLE_ROW(#name, version, name, __VA_ARGS__)
+#define AS_V2(name, version, ...) HEDDLE_ROW(#name, version, name##_v2, __VA_ARGS__)
+#define UNLISTED(name, version) HEDDLE_ROW(#name, version, unlisted::name)
+#define REFUSED(name, version, ...) HEDDLE_ROW(#name, version, refused_##name)
+const EntryPoint kEntryPoints[] = {
+#include "api/driver/entry_points.def"
+};
+#undef SERVED
+#undef AS_V2
+#undef UNLISTED
+#undef REFUSED
+
+Status lookUp(const char* name, void** function, int version, cuuint64_t flags,
+              CUdriverProcAddressQueryResult* outcome) {
+  HEDDLE_NEED(name);
+  HEDDLE_TRY(answer(function, nullptr));
+  HEDDLE_TRY(checkFlags(flags, CU_GET_PROC_ADDRESS_LEGACY_STREAM | CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM));
+  const bool wantsTwin = flags == CU_GET_PROC_ADDRESS_DEFAULT ? HostThread::current().nullStreamIsOwn
+                                                              : flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+  bool isKnown = false;
+  for (const EntryPoint& entry : kEntryPoints) {
+    if (entry.name() != name) continue;
+    isKnown = true;
+    if (entry.version <= version) *function = wantsTwin && entry.twin != nullptr ? entry.twin : entry.function;
+  }
+  offer(outcome, *function != nullptr ? CU_GET_PROC_ADDRESS_SUCCESS
+                 : isKnown            ? CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT
+                                      : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
+  return {};
+}
+
+}  // namespace
+
+extern "C" CUresult cuGetProcAddress_v2(const char* name, void** function, int version, cuuint64_t flags,
+                                        CUdriverProcAddressQueryResult* outcome) {
+  return enterEarly([&] { return lookUp(name, function, version, flags, outcome); });
+}
+
+}  // namespace heddle::driver

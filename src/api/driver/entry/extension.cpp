@@ -1,0 +1,105 @@
+// Tables of functions that are not exported: heddle's own is served, and NVIDIA's private ones are not.
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "api/driver/core/enter.h"
+#include "api/driver/queue/host_task.h"
+#include "api/driver/core/host_thread.h"
+#include "tools/findings/results.h"
+
+namespace heddle::driver {
+namespace {
+
+CUresult launchHostTask(CUstream handle, const HeddleHostTask* request) {
+  // Made first, so that its data is released whatever fails.
+  const auto task = request != nullptr ? std::make_shared<HostTask>(*request) : nullptr;
+  return enter(handle, [&](Stream& stream) -> Status {
+    HEDDLE_NEED(request);
+    HEDDLE_TRY(task->locateRanges());
+    return stream.submit(LibraryCall{task});
+  });
+}
+
+void* hostAddress(CUdeviceptr address, size_t bytes) {
+  if (!checkInitialized()) return nullptr;
+  const Result<std::byte*> start = locateAllocated(address, bytes);
+  if (start && device::observer() != nullptr) device::observer()->onUnseenWrite(addressOf(address), bytes);
+  return start ? *start : nullptr;
+}
+
+void discardError() {
+  if (device::observer() != nullptr) device::observer()->onErrorDiscarded();
+}
+
+void useOnHost(const char* name, const HeddleRange* range) {
+  if (device::observer() != nullptr) device::observer()->onHostUse(name, usedRangeOf(*range));
+}
+
+CUresult switchTool(const char* tool) {
+  const Status status = tool != nullptr ? watch(tool) : Status(nullArgument("tool"));
+  if (!status) return reportFailure("watch", status.error());
+  if (device::observer() != nullptr && checkInitialized()) {
+    for (const device::Allocation& allocation : memory().allocations()) device::observer()->onInherit(allocation);
+  }
+  return CUDA_SUCCESS;
+}
+
+const char* lastErrorMessage() { return HostThread::current().lastError.c_str(); }
+
+CUresult describeDevice(CUdevice device, HeddleDeviceInfo* info) {
+  return enter([&]() -> Status {
+    HEDDLE_TRY(checkDevice(device));
+    static const auto* const key = new std::string(model().key);
+    return answer(info, HeddleDeviceInfo{key->c_str(), model().coresPerMultiprocessor, platform().settings().threads});
+  });
+}
+
+const HeddleExtension kExtension = {
+    .version = HEDDLE_EXTENSION_VERSION,
+    .observed = std::getenv(findings::kToolVariable) != nullptr,
+    .beginCall = beginObservedCall,
+    .endCall = endObservedCall,
+    .launchHostTask = launchHostTask,
+    .hostAddress = hostAddress,
+    .lastErrorMessage = lastErrorMessage,
+    .describeDevice = describeDevice,
+    .discardError = discardError,
+    .useOnHost = useOnHost,
+    .watch = switchTool,
+};
+
+std::string_view fileHolding(const void* code) {
+  Dl_info place{};
+  return dladdr(code, &place) != 0 && place.dli_fname != nullptr ? place.dli_fname : "";
+}
+
+std::string aboutStaticRuntime(std::string_view file) {
+  const std::string problem = " holds NVIDIA's static runtime, which needs a private interface of NVIDIA's driver; ";
+  constexpr std::string_view kPackages = "-packages/";
+  if (const size_t at = file.rfind(kPackages); at != std::string_view::npos) {
+    return "the Python module " + std::string(file.substr(at + kPackages.size())) + problem +
+           "the CPU device runs Numba, PyCUDA, cuda.bindings.driver and heddle.compile";
+  }
+  return "this program, or a library in it," + problem + "rebuild it with `nvcc -cudart shared`, or with `heddle cc`";
+}
+
+}  // namespace
+
+extern "C" CUresult cuGetExportTable(const void** table, const CUuuid* id) {
+  const std::string_view caller = fileHolding(__builtin_return_address(0));
+  // NVIDIA's compilers ask too, and do well without, so there is nothing to tell the user.
+  const bool isOurs = id != nullptr && std::memcmp(id, &kHeddleExtensionId, sizeof *id) == 0;
+  for (const char* compiler : {"libnvrtc.so", "libnvJitLink.so", "libnvvm.so"}) {
+    if (!isOurs && caller.find(compiler) != std::string_view::npos) return CUDA_ERROR_NOT_SUPPORTED;
+  }
+  return enterEarly([&]() -> Status {
+    HEDDLE_NEED(id);
+    HEDDLE_TRY(answer(table, nullptr));
+    if (isOurs) return answer(table, &kExtension);
+    return failure(CUDA_ERROR_NOT_SUPPORTED, aboutStaticRuntime(caller));
+  });
+}
+
+}  // namespace heddle::driver

@@ -1,0 +1,38 @@
+// Work that a library does on device memory with the CPU. See HeddleHostTask.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "device/device.h"
+#include "device/observe/observer.h"
+#include "api/driver/core/errors.h"
+#include "heddle/driver_extension.h"
+
+namespace heddle::driver {
+
+class HostTask {
+ public:
+  /// From now on the object answers for releasing the task's data.
+  explicit HostTask(const HeddleHostTask& task) : task_(task) {}
+  HostTask(const HostTask&) = delete;
+  ~HostTask();
+
+  /// Copies the ranges, and finds their memory.
+  Status locateRanges();
+  void run(device::Device& device) const;
+  const char* name() const { return task_.name != nullptr ? task_.name : "a library routine"; }
+  std::vector<device::UsedRange> usedRanges() const;
+
+ private:
+  HeddleHostTask task_;
+  std::vector<HeddleRange> ranges_;
+  std::vector<void*> memory_;
+};
+
+device::UsedRange usedRangeOf(const HeddleRange& range);
+
+/// Where the CPU finds bytes that lie in one allocation.
+Result<std::byte*> locateAllocated(CUdeviceptr address, size_t bytes);
+
+}  // namespace heddle::driver

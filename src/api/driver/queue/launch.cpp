@@ -1,0 +1,76 @@
+#include "api/driver/queue/launch.h"
+
+#include "device/observe/observer.h"
+#include "api/driver/graph/capture.h"
+
+namespace heddle::driver {
+namespace {
+
+Result<device::Arguments> argumentsOf(const LaunchRequest& request) {
+  if (request.extra == nullptr) return device::Arguments{.pointers = request.parameters};
+  const std::byte* buffer = nullptr;
+  const size_t* bytes = nullptr;
+  for (void** option = request.extra; *option != CU_LAUNCH_PARAM_END; option += 2) {
+    if (*option == CU_LAUNCH_PARAM_BUFFER_POINTER) {
+      buffer = static_cast<const std::byte*>(option[1]);
+    } else if (*option == CU_LAUNCH_PARAM_BUFFER_SIZE) {
+      bytes = static_cast<const size_t*>(option[1]);
+    } else {
+      return invalidValue("`extra` has an unknown option, or lacks CU_LAUNCH_PARAM_END");
+    }
+  }
+  if (buffer == nullptr) return device::Arguments{.pointers = request.parameters};
+  if (request.parameters != nullptr) return invalidValue("the arguments are in both `kernelParams` and `extra`");
+  if (bytes == nullptr) return invalidValue("`extra` has a buffer but not its size");
+  return device::Arguments{.packed = {buffer, *bytes}};
+}
+
+}  // namespace
+
+Status launch(Stream& stream, const LaunchRequest& request) {
+  HEDDLE_LET(function, Function::resolve(request.function, &stream.context()));
+  if (function->owner() != &stream.context()) {
+    return failure(CUDA_ERROR_INVALID_HANDLE, "the function and the stream are of different contexts");
+  }
+  if (device::observer() != nullptr) device::observer()->onLaunchRequest(function->code(), request.shape);
+  if (stream.isCapturing()) [[unlikely]] {
+    HEDDLE_LET(call, makeKernelCall(request, &stream.context()));
+    return captureOperation(stream, std::move(call));
+  }
+  HEDDLE_TRY(stream.checkDirect());
+  HEDDLE_LET(arguments, argumentsOf(request));
+  return stream.queue().launch(function->code(), request.shape, arguments);
+}
+
+Result<KernelCall> makeKernelCall(const LaunchRequest& request, Context* context) {
+  HEDDLE_LET(function, Function::resolve(request.function, context));
+  HEDDLE_LET(arguments, argumentsOf(request));
+  const device::Function& code = function->code();
+  HEDDLE_TRY(code.check(request.shape));
+  auto block = std::make_shared<ArgumentBlock>();
+  block->bytes.resize(code.facts().parameterBytes);
+  HEDDLE_TRY(code.pack(arguments, block->bytes.data()));
+  for (const device::Parameter& parameter : code.facts().parameters) {
+    block->pointers.push_back(block->bytes.data() + parameter.offset);
+  }
+  return KernelCall{function->share(), request.shape, std::move(block), {}};
+}
+
+Status applyAttribute(CUlaunchAttributeID id, const CUlaunchAttributeValue& value, device::LaunchShape& shape) {
+  switch (id) {
+    case CU_LAUNCH_ATTRIBUTE_COOPERATIVE:
+      shape.cooperative = value.cooperative != 0;
+      return {};
+    case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
+      if (value.clusterDim.x <= 1 && value.clusterDim.y <= 1 && value.clusterDim.z <= 1) return {};
+      return notSupported("a cluster of several blocks");
+    case CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE:
+      if (value.deviceUpdatableKernelNode.deviceUpdatable == 0) return {};
+      return notSupported("a kernel node that the device updates");
+    default:
+      if (id <= CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING) return {};
+      return invalidValue("there is no such launch attribute");
+  }
+}
+
+}  // namespace heddle::driver

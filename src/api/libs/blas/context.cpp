@@ -1,0 +1,85 @@
+// The entry points that make, set and describe a handle.
+#include "api/libs/blas/context.h"
+
+#include <cuda_runtime_api.h>
+
+#include <string_view>
+
+#include "api/libs/common/refuse.h"
+#include "api/libs/matrix/status.h"
+
+const heddle::libs::Library heddle::libs::kLibrary = blasLibrary("libcublas.so.13", "libcublasLt.so.13");
+
+namespace heddle::libs::blas {
+namespace {
+
+Status create(cublasHandle_t* handle) {
+  if (handle == nullptr) return invalidValue("the pointer that receives the handle is null");
+  HEDDLE_TRY(loadOpenBlas());
+  if (const Status ready = ensureContext(); !ready) return Error{ready.error().message, kLibrary.unavailable};
+  *handle = new cublasContext;
+  return {};
+}
+
+Status destroy(cublasHandle_t handle) {
+  if (handle == nullptr) return nullHandle();
+  delete handle;
+  // cuBLAS waits for the device here. A kernel's failure is for the runtime to report.
+  static_cast<void>(HEDDLE_DRIVER(cuCtxSynchronize));
+  return {};
+}
+
+template <auto kMember>
+constexpr auto kGet = [](cublasHandle_t handle, auto* value) -> Status {
+  return handle == nullptr ? nullHandle() : give(value, handle->*kMember);
+};
+
+template <auto kMember, int kHighest = INT32_MAX>
+constexpr auto kSet = []<class Value>(cublasHandle_t handle, Value value) -> Status {
+  if (handle == nullptr) return nullHandle();
+  if constexpr (!std::is_pointer_v<Value>) {
+    if (static_cast<unsigned>(value) > kHighest) return invalidValue("the value is out of range");
+  }
+  handle->*kMember = value;
+  return {};
+};
+
+// No routine needs a workspace in device memory.
+Status setWorkspace(cublasHandle_t handle, void* workspace, size_t /*bytes*/) {
+  if (handle == nullptr) return nullHandle();
+  if (reinterpret_cast<uintptr_t>(workspace) % 256 != 0) return invalidValue("the workspace is not 256-byte aligned");
+  return {};
+}
+
+}  // namespace
+
+Routine namesake() {
+  const std::string_view name = std::string_view(currentCall()).substr(std::string_view("cublas").size());
+  return Routine(std::string(name.substr(0, name.find('_'))));
+}
+
+}  // namespace heddle::libs::blas
+
+using namespace heddle::libs;
+
+HEDDLE_EXPORT(cublasCreate_v2, blas::create)
+HEDDLE_EXPORT(cublasDestroy_v2, blas::destroy)
+HEDDLE_EXPORT(cublasGetVersion_v2, [](cublasHandle_t, int* version) { return give(version, CUBLAS_VERSION); })
+HEDDLE_EXPORT(cublasGetProperty, getProperty)
+HEDDLE_EXPORT(cublasSetWorkspace_v2, blas::setWorkspace)
+HEDDLE_EXPORT(cublasSetStream_v2, blas::kSet<&cublasContext::stream>)
+HEDDLE_EXPORT(cublasGetStream_v2, blas::kGet<&cublasContext::stream>)
+HEDDLE_EXPORT(cublasSetPointerMode_v2, blas::kSet<&cublasContext::pointerMode, CUBLAS_POINTER_MODE_DEVICE>)
+HEDDLE_EXPORT(cublasGetPointerMode_v2, blas::kGet<&cublasContext::pointerMode>)
+HEDDLE_EXPORT(cublasSetAtomicsMode, blas::kSet<&cublasContext::atomicsMode, CUBLAS_ATOMICS_ALLOWED>)
+HEDDLE_EXPORT(cublasGetAtomicsMode, blas::kGet<&cublasContext::atomicsMode>)
+HEDDLE_EXPORT(cublasSetMathMode, blas::kSet<&cublasContext::mathMode>)
+HEDDLE_EXPORT(cublasGetMathMode, blas::kGet<&cublasContext::mathMode>)
+HEDDLE_EXPORT(cublasSetSmCountTarget, blas::kSet<&cublasContext::smCountTarget>)
+HEDDLE_EXPORT(cublasGetSmCountTarget, blas::kGet<&cublasContext::smCountTarget>)
+
+size_t cublasGetCudartVersion() { return CUDART_VERSION; }
+const char* cublasGetStatusName(cublasStatus_t status) { return describe(status).name; }
+const char* cublasGetStatusString(cublasStatus_t status) { return describe(status).meaning; }
+
+#include "api/libs/blas/refused.def"

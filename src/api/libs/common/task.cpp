@@ -1,0 +1,55 @@
+#include "api/libs/common/task.h"
+
+#include <cstdio>
+#include <vector>
+
+namespace heddle::libs {
+namespace {
+
+struct WildAddress {};
+
+struct Task {
+  const char* name;
+  TaskBody body;
+};
+
+CUresult runTask(void* data, void* const* memory) {
+  const Task& task = *static_cast<Task*>(data);
+  try {
+    task.body(memory);
+    return CUDA_SUCCESS;
+  } catch (const WildAddress&) {
+    std::fprintf(stderr, "heddle: %s: a pointer of the batch does not lead to enough device memory\n", task.name);
+    return CUDA_ERROR_ILLEGAL_ADDRESS;
+  } catch (const std::exception& exception) {
+    std::fprintf(stderr, "heddle: %s: %s\n", task.name, exception.what());
+    return CUDA_ERROR_LAUNCH_FAILED;
+  }
+}
+
+}  // namespace
+
+void* hostAddress(const void* address, size_t bytes) {
+  void* place = extension()->hostAddress(reinterpret_cast<CUdeviceptr>(address), bytes);
+  if (place == nullptr && bytes != 0) throw WildAddress{};
+  return place;
+}
+
+Status launchTask(CUstream stream, std::span<const Operand> operands, TaskBody body) {
+  std::vector<HeddleRange> ranges;
+  ranges.reserve(operands.size());
+  for (const Operand& operand : operands) {
+    if (operand.fault != nullptr) return invalidValue(operand.fault);
+    ranges.push_back(operand.range);
+  }
+  HEDDLE_TRY(ensureContext());
+  const HeddleHostTask task{.name = currentCall(),
+                            .ranges = ranges.data(),
+                            .rangeCount = ranges.size(),
+                            .run = runTask,
+                            .release = [](void* data) { delete static_cast<Task*>(data); },
+                            .data = new Task{currentCall(), std::move(body)}};
+  return checkDriver(extension()->launchHostTask(stream, &task));
+}
+
+}  // namespace heddle::libs

@@ -1,0 +1,171 @@
+// cuRAND's entry points.
+#include "api/libs/common/refuse.h"
+#include "api/libs/common/task.h"
+#include "api/libs/rand/sequence.h"
+#include "api/libs/rand/sobol_tables.h"
+
+const heddle::libs::Library heddle::libs::kLibrary = {.soname = "libcurand.so.10",
+                                                      .version = {CURAND_VER_MAJOR, CURAND_VER_MINOR, CURAND_VER_PATCH},
+                                                      .unavailable = CURAND_STATUS_INITIALIZATION_FAILED,
+                                                      .invalidValue = CURAND_STATUS_OUT_OF_RANGE,
+                                                      .notSupported = CURAND_STATUS_TYPE_ERROR,
+                                                      .outOfMemory = CURAND_STATUS_ALLOCATION_FAILED,
+                                                      .failed = CURAND_STATUS_LAUNCH_FAILURE};
+
+struct curandGenerator_st {
+  heddle::libs::rand::Settings settings;
+  bool fillsHostMemory;
+  cudaStream_t stream = nullptr;
+  /// Made when it is first needed after a change of the settings. Queued tasks keep the one that they were given.
+  std::shared_ptr<heddle::libs::rand::Sequence> sequence;
+};
+
+namespace heddle::libs::rand {
+namespace {
+
+using Generator = curandGenerator_st;
+
+Error wrongType(const char* why) { return {why, CURAND_STATUS_TYPE_ERROR}; }
+
+/// An entry point whose first parameter is a generator.
+template <auto kFunction>
+constexpr auto kWithGenerator = [](Generator* generator, auto... rest) -> Status {
+  if (generator == nullptr) return Error{"the generator is null", CURAND_STATUS_NOT_INITIALIZED};
+  return kFunction(*generator, rest...);
+};
+
+template <bool kFillsHostMemory>
+Status create(Generator** generator, curandRngType_t type) {
+  if (type == CURAND_RNG_PSEUDO_MTGP32 || type == CURAND_RNG_PSEUDO_MT19937) {
+    return wrongType("the Mersenne Twister generators are not supported; use XORWOW, Philox or MRG32k3a");
+  }
+  const bool isKnown = type == CURAND_RNG_PSEUDO_DEFAULT || type == CURAND_RNG_PSEUDO_XORWOW ||
+                       type == CURAND_RNG_PSEUDO_MRG32K3A || type == CURAND_RNG_PSEUDO_PHILOX4_32_10 ||
+                       (type >= CURAND_RNG_QUASI_DEFAULT && type <= CURAND_RNG_QUASI_SCRAMBLED_SOBOL64);
+  if (!isKnown) return wrongType("there is no such kind of generator");
+  HEDDLE_TRY(give(generator, nullptr));
+  *generator = new Generator{{type}, kFillsHostMemory};
+  return {};
+}
+
+Status destroy(Generator& generator) {
+  delete &generator;
+  return {};
+}
+
+Status setStream(Generator& generator, cudaStream_t stream) { return give(&generator.stream, stream); }
+
+Status setSeed(Generator& generator, unsigned long long seed) {
+  if (generator.settings.isQuasirandom()) return wrongType("a quasirandom generator has no seed");
+  generator.sequence.reset();
+  return give(&generator.settings.seed, seed);
+}
+
+Status setOffset(Generator& generator, unsigned long long offset) {
+  generator.sequence.reset();
+  return give(&generator.settings.offset, offset);
+}
+
+Status setDimensions(Generator& generator, unsigned dimensions) {
+  if (!generator.settings.isQuasirandom()) return wrongType("a pseudorandom generator has no dimensions");
+  if (dimensions == 0 || dimensions > kKnownDimensions) {
+    return invalidValue("the number of dimensions must be from 1 to " + std::to_string(kKnownDimensions));
+  }
+  generator.sequence.reset();
+  return give(&generator.settings.dimensions, dimensions);
+}
+
+// Every ordering gives the values of the default one.
+Status setOrdering(Generator& generator, curandOrdering_t order) {
+  const bool fits = generator.settings.isQuasirandom()
+                        ? order == CURAND_ORDERING_QUASI_DEFAULT
+                        : order >= CURAND_ORDERING_PSEUDO_BEST && order <= CURAND_ORDERING_PSEUDO_DYNAMIC;
+  if (!fits) return invalidValue("this kind of generator has no such ordering");
+  generator.sequence.reset();
+  return {};
+}
+
+Status prepare(Generator& generator) {
+  if (!generator.sequence) generator.sequence = Sequence::make(generator.settings);
+  return {};
+}
+
+template <class T>
+Status generate(Generator& generator, T* output, size_t n, Distribution distribution) {
+  if (n % generator.settings.dimensions != 0) {
+    return Error{"the count is not a multiple of the number of dimensions", CURAND_STATUS_LENGTH_NOT_MULTIPLE};
+  }
+  HEDDLE_TRY(prepare(generator));
+  const auto body = [=, sequence = generator.sequence](T* values) {
+    sequence->fill(std::span(values, n), distribution);
+  };
+  if (!generator.fillsHostMemory) return launch(generator.stream, body, Array(output, n));
+  if (output == nullptr && n != 0) return invalidValue("the output is null");
+  body(output);
+  return {};
+}
+
+template <class T>
+Status generateUniform(Generator& generator, T* output, size_t n) {
+  if (std::is_integral_v<T> && (sizeof(T) == 8) != generator.settings.has64Bits()) {
+    return wrongType("a 64-bit Sobol generator needs curandGenerateLongLong, and any other curandGenerate");
+  }
+  return generate(generator, output, n, {});
+}
+
+template <class T, Distribution::Kind kKind>
+Status generateNormal(Generator& generator, T* output, size_t n, T mean, T deviation) {
+  if (n % 2 != 0 && !generator.settings.isQuasirandom() && generator.settings.type != CURAND_RNG_PSEUDO_PHILOX4_32_10) {
+    return Error{"this generator makes normal values in pairs, so the count must be even",
+                 CURAND_STATUS_LENGTH_NOT_MULTIPLE};
+  }
+  return generate(generator, output, n, {kKind, mean, deviation});
+}
+
+Status generatePoisson(Generator& generator, unsigned* output, size_t n, double lambda) {
+  if (!(lambda > 0)) return invalidValue("lambda is not positive");
+  return generate(generator, output, n, {Distribution::Poisson, lambda});
+}
+
+template <class Word, size_t kBits>
+Status getDirectionVectors(Word (**vectors)[kBits], curandDirectionVectorSet_t set) {
+  const int plain = kBits == 32 ? CURAND_DIRECTION_VECTORS_32_JOEKUO6 : CURAND_DIRECTION_VECTORS_64_JOEKUO6;
+  if (set != plain && set != plain + 1) return invalidValue("that set does not have vectors of this width");
+  return give(vectors, reinterpret_cast<Word(*)[kBits]>(directionVectors<Word>()));
+}
+
+template <class Word>
+Status getScrambleConstants(Word** constants) {
+  return give(constants, scrambleConstants<Word>());
+}
+
+}  // namespace
+
+HEDDLE_EXPORT(curandCreateGenerator, create<false>)
+HEDDLE_EXPORT(curandCreateGeneratorHost, create<true>)
+HEDDLE_EXPORT(curandDestroyGenerator, kWithGenerator<destroy>)
+HEDDLE_EXPORT(curandGetVersion, [](int* version) { return give(version, CURAND_VERSION); })
+HEDDLE_EXPORT(curandGetProperty, getProperty)
+HEDDLE_EXPORT(curandSetStream, kWithGenerator<setStream>)
+HEDDLE_EXPORT(curandSetPseudoRandomGeneratorSeed, kWithGenerator<setSeed>)
+HEDDLE_EXPORT(curandSetGeneratorOffset, kWithGenerator<setOffset>)
+HEDDLE_EXPORT(curandSetGeneratorOrdering, kWithGenerator<setOrdering>)
+HEDDLE_EXPORT(curandSetQuasiRandomGeneratorDimensions, kWithGenerator<setDimensions>)
+HEDDLE_EXPORT(curandGenerateSeeds, kWithGenerator<prepare>)
+HEDDLE_EXPORT(curandGenerate, kWithGenerator<generateUniform<unsigned>>)
+HEDDLE_EXPORT(curandGenerateLongLong, kWithGenerator<generateUniform<unsigned long long>>)
+HEDDLE_EXPORT(curandGenerateUniform, kWithGenerator<generateUniform<float>>)
+HEDDLE_EXPORT(curandGenerateUniformDouble, kWithGenerator<generateUniform<double>>)
+HEDDLE_EXPORT(curandGenerateNormal, kWithGenerator<generateNormal<float, Distribution::Normal>>)
+HEDDLE_EXPORT(curandGenerateNormalDouble, kWithGenerator<generateNormal<double, Distribution::Normal>>)
+HEDDLE_EXPORT(curandGenerateLogNormal, kWithGenerator<generateNormal<float, Distribution::LogNormal>>)
+HEDDLE_EXPORT(curandGenerateLogNormalDouble, kWithGenerator<generateNormal<double, Distribution::LogNormal>>)
+HEDDLE_EXPORT(curandGeneratePoisson, kWithGenerator<generatePoisson>)
+HEDDLE_EXPORT(curandGetDirectionVectors32, getDirectionVectors<unsigned, 32>)
+HEDDLE_EXPORT(curandGetDirectionVectors64, getDirectionVectors<unsigned long long, 64>)
+HEDDLE_EXPORT(curandGetScrambleConstants32, getScrambleConstants<unsigned>)
+HEDDLE_EXPORT(curandGetScrambleConstants64, getScrambleConstants<unsigned long long>)
+
+}  // namespace heddle::libs::rand
+
+#include "api/libs/rand/refused.def"

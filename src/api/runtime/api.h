@@ -1,0 +1,15 @@
+// The work behind each entry point that is more than one driver call. Each function has the name and the signature of
+// its entry point, and may assume what entry_points.def says that it needs.
+#pragma once
+
+#include "cuda_profiler_api.h"
+#include "api/runtime/driver.h"
+#include "api/runtime/hooks.h"
+
+namespace heddle::runtime::api {
+
+#define SERVE(name, ...) decltype(::name) name;
+#define PLAIN(name, ...) decltype(::name) name;
+#include "api/runtime/entry_points.def"
+
+}  // namespace heddle::runtime::api

@@ -1,0 +1,223 @@
+#include "device/execute/block_loop.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "device/codes.h"
+#include "device/device.h"
+#include "device/execute/mix_bits.h"
+#include "device/code/module.h"
+#include "device/execute/stall.h"
+
+namespace heddle::device {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// About what it takes to wake a worker.
+constexpr auto kBrief = 8us;
+
+Error errorOf(const BlockFault& fault) {
+  const auto error = [&](Code code, std::string_view what) {
+    return failure(code, fmt::format("{}, in block ({},{},{})", what, fault.block.x, fault.block.y, fault.block.z));
+  };
+  switch (fault.kind) {
+    case abi::Fault::IllegalAddress:
+      return error(Code::IllegalAddress,
+                   fmt::format("the address {:#x} is not in memory that it may use", fault.address));
+    case abi::Fault::Misaligned:
+      return error(Code::MisalignedAddress, fmt::format("the address {:#x} is misaligned", fault.address));
+    case abi::Fault::StackOverflow:
+      return error(Code::IllegalAddress, "a thread's stack overflowed (cudaLimitStackSize sets its size)");
+    case abi::Fault::BadCall:
+      return error(Code::InvalidProgramCounter,
+                   fmt::format("a call went to {:#x}, which is no function", fault.address));
+    case abi::Fault::Trap:
+      break;
+  }
+  return error(Code::LaunchFailed, "a thread trapped");
+}
+
+}  // namespace
+
+void BlockLoop::run() {
+  while (startBlocks(1) && parked_ > 0) pollParked();
+  if (started_ == Clock::time_point()) return;
+  const bool wasBrief = Clock::now() - started_ < kBrief;
+  if (wasBrief != task_.isBrief_) task_.kernel_.wasBrief.store(wasBrief, std::memory_order_relaxed);
+}
+
+bool BlockLoop::startBlocks(size_t mostParked) {
+  bool anyStarted = false;
+  // A thread with nothing parked may always go on: it may hold the very blocks that the others wait for.
+  while (parked_ < mostParked && !task_.device_.hasFailed() && (parked_ == 0 || task_.hasRoom())) {
+    if (chunk_.empty() && !claimChunk()) break;
+    BlockRunner* runner = idleRunner();
+    if (runner == nullptr) break;
+    seat_.setVacant(false);
+    runRow(*runner);
+    anyStarted = true;
+  }
+  return anyStarted;
+}
+
+bool BlockLoop::claimChunk() {
+  chunk_ = task_.claim();
+  if (chunk_.empty()) return false;
+  if (chunk_.next == 0 && task_.blocks_ > 1) {
+    started_ = Clock::now();
+    mayNeedHelp_ = task_.isBrief_;
+  } else if (mayNeedHelp_ && Clock::now() - started_ > kBrief) {
+    mayNeedHelp_ = false;
+    seat_.callForHelp();
+  }
+  return true;
+}
+
+BlockRunner* BlockLoop::idleRunner() {
+  if (parked_ == runners_.size()) runners_.push_back(std::make_unique<BlockRunner>());
+  BlockRunner& runner = *runners_[parked_];
+  if (parked_ < bound_) return &runner;
+  if (const Status status = runner.bind(*task_.kernel_.code, task_.launch_, task_); !status) {
+    task_.failWith(failure(Code::LaunchOutOfResources, status.error().message));
+    return nullptr;
+  }
+  if (task_.observer_ != nullptr) runner.setObserver(observers_.emplace_back(task_.observer_->observeBlocks()).get());
+  if (const auto seed = task_.device_.platform().settings().shuffle) runner.shuffleWarps(mixBits(*seed));
+  ++bound_;
+  return &runner;
+}
+
+/// A GPU starts blocks in order, and programs count on that. So only as many trade places as surely run at once.
+uint64_t BlockLoop::shuffled(uint64_t block) {
+  const uint64_t start = block - block % task_.launch_.multiprocessors;
+  if (window_.empty() || start != windowStart_) {
+    windowStart_ = start;
+    window_.resize(std::min<uint64_t>(task_.launch_.multiprocessors, task_.blocks_ - start));
+    std::iota(window_.begin(), window_.end(), start);
+    uint64_t random = mixBits(*task_.device_.platform().settings().shuffle) + start;
+    for (size_t left = window_.size(); left > 1; --left)
+      std::swap(window_[left - 1], window_[(random = mixBits(random)) % left]);
+  }
+  return window_[block - start];
+}
+
+void BlockLoop::runRow(BlockRunner& runner) {
+  const abi::Extent grid = task_.launch_.grid;
+  const bool shuffles = task_.device_.platform().settings().shuffle.has_value();
+  const uint64_t next = shuffles ? shuffled(chunk_.next) : chunk_.next;
+  const uint64_t row = next / grid.x;
+  const abi::Extent first = {static_cast<uint32_t>(next % grid.x), static_cast<uint32_t>(row % grid.y),
+                             static_cast<uint32_t>(row / grid.y)};
+  auto count = static_cast<uint32_t>(std::min<uint64_t>(shuffles ? 1 : chunk_.end - chunk_.next, grid.x - first.x));
+  if (task_.observer_ != nullptr) {
+    uint32_t unwatched = 0;
+    while (unwatched < count && !task_.observer_->watches(next + unwatched)) ++unwatched;
+    if (unwatched > 0) return runUnwatched(first, unwatched);
+    count = 1;
+  }
+  const Outcome outcome = runner.run(first, count);
+  if (outcome == Outcome::Parked) {
+    chunk_.next += runner.current().x - first.x + 1;
+    noteParked();
+  } else {
+    chunk_.next += count;
+    if (outcome != Outcome::Done) reportFailure(runner, outcome);
+  }
+}
+
+void BlockLoop::runUnwatched(abi::Extent first, uint32_t count) {
+  if (const Status status = plainRunner_ != nullptr ? Status() : bindUnwatched(); !status) {
+    task_.failWith(status.error());
+    return;
+  }
+  Outcome outcome = plainRunner_->run(first, count);
+  chunk_.next += outcome == Outcome::Parked ? plainRunner_->current().x - first.x + 1 : count;
+  while (outcome == Outcome::Parked && !task_.device_.hasFailed()) outcome = plainRunner_->resume();
+  reportFailure(*plainRunner_, outcome);
+}
+
+Status BlockLoop::bindUnwatched() {
+  const abi::Kernel& watched = *task_.kernel_.code;
+  const Result<CompiledKernel*> plain = task_.device_.platform().cache().get(
+      task_.function_, watched.lanes != 0 ? std::optional(task_.launch_.block) : std::nullopt,
+      {.reachesAnywhere = task_.device_.memory().reachesAnywhere() ? 1U : 0U});
+  HEDDLE_TRY(plain);
+  plainLaunch_ = task_.launch_;
+  plainLaunch_.localBytes += (*plain)->code->localBytes - watched.localBytes;
+  plainRunner_ = std::make_unique<BlockRunner>();
+  return plainRunner_->bind(*(*plain)->code, plainLaunch_, task_);
+}
+
+void BlockLoop::noteParked() {
+  if (task_.residency_.load(std::memory_order_relaxed) == 0) {
+    const abi::Launch& launch = task_.launch_;
+    const BlockNeeds needs = {launch.block.x * launch.block.y * launch.block.z, task_.function_.facts().registers,
+                              task_.function_.facts().staticSharedBytes + launch.dynamicSharedBytes};
+    task_.residency_ =
+        std::max(occupancy(task_.device_.model(), needs).blocksPerMultiprocessor, 1U) * launch.multiprocessors;
+    task_.kernel_.hasParked = true;
+  }
+  ++parked_;
+  ++task_.parkedBlocks_;
+}
+
+/// Each round in which no block ends doubles the blocks that are resident, so a grid barrier fills in linear time,
+/// while blocks that only wait for a neighbour stay few.
+void BlockLoop::pollParked() {
+  Stall stall(task_.device_.memory(), seat_);
+  // Parked blocks stay with their thread, so it leaves the others their share unless they fail to come.
+  const uint64_t seats = task_.device_.platform().scheduler().seats();
+  const size_t share = (std::min<uint64_t>(task_.blocks_, task_.residency_) + seats - 1) / seats;
+  while (parked_ > 0 && !task_.device_.hasFailed()) {
+    const size_t before = parked_;
+    const bool progressed = resumeAll();
+    if (parked_ < before || startBlocks(std::min(2 * parked_, stall.isLong() ? SIZE_MAX : share))) {
+      stall.end();
+    } else if (const auto verdict = stall.goOn({runners_.data(), parked_}, progressed);
+               verdict != Seat::Rescuer::Device) {
+      reportDeadlock(verdict == Seat::Rescuer::Nobody);
+    }
+  }
+}
+
+bool BlockLoop::resumeAll() {
+  bool progressed = false;
+  size_t kept = 0;
+  for (size_t index = 0; index < parked_ && !task_.device_.hasFailed(); ++index) {
+    BlockRunner& runner = *runners_[index];
+    const Outcome outcome = runner.resume();
+    if (outcome == Outcome::Parked) {
+      progressed |= runner.progressed();
+      std::swap(runners_[kept++], runners_[index]);
+    } else if (outcome != Outcome::Done) {
+      reportFailure(runner, outcome);
+    }
+  }
+  if (kept < parked_) task_.parkedBlocks_ -= std::exchange(parked_, kept) - kept;
+  return progressed;
+}
+
+void BlockLoop::reportDeadlock(bool isCertain) {
+  const std::string what =
+      fmt::format("{} of its {} blocks poll memory that nothing on the device changes, and the GPU holds {} at once",
+                  task_.parkedBlocks_.load(), task_.blocks_, task_.residency_.load());
+  if (isCertain) {
+    for (size_t index = 0; index < parked_; ++index) runners_[index]->giveUp();
+    task_.failWith(failure(Code::LaunchTimeout, "deadlock: " + what));
+  } else if (!task_.hasWarned_.exchange(true)) {
+    std::fputs(fmt::format("heddle: kernel {} may be in a deadlock: {}\n", task_.function_.displayName(), what).c_str(),
+               stderr);
+  }
+}
+
+void BlockLoop::reportFailure(const BlockRunner& runner, Outcome outcome) {
+  if (outcome == Outcome::Faulted) task_.failWith(errorOf(runner.fault()));
+  if (outcome == Outcome::Deadlocked)
+    task_.failWith(failure(Code::LaunchTimeout, "deadlock: " + runner.describeDeadlock()));
+}
+
+}  // namespace heddle::device

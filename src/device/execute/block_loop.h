@@ -1,0 +1,52 @@
+// One thread's share of a launch: it starts blocks, and gives those that are parked their turns.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "device/execute/launch.h"
+#include "device/observe/observer.h"
+#include "device/queue/scheduler.h"
+
+namespace heddle::device {
+
+class BlockLoop {
+ public:
+  BlockLoop(LaunchTask& task, Seat& seat) : task_(task), seat_(seat), runners_(seat.runners()) {}
+
+  /// Returns when no block is left to start and its own have ended, or when the device has failed.
+  void run();
+
+ private:
+  /// Whether any started. It stops early once `mostParked` are parked.
+  bool startBlocks(size_t mostParked);
+  bool claimChunk();
+  BlockRunner* idleRunner();
+  void runRow(BlockRunner& runner);
+  void runUnwatched(abi::Extent first, uint32_t count);
+  Status bindUnwatched();
+  uint64_t shuffled(uint64_t block);
+  void noteParked();
+  void pollParked();
+  /// Gives each parked block a turn, and says whether any did more than repeat its polling.
+  bool resumeAll();
+  void reportDeadlock(bool isCertain);
+  void reportFailure(const BlockRunner& runner, Outcome outcome);
+
+  LaunchTask& task_;
+  Seat& seat_;
+  /// First those with a parked block, oldest first; then the others that are bound to this launch; then the rest.
+  Runners& runners_;
+  size_t parked_ = 0;
+  size_t bound_ = 0;
+  BlockRange chunk_;
+  Clock::time_point started_;  // Only for the thread that has block 0, in a launch of several.
+  bool mayNeedHelp_ = false;
+  std::vector<std::unique_ptr<BlockObserver>> observers_;
+  abi::Launch plainLaunch_;
+  std::unique_ptr<BlockRunner> plainRunner_;  // For blocks that the observer does not watch.
+  std::vector<uint64_t> window_;              // The shuffled blocks that start at `windowStart_`.
+  uint64_t windowStart_ = 0;
+};
+
+}  // namespace heddle::device

@@ -1,0 +1,136 @@
+#include "device/execute/launch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "device/execute/block_loop.h"
+#include "device/device.h"
+#include "device/machine.h"
+#include "device/code/module.h"
+#include "device/queue/scheduler.h"
+
+namespace heddle::device {
+namespace {
+
+/// A launch with fewer threads is not worth a look at its arguments.
+constexpr uint64_t kStreamingThreads = 8192;
+
+/// The stack limit counts a GPU's frames, and PTX that ptxas has not optimised needs larger ones.
+constexpr uint64_t kStackFactor = 4;
+
+/// Cooperative groups keep the workspace's size in its first word, and their barrier in the second.
+constexpr uint32_t kWorkspaceBytes = 64;
+
+uint64_t nextGridId() {
+  static constinit std::atomic<uint64_t> last = 0;
+  return last.fetch_add(1, std::memory_order_relaxed) + 1;
+}
+
+/// Many chunks for each thread, so that uneven blocks balance. A brief launch has few, since each costs a little.
+uint64_t largestChunkOf(uint64_t blocks, uint64_t seats, bool isBrief) {
+  return seats == 1 ? blocks : std::max<uint64_t>(1, blocks / (seats * (isBrief ? 2 : 16)));
+}
+
+}  // namespace
+
+LaunchTask::LaunchTask(Device& device, Function& function, CompiledKernel& kernel, const LaunchShape& shape)
+    : Task(Kind::Compute),
+      device_(device),
+      function_(function),
+      kernel_(kernel),
+      blocks_(uint64_t{shape.grid.x} * shape.grid.y * shape.grid.z),
+      isBrief_(kernel.wasBrief.load(std::memory_order_relaxed)),
+      isCooperative_(shape.cooperative) {
+  const Arena& arena = device.memory().arena();
+  const uint64_t stackBytes = kernel.code->recurses != 0 ? kStackFactor * device.limit(Limit::StackBytes) : 0;
+  launch_ = {.host = BlockRunner::host(),
+             .grid = shape.grid,
+             .block = shape.block,
+             .variables = function.module().variableAddresses(),
+             .arenaBase = arena.base(),
+             .arenaBytes = arena.bytes(),
+             .deviceBit = device.deviceBits() | device.memory().hostViewBit(),
+             .gridId = nextGridId(),
+             .dynamicSharedBytes = shape.dynamicSharedBytes,
+             .sharedWindowBytes = abi::sharedWindowBytes(function.facts().staticSharedBytes, shape.dynamicSharedBytes),
+             .localBytes = static_cast<uint32_t>(kernel.code->localBytes + stackBytes),
+             .multiprocessors = device.model().multiprocessors,
+             .arenaBytesNow = arena.bytesNow()};
+  largestChunk_ = largestChunkOf(blocks_, device.platform().scheduler().seats(), isBrief_);
+  looksBrief_ = isBrief_;
+}
+
+LaunchTask::~LaunchTask() = default;
+
+Status LaunchTask::prepare(const Arguments& arguments) {
+  const uint32_t bytes = function_.facts().parameterBytes;
+  if (bytes > sizeof parameters_) largeParameters_ = std::make_unique<Word[]>(bytes / sizeof(Word) + 1);
+  auto* parameters = reinterpret_cast<std::byte*>(largeParameters_ != nullptr ? largeParameters_.get() : parameters_);
+  HEDDLE_TRY(function_.pack(arguments, parameters));
+  launch_.parameters = parameters;
+
+  if (blocks_ >= kStreamingThreads / (launch_.block.x * launch_.block.y * launch_.block.z)) {
+    static const uint64_t cacheBytes = machine::cacheBytes();
+    const Memory::Footprint footprint = device_.memory().footprintOf({parameters, bytes});
+    launch_.exceedsCache = footprint.bytes > cacheBytes ? 1 : 0;
+    launch_.pointersLieApart = footprint.liesApart ? 1 : 0;
+  }
+  if (!isCooperative_) return {};
+
+  auto workspace = device_.memory().allocateInternal(device_.ordinal(), MemoryKind::Device, kWorkspaceBytes);
+  if (!workspace) return workspace.error();
+  workspace_ = std::move(*workspace);
+  std::memcpy(Arena::locate(workspace_->address), &kWorkspaceBytes, sizeof kWorkspaceBytes);
+  launch_.gridWorkspace = workspace_->address.value();
+  launch_.arenaBytes = device_.memory().arena().bytes();
+  return {};
+}
+
+void LaunchTask::run(Seat& seat) { BlockLoop(*this, seat).run(); }
+
+uint64_t LaunchTask::openings() const {
+  // The first block belongs to the thread that started the launch.
+  const uint64_t next = std::max<uint64_t>(nextBlock_.load(std::memory_order_relaxed), 1);
+  return next < blocks_ && hasRoom() ? blocks_ - next : 0;
+}
+
+BlockRange LaunchTask::claim() {
+  const uint64_t seen = nextBlock_.load(std::memory_order_relaxed);
+  if (seen >= blocks_) return {};
+  uint64_t count = largestChunk_;
+  if (isCooperative_ || kernel_.hasParked.load(std::memory_order_relaxed)) {
+    // Blocks that wait for their neighbours would make each chunk wait for the whole of the one before.
+    count = 1;
+  } else if (!isBrief_ && count < blocks_) {
+    // Chunks shrink towards the end, so that the threads finish together.
+    count = std::clamp<uint64_t>((blocks_ - seen) / (2 * device_.platform().scheduler().seats()), 1, count);
+  }
+  const uint64_t first = nextBlock_.fetch_add(count, std::memory_order_relaxed);
+  return {first, std::min(first + count, blocks_)};
+}
+
+bool LaunchTask::hasRoom() const {
+  const uint32_t parked = parkedBlocks_.load(std::memory_order_acquire);
+  return parked == 0 || parked < residency_.load(std::memory_order_relaxed);
+}
+
+std::byte* LaunchTask::translate(uint64_t address, uint32_t bytes) {
+  const Memory& memory = device_.memory();
+  const DeviceAddress start(address);
+  // The arena may have grown since the launch was queued.
+  if (memory.arena().contains(start)) {
+    const bool isAllowed = (address & Arena::kDeviceBits & ~launch_.deviceBit) == 0;
+    return isAllowed && memory.arena().contains(start + (bytes - 1)) ? Arena::locate(start) : nullptr;
+  }
+  return memory.isRegistered(start, bytes) ? static_cast<std::byte*>(start.pointer()) : nullptr;
+}
+
+bool LaunchTask::failWith(Error error) {
+  error.message = fmt::format("kernel {}: {}", function_.displayName(), error.message);
+  device_.fail(std::move(error));
+  return false;
+}
+
+}  // namespace heddle::device

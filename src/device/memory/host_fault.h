@@ -1,0 +1,11 @@
+// The message for host code that dereferences a device pointer.
+#pragma once
+
+#include "device/memory/arena.h"
+
+namespace heddle::device {
+
+/// Handles SIGSEGV from now on. The signal always goes on to whatever would have had it. Call it once.
+void explainHostFaults(const Arena& arena);
+
+}  // namespace heddle::device

@@ -1,0 +1,272 @@
+#include "device/memory/memory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "device/codes.h"
+#include "device/observe/debugger.h"
+#include "device/device.h"
+#include "device/memory/memory_state.h"
+#include "device/observe/observer.h"
+#include "support/hash.h"
+
+namespace heddle::device {
+namespace {
+
+/// No program has memory below this.
+constexpr uint64_t kLowestAddress = 4096;
+
+Error invalid(std::string message) { return failure(Code::InvalidValue, std::move(message)); }
+
+}  // namespace
+
+const Allocation* Memory::State::holding(DeviceAddress address) const {
+  auto after = allocations.upper_bound(keyOf(address));
+  if (after == allocations.begin()) return nullptr;
+  const Allocation& allocation = (--after)->second;
+  return address - allocation.address < allocation.bytes ? &allocation : nullptr;
+}
+
+bool Memory::State::overlapsAny(uint64_t start, uint64_t bytes) const {
+  auto after = allocations.lower_bound(start + bytes);
+  if (after == allocations.begin()) return false;
+  --after;
+  return after->first + after->second.bytes > start;
+}
+
+Error Memory::State::outOfMemory(uint64_t bytes, int ordinal) const {
+  return failure(Code::OutOfMemory,
+                 fmt::format("{} bytes do not fit: the device has {} MiB free, and this machine can back about {} MiB",
+                             bytes, (model.memoryBytes - deviceBytes[ordinal]) >> 20, slabs.bytesLeft() >> 20));
+}
+
+Result<Allocation> Memory::State::allocate(Allocation wanted) {
+  if (wanted.bytes == 0) return invalid("the size is 0 bytes");
+  const bool isOnDevice = wanted.kind == MemoryKind::Device;
+  const uint64_t most = isOnDevice ? model.memoryBytes - deviceBytes[wanted.ordinal] : INT64_MAX;
+  // A slab is exported whole, so it holds the memory of one device only.
+  const int pool = isOnDevice ? wanted.ordinal : -1;
+  uint64_t start = 0;
+  if (wanted.bytes <= most) {
+    start = observerNeeds().isolation ? isolation.take(wanted.bytes, pool) : slabs.take(wanted.bytes, pool);
+  }
+  if (start == 0) return outOfMemory(wanted.bytes, wanted.ordinal);
+  wanted.address = DeviceAddress(isOnDevice && !isDebugged() ? start | Arena::deviceBit(wanted.ordinal) : start);
+  return add(wanted);
+}
+
+const Allocation& Memory::State::add(Allocation allocation) {
+  allocation.id = nextId++;
+  allocatedBytes += allocation.bytes;
+  // Mappings may lie side by side.
+  const uint64_t inOnePiece = allocation.kind == MemoryKind::Mapped ? allocatedBytes.load() : allocation.bytes;
+  if (allocation.kind == MemoryKind::Registered || inOnePiece > INT32_MAX) reachesAnywhere = true;
+  if (allocation.kind == MemoryKind::Device) deviceBytes[allocation.ordinal] += allocation.bytes;
+  if (observer() != nullptr) observer()->onAllocate(allocation);
+  return allocations[keyOf(allocation.address)] = allocation;
+}
+
+void Memory::State::remove(Allocation allocation) {
+  const uint64_t start = keyOf(allocation.address), slab = start - start % kSlabBytes;
+  if (observer() != nullptr) observer()->onFree(allocation);
+  allocations.erase(start);
+  allocatedBytes -= allocation.bytes;
+  switch (allocation.kind) {
+    case MemoryKind::Device:
+      deviceBytes[allocation.ordinal] -= allocation.bytes;
+      [[fallthrough]];
+    case MemoryKind::Managed:
+    case MemoryKind::Pinned:
+      if (isolation.holds(start) ? isolation.giveBack(start) : slabs.giveBack(start, allocation.bytes))
+        files.erase(slab);
+      break;
+    case MemoryKind::Registered:
+      ++unregistrations;
+      break;
+    case MemoryKind::Mapped:
+      Arena::clear(start, allocation.bytes);
+      files.erase(slab);
+      break;
+    case MemoryKind::Imported:
+      arena.giveBack(slab, files[slab]->bytes);
+      files.erase(slab);
+      break;
+  }
+}
+
+Memory::Memory(const Settings& settings, std::unique_ptr<Arena> arena)
+    : arena_(std::move(arena)), state_(std::make_unique<State>(settings, *arena_)) {}
+
+Memory::~Memory() { state_->files.clear(); }
+
+Result<DeviceAddress> Memory::allocate(const Device& owner, MemoryKind kind, uint64_t bytes, uint32_t flags) {
+  const std::lock_guard lock(state_->mutex);
+  const auto made =
+      state_->allocate({.bytes = bytes, .kind = kind, .owner = &owner, .ordinal = owner.ordinal(), .flags = flags});
+  if (!made) return made.error();
+  return made->address;
+}
+
+Result<std::shared_ptr<const Allocation>> Memory::allocateInternal(int ordinal, MemoryKind kind, uint64_t bytes) {
+  const std::lock_guard lock(state_->mutex);
+  const auto made = state_->allocate({.bytes = bytes, .kind = kind, .ordinal = ordinal, .isInternal = true});
+  if (!made) return made.error();
+  // Whole slabs come as zeros, and had better stay untouched.
+  if (bytes < kSlabBytes) std::memset(Arena::locate(made->address), 0, bytes);
+  return std::shared_ptr<const Allocation>(new Allocation(*made), [state = state_.get()](const Allocation* allocation) {
+    const std::lock_guard lock(state->mutex);
+    state->remove(*allocation);
+    delete allocation;
+  });
+}
+
+Status Memory::free(DeviceAddress address) {
+  const std::lock_guard lock(state_->mutex);
+  const Allocation* allocation = state_->holding(address);
+  if (allocation == nullptr || allocation->address != address || allocation->isInternal ||
+      allocation->kind == MemoryKind::Registered || allocation->kind == MemoryKind::Mapped) {
+    return invalid(fmt::format("{:#x} is not the start of an allocation that can be freed", address.value()));
+  }
+  state_->remove(*allocation);
+  return {};
+}
+
+void Memory::freeAllOf(const Device& owner) {
+  const std::lock_guard lock(state_->mutex);
+  for (auto next = state_->allocations.begin(); next != state_->allocations.end();) {
+    const Allocation& allocation = (next++)->second;
+    if (allocation.owner == &owner) state_->remove(allocation);
+  }
+}
+
+Status Memory::registerHost(const Device& owner, void* start, uint64_t bytes, uint32_t flags) {
+  const DeviceAddress address(start);
+  if (address.value() < kLowestAddress || bytes == 0 || bytes > ~address.value())
+    return invalid("the range is null or empty");
+  if (arena_->contains(address)) return invalid("the range is memory that CUDA allocated");
+  const std::lock_guard lock(state_->mutex);
+  if (state_->overlapsAny(address.value(), bytes)) {
+    return failure(Code::AlreadyRegistered, "part of the range is registered already");
+  }
+  state_->isShared = true;
+  state_->add({address, bytes, MemoryKind::Registered, &owner, owner.ordinal(), flags});
+  return {};
+}
+
+Status Memory::unregisterHost(void* start) {
+  const std::lock_guard lock(state_->mutex);
+  const Allocation* allocation = state_->holding(DeviceAddress(start));
+  if (allocation == nullptr) return failure(Code::NotRegistered, "no registered range starts at this address");
+  if (allocation->kind != MemoryKind::Registered || allocation->address.pointer() != start) {
+    return invalid("the address is not the start of a registered range");
+  }
+  state_->remove(*allocation);
+  return {};
+}
+
+std::optional<Allocation> Memory::find(DeviceAddress address) const {
+  const std::lock_guard lock(state_->mutex);
+  const Allocation* allocation = state_->holding(address);
+  return allocation != nullptr ? std::optional(*allocation) : std::nullopt;
+}
+
+std::optional<Allocation> Memory::findLocated(const void* located) const {
+  const DeviceAddress address(located);
+  const std::lock_guard lock(state_->mutex);
+  auto after = state_->allocations.upper_bound(address.value());
+  if (after == state_->allocations.begin()) return std::nullopt;
+  const auto& [start, allocation] = *--after;
+  return address.value() - start < allocation.bytes ? std::optional(allocation) : std::nullopt;
+}
+
+uint64_t Memory::hostViewBit() const { return state_->isolation.hostViewBit(); }
+
+Result<std::byte*> Memory::resolve(DeviceAddress address, uint64_t bytes) const {
+  if (address.value() < kLowestAddress) return invalid("the pointer is null");
+  if (!arena_->contains(address)) return static_cast<std::byte*>(address.pointer());
+  const std::lock_guard lock(state_->mutex);
+  const Allocation* allocation = state_->holding(address);
+  if (allocation == nullptr) return invalid(fmt::format("{:#x} is not in any allocation", address.value()));
+  while (bytes > allocation->address + allocation->bytes - address) {
+    const Allocation* next = state_->holding(allocation->address + allocation->bytes);
+    if (allocation->kind != MemoryKind::Mapped || next == nullptr || next->kind != MemoryKind::Mapped) {
+      return invalid(fmt::format("{} bytes at {:#x} run past the end of an allocation of {} bytes", bytes,
+                                 address.value(), allocation->bytes));
+    }
+    allocation = next;
+  }
+  return Arena::locate(address);
+}
+
+Memory::Usage Memory::usage(int ordinal) const {
+  const std::lock_guard lock(state_->mutex);
+  const uint64_t total = state_->model.memoryBytes;
+  return {std::min(total - state_->deviceBytes[ordinal], state_->slabs.bytesLeft()), total};
+}
+
+bool Memory::isRegistered(DeviceAddress address, uint64_t bytes) const {
+  struct Range {
+    uint64_t start, end, unregistrations;
+  };
+  thread_local std::array<Range, 4> recent = {};
+  const uint64_t unregistrations = state_->unregistrations.load(std::memory_order_acquire);
+  const auto covers = [&](const Range& range) {
+    return address.value() >= range.start && address.value() < range.end && bytes <= range.end - address.value() &&
+           range.unregistrations == unregistrations;
+  };
+  if (std::ranges::any_of(recent, covers)) return true;
+
+  const auto allocation = find(address);
+  if (!allocation || allocation->kind != MemoryKind::Registered) return false;
+  std::shift_right(recent.begin(), recent.end(), 1);
+  recent[0] = {allocation->address.value(), allocation->address.value() + allocation->bytes, unregistrations};
+  return covers(recent[0]);
+}
+
+bool Memory::reachesAnywhere() const { return state_->reachesAnywhere.load(std::memory_order_relaxed); }
+
+Memory::Footprint Memory::footprintOf(std::span<const std::byte> parameters) const {
+  const std::lock_guard lock(state_->mutex);
+  std::array<const Allocation*, 32> seen = {};
+  size_t count = 0;
+  Footprint footprint = {.liesApart = !reachesAnywhere()};
+  for (; parameters.size() >= sizeof(DeviceAddress); parameters = parameters.subspan(sizeof(DeviceAddress))) {
+    DeviceAddress address;
+    std::memcpy(&address, parameters.data(), sizeof address);
+    if (!arena_->contains(address)) continue;
+    const Allocation* allocation = state_->holding(address);
+    const bool isNew =
+        allocation != nullptr && count < seen.size() && std::ranges::find(seen, allocation) == seen.end();
+    // Two mappings may show the same memory.
+    footprint.liesApart &= isNew && allocation->kind != MemoryKind::Mapped;
+    if (!isNew) continue;
+    seen[count++] = allocation;
+    footprint.bytes += allocation->bytes;
+  }
+  return footprint;
+}
+
+std::vector<Allocation> Memory::allocations() const {
+  const std::lock_guard lock(state_->mutex);
+  std::vector<Allocation> all;
+  all.reserve(state_->allocations.size());
+  for (const auto& [start, allocation] : state_->allocations) all.push_back(allocation);
+  return all;
+}
+
+std::string Memory::digest() const {
+  const std::lock_guard lock(state_->mutex);
+  std::string digest = hashOf({});
+  for (const auto& [start, allocation] : state_->allocations) {
+    // Reading a file's holes would give them pages.
+    if (allocation.kind == MemoryKind::Registered || state_->files.contains(start)) continue;
+    digest = hashOf({digest, {static_cast<const char*>(DeviceAddress(start).pointer()), allocation.bytes}});
+  }
+  return digest;
+}
+
+bool Memory::isShared() const { return state_->isShared; }
+
+}  // namespace heddle::device

@@ -1,0 +1,222 @@
+#include "device/queue/stream.h"
+
+#include <chrono>
+#include <mutex>
+
+#include "device/codes.h"
+#include "device/device.h"
+#include "device/execute/launch.h"
+#include "device/code/module.h"
+#include "device/observe/observer.h"
+#include "device/queue/scheduler.h"
+#include "device/queue/transfer_task.h"
+
+namespace heddle::device {
+namespace {
+
+Scheduler& schedulerOf(const Queue& queue) { return queue.device().platform().scheduler(); }
+
+class FunctionTask final : public Task {
+ public:
+  FunctionTask(Kind kind, std::function<void()> function) : Task(kind), function_(std::move(function)) {}
+  void run(Seat& /*seat*/) override { function_(); }
+
+ private:
+  std::function<void()> function_;
+};
+
+class ExpandTask final : public Task {
+ public:
+  ExpandTask(Device& device, std::function<Status(Queue&)> function)
+      : Task(Kind::Compute), device_(device), function_(std::move(function)) {}
+
+  void run(Seat& /*seat*/) override {
+    if (device_.hasFailed()) return;
+    ListQueue queue(device_, sequel_);
+    if (const Status status = function_(queue); !status) device_.fail(status.error());
+  }
+
+ private:
+  Device& device_;
+  std::function<Status(Queue&)> function_;
+};
+
+/// Runs a task between the two calls of its observer.
+class WatchedTask final : public Task {
+ public:
+  WatchedTask(Task* task, std::shared_ptr<WorkObserver> watcher)
+      : Task(Kind::Compute), task_(task), watcher_(std::move(watcher)) {}
+
+  void run(Seat& /*seat*/) override {
+    watcher_->onStart();
+    sequel_.pushBack(task_);
+    sequel_.pushBack(new FunctionTask(Kind::Compute, [watcher = std::move(watcher_)] { watcher->onEnd(); }));
+  }
+
+ private:
+  Task* task_;
+  std::shared_ptr<WorkObserver> watcher_;
+};
+
+class RecordTask final : public Task {
+ public:
+  explicit RecordTask(std::shared_ptr<Clock::time_point> time) : Task(Kind::Marker), time_(std::move(time)) {}
+
+  bool pass(Clock::time_point now) override {
+    *time_ = now;
+    return true;
+  }
+
+ private:
+  std::shared_ptr<Clock::time_point> time_;
+};
+
+/// Whether `point` is reached, or the sticky error of its device.
+Result<bool> queryPoint(const Point& point) {
+  Device& device = point.stream->device();
+  const bool isReached = point.isReached();
+  if (isReached || device.hasFailed()) HEDDLE_TRY(device.report());
+  // Programs ask in a loop, on a core that a worker may need.
+  if (!isReached) sched_yield();
+  return isReached;
+}
+
+}  // namespace
+
+Status Queue::launch(Function& function, const LaunchShape& shape, const Arguments& arguments) {
+  HEDDLE_TRY(function.check(shape));
+  const Result<CompiledKernel*> compiled = function.compiledFor(shape);
+  if (!compiled) return compiled.error();
+  auto task = std::make_unique<LaunchTask>(device_, function, **compiled, shape);
+  HEDDLE_TRY(task->prepare(arguments));
+  std::unique_ptr<LaunchObserver> watcher;
+  const abi::Kernel& code = *(*compiled)->code;
+  if (Observer* tool = observer())
+    watcher = tool->onLaunch(*this, {function, shape, task->frame(), code, (*compiled)->probes});
+  task->setObserver(watcher.get());
+  submitWatched(task.release(), std::move(watcher), code.form == abi::Form::Blocks);
+  return finishLaunch();
+}
+
+void Queue::submitWatched(Task* task, std::unique_ptr<WorkObserver> watcher, bool endsAlone) {
+  if (watcher == nullptr) [[likely]] {
+    return submit(task);
+  }
+  Stream* waitedFor = observerNeeds().isolation ? stream() : nullptr;
+  const bool isAlone = waitedFor != nullptr && schedulerOf(*this).isIdle();
+  submit(new WatchedTask(task, std::move(watcher)));
+  if (waitedFor == nullptr) return;
+  isAlone&& endsAlone ? schedulerOf(*this).wait(*waitedFor) : schedulerOf(*this).waitWhileBusy(*waitedFor, isAlone);
+}
+
+void Queue::copy(Copy copy) {
+  auto watcher = observer() != nullptr ? observer()->onCopy(*this, copy) : nullptr;
+  submitWatched(makeTask(device_, std::move(copy)), std::move(watcher), true);
+}
+
+void Queue::fill(const Fill& fill) {
+  submitWatched(makeTask(device_, fill), observer() != nullptr ? observer()->onFill(*this, fill) : nullptr, true);
+}
+
+void Queue::call(std::function<void()> function, const char* name, std::span<const UsedRange> ranges) {
+  Task* task = new FunctionTask(Task::Kind::Compute, [&device = device_, function = std::move(function)] {
+    if (!device.hasFailed()) function();
+  });
+  submitWatched(task, observer() != nullptr ? observer()->onRoutine(*this, name, ranges) : nullptr, true);
+}
+
+void Queue::call(std::function<void()> function) {
+  submit(new FunctionTask(Task::Kind::Compute, [&device = device_, function = std::move(function)] {
+    if (!device.hasFailed()) function();
+  }));
+}
+
+void Queue::callBack(std::function<void(const Status&)> function) {
+  const std::shared_ptr<WorkObserver> watcher = observer() != nullptr ? observer()->onCallback(*this) : nullptr;
+  submit(new FunctionTask(Task::Kind::Blocking, [&device = device_, function = std::move(function), watcher] {
+    // NVIDIA's driver runs one at a time, and programs rely on it.
+    static constinit std::mutex turn;
+    const std::lock_guard lock(turn);
+    if (watcher != nullptr) watcher->onStart();
+    function(device.report());
+    if (watcher != nullptr) watcher->onEnd();
+  }));
+}
+
+void Queue::waitUntil(std::function<bool()> condition) {
+  if (observer() != nullptr && stream() != nullptr) observer()->onOpaqueWait(*stream());
+  submit(new FunctionTask(Task::Kind::Blocking, [&device = device_, condition = std::move(condition)] {
+    const auto start = Clock::now();
+    while (!device.hasFailed() && !condition()) backOff(Clock::now() - start);
+  }));
+}
+
+void Queue::expand(std::function<Status(Queue&)> function) { submit(new ExpandTask(device_, std::move(function))); }
+
+struct Event::Record {
+  Point point;
+  Clock::time_point time;  // Once the point is reached.
+  std::shared_ptr<void> mark;
+};
+
+void Stream::submit(Task* task) { schedulerOf(*this).submit(*this, task); }
+
+Status Stream::finishLaunch() { return device().platform().settings().launchesBlock ? synchronize() : Status(); }
+
+void Stream::record(Event& event) {
+  auto record = std::make_shared<Event::Record>();
+  if (observer() != nullptr) record->mark = observer()->onRecord(*this);
+  record->point = {shared_from_this(), schedulerOf(*this).submit(*this, new RecordTask({record, &record->time}))};
+  const std::lock_guard lock(event.mutex_);
+  event.latest_ = std::move(record);
+}
+
+void Stream::wait(const Event& event) {
+  const auto record = event.latest();
+  if (record != nullptr && observer() != nullptr) observer()->onStreamWait(*this, record->mark);
+  if (record != nullptr && !record->point.isReached()) submit(new WaitTask(record->point));
+}
+
+Status Stream::synchronize() {
+  Device& owner = device();
+  schedulerOf(*this).wait(*this);
+  if (observer() != nullptr) observer()->onStreamDone(*this);
+  return owner.report();
+}
+
+Result<bool> Stream::query() {
+  Result<bool> isDone = queryPoint(schedulerOf(*this).endOf(*this));
+  if (observer() != nullptr && isDone && *isDone) observer()->onStreamDone(*this);
+  return isDone;
+}
+
+std::shared_ptr<Event::Record> Event::latest() const {
+  const std::lock_guard lock(mutex_);
+  return latest_;
+}
+
+Status Event::synchronize() const {
+  const auto record = latest();
+  if (record == nullptr) return {};
+  schedulerOf(*record->point.stream).wait(record->point);
+  if (observer() != nullptr) observer()->onEventDone(record->mark);
+  return record->point.stream->device().report();
+}
+
+Result<bool> Event::query() const {
+  const auto record = latest();
+  if (record == nullptr) return true;
+  Result<bool> isDone = queryPoint(record->point);
+  if (observer() != nullptr && isDone && *isDone) observer()->onEventDone(record->mark);
+  return isDone;
+}
+
+Result<float> Event::millisecondsBetween(const Event& start, const Event& end) {
+  const auto first = start.latest(), last = end.latest();
+  if (first == nullptr || last == nullptr) return failure(Code::InvalidHandle, "an event has not been recorded");
+  if (!first->point.isReached() || !last->point.isReached())
+    return failure(Code::NotReady, "an event has not been reached yet");
+  return std::chrono::duration<float, std::milli>(last->time - first->time).count();
+}
+
+}  // namespace heddle::device

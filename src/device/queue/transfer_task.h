@@ -1,0 +1,12 @@
+// Copies and fills as tasks. Large ones are cut into pieces that all threads share.
+#pragma once
+
+#include "device/queue/task.h"
+#include "device/memory/transfer.h"
+
+namespace heddle::device {
+
+Task* makeTask(const Device& device, Copy copy);
+Task* makeTask(const Device& device, const Fill& fill);
+
+}  // namespace heddle::device

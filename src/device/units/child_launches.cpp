@@ -1,0 +1,77 @@
+#include "device/units/child_launches.h"
+
+#include "device/device.h"
+
+namespace heddle::device {
+namespace {
+
+// The runtime API's values.
+constexpr uint64_t kSuccess = 0;
+constexpr uint64_t kMemoryAllocation = 2;
+constexpr uint64_t kInvalidConfiguration = 9;
+constexpr uint64_t kInvalidDeviceFunction = 98;
+constexpr uint64_t kTailLaunchStream = 3;
+
+abi::Extent extentAt(Caller& caller, uint32_t word) {
+  return {static_cast<uint32_t>(caller.word(word)), static_cast<uint32_t>(caller.word(word + 1)),
+          static_cast<uint32_t>(caller.word(word + 2))};
+}
+
+}  // namespace
+
+ChildLaunches::ThreadId ChildLaunches::idOf(const Caller& caller) {
+  const abi::Extent block = caller.blockIndex(), thread = caller.threadIndex();
+  return {block.x, block.y, block.z, thread.x, thread.y, thread.z};
+}
+
+uint64_t ChildLaunches::makeBuffer(Caller& caller) {
+  const std::lock_guard lock(mutex_);
+  const auto refuse = [&](uint64_t error) {
+    errors_[idOf(caller)] = error;
+    return uint64_t{0};
+  };
+  Function* function = module_.functionAt(caller.word(0));
+  if (function == nullptr) return refuse(kInvalidDeviceFunction);
+  const LaunchShape shape = {extentAt(caller, 1), extentAt(caller, 4), static_cast<uint32_t>(caller.word(7))};
+  if (!function->check(shape)) return refuse(kInvalidConfiguration);
+
+  Device& device = module_.device();
+  auto buffer =
+      device.memory().allocateInternal(device.ordinal(), MemoryKind::Device, function->facts().parameterBytes + 1);
+  if (!buffer) return refuse(kMemoryAllocation);
+  const uint64_t address = (*buffer)->address.value();
+  prepared_[address] = {function, shape, std::move(*buffer)};
+  return address;
+}
+
+uint64_t ChildLaunches::launch(Caller& caller) {
+  const std::lock_guard lock(mutex_);
+  auto prepared = prepared_.extract(caller.word(0));
+  if (!prepared) return errors_.try_emplace(idOf(caller), kInvalidConfiguration).first->second;
+  Child& child = launched_.emplace_back(std::move(prepared.mapped()));
+  const std::byte* arguments = Arena::locate(child.buffer->address);
+  child.arguments.assign(arguments, arguments + child.function->facts().parameterBytes);
+  child.buffer = nullptr;
+  child.isTail = caller.word(1) == kTailLaunchStream;
+  return kSuccess;
+}
+
+uint64_t ChildLaunches::lastError(Caller& caller) {
+  const std::lock_guard lock(mutex_);
+  const auto found = errors_.find(idOf(caller));
+  if (found == errors_.end()) return kSuccess;
+  const uint64_t error = found->second;
+  if (caller.word(0) != 0) errors_.erase(found);
+  return error;
+}
+
+Status ChildLaunches::submitTo(Queue& queue) {
+  for (const bool isTail : {false, true}) {
+    for (const Child& child : launched_) {
+      if (child.isTail == isTail) HEDDLE_TRY(queue.launch(*child.function, child.shape, {.packed = child.arguments}));
+    }
+  }
+  return {};
+}
+
+}  // namespace heddle::device

@@ -1,0 +1,30 @@
+// Addressing and filtering, as a GPU's texture unit does them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "device/memory/texture.h"
+
+namespace heddle::device {
+
+/// Four floats or four integers, by their bits.
+using Texel = std::array<uint32_t, 4>;
+
+struct TexturePlace {
+  uint32_t dimensions = 1;
+  std::array<float, 3> coordinates = {};
+  std::array<int32_t, 3> offsets = {};
+  int32_t slice = 0;  ///< The layer or face, which the texture must have.
+};
+
+/// The texel at whole coordinates, which are the place's offsets.
+Texel fetchTexel(const Texture& texture, const TexturePlace& place);
+
+/// `level` is the level of detail, before the texture's bias and bounds.
+Texel sample(const Texture& texture, const TexturePlace& place, float level);
+
+/// One component of each of the four texels that a linear filter would mix.
+Texel gather(const Texture& texture, const TexturePlace& place, uint32_t component);
+
+}  // namespace heddle::device

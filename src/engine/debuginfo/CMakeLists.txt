@@ -1,0 +1,2 @@
+heddle_library(debuginfo USES heddle_thread heddle_ptx)
+set_target_properties(heddle_debuginfo PROPERTIES UNITY_BUILD ON)

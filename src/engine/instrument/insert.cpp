@@ -1,0 +1,274 @@
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+
+#include <optional>
+
+#include "engine/ir/probe_op.h"
+#include "engine/instrument/passes.h"
+#include "engine/instrument/provenance.h"
+#include "engine/ir/walk.h"
+
+namespace heddle::ir {
+namespace {
+
+using abi::ProbeKind;
+
+bool releases(const Operation& operation) {
+  return operation.is(Op::Fence) || (operation.accessesMemory() && operation.access().order >= Order::Release);
+}
+
+/// Whether two values are computed in the same way. The literal image repeats what the source repeats.
+bool areAlike(const llvm::Value* left, const llvm::Value* right, unsigned depth = 10) {
+  if (left == right) return true;
+  const auto* first = llvm::dyn_cast<llvm::Instruction>(left);
+  const auto* second = llvm::dyn_cast<llvm::Instruction>(right);
+  if (first == nullptr || second == nullptr || depth == 0 || llvm::isa<llvm::PHINode>(first)) return false;
+  return first->isSameOperationAs(second) &&
+         llvm::all_of(llvm::zip(first->operands(), second->operands()),
+                      [&](const auto& pair) { return areAlike(std::get<0>(pair), std::get<1>(pair), depth - 1); });
+}
+
+/// After these, a stale guess of the old value does no harm. After an addition it would.
+bool checksForItself(const Operation& atomic) {
+  const AtomicKind kind = atomic.access().atomic;
+  return kind <= AtomicKind::MaxUnsigned && kind != AtomicKind::Add && kind != AtomicKind::Xor;
+}
+
+llvm::Value* digestOfStored(Builder& ir, const Operation& store) {
+  llvm::Value* digest = ir.getInt32(0);
+  const unsigned bits = store.elementType()->getScalarSizeInBits();
+  for (const auto& [index, element] : llvm::enumerate(store.operands(1))) {
+    llvm::Value* value = ir.CreateBitCast(element, ir.getIntNTy(bits));
+    if (bits == 64) value = ir.CreateXor(value, ir.CreateLShr(value, 32));
+    digest = ir.CreateXor(ir.CreateShl(ir.CreateZExtOrTrunc(value, ir.getInt32Ty()), index * bits % 32), digest);
+  }
+  return digest;
+}
+
+/// The bytes that a store wrote, or that any other access found, in 64-bit words.
+std::vector<llvm::Value*> wordsMoved(Builder& ir, const Operation& access) {
+  const unsigned bits = access.elementType()->getScalarSizeInBits();
+  std::vector<llvm::Value*> words;
+  for (unsigned index = 0; bits <= 64 && index * bits < 8 * access.bytes(); ++index) {
+    llvm::Value* element = access.is(Op::Store) ? access.operand(1 + index) : access.call();
+    if (element->getType()->isStructTy()) element = ir.CreateExtractValue(element, index);
+    element = ir.CreateZExt(ir.CreateBitCast(element, ir.getIntNTy(bits)), ir.getInt64Ty());
+    if (index * bits % 64 == 0) words.push_back(ir.getInt64(0));
+    words.back() = ir.CreateOr(ir.CreateShl(element, index * bits % 64), words.back());
+  }
+  return words;
+}
+
+/// Where a probe goes that follows the operation.
+llvm::Instruction* after(const Operation& operation) {
+  llvm::Instruction* next = operation.call()->getNextNode();
+  while (llvm::isa<llvm::ExtractValueInst>(next)) next = next->getNextNode();
+  return next;
+}
+
+struct ModuleFacts {
+  bool hasReleases = false;
+  bool hasCalls = false;
+};
+
+class Inserter {
+ public:
+  Inserter(llvm::Function& function, uint32_t families, ModuleFacts facts, SiteTable& table)
+      : function_(function), families_(families), facts_(facts), table_(table), ir_(function.getContext()) {}
+
+  void run() {
+    const std::vector<Operation> operations = operationsOf(function_);
+    if (wants(abi::kProbeChecks) || wants(abi::kProbeValues)) analyse(operations);
+    for (const Operation& operation : operations) {
+      ir_.SetInsertPoint(operation.call());
+      if (operation.is(Op::Probe)) {
+        takeMark(operation);
+      } else if (operation.accessesMemory()) {
+        probeAccess(operation);
+      } else if (operation.is(Op::Sync)) {
+        probeSync(operation);
+      } else if (operation.is(Op::Service) && wants(abi::kProbeChecks)) {
+        probeHeap(operation);
+      } else if (operation.is(Op::Fence) && wants(abi::kProbeChecks)) {
+        add(accessSite(ProbeKind::Fence, operation), operation, {});
+      }
+    }
+    probeAbsentLanes(function_, shuffles_, table_);
+    if (wants(abi::kProbeChecks)) yieldInPlainSpins(function_, table_);
+  }
+
+ private:
+  bool wants(abi::ProbeFamily family) const { return (families_ & family) != 0; }
+
+  void analyse(const std::vector<Operation>& operations) {
+    provenance_.emplace(function_, table_);
+    if (!facts_.hasCalls) quiet_ = quietLoads(function_, *provenance_);
+    const llvm::DominatorTree dominators(function_);
+    for (const Operation& atomic : operations) {
+      if (!atomic.is(Op::Atomic) || !checksForItself(atomic)) continue;
+      for (const Operation& load : operations) {
+        if (load.is(Op::Load) && areAlike(load.operand(0), atomic.operand(0)) &&
+            dominators.dominates(load.call(), atomic.call())) {
+          guesses_.insert(load.call());
+        }
+      }
+    }
+  }
+
+  uint32_t add(abi::ProbeSite site, const Operation& at, const ProbeOp& probe) {
+    site.instruction = instruction_;
+    const uint32_t index = table_.add(site, *at.call());
+    probe.write(ir_, index);
+    return index;
+  }
+
+  void addAfter(const abi::ProbeSite& site, const Operation& at, const ProbeOp& probe) {
+    ir_.SetInsertPoint(after(at));
+    ir_.SetCurrentDebugLocation(at.call()->getDebugLoc());
+    add(site, at, probe);
+  }
+
+  /// Blocks stand in the order of the text, so the last mark is that of the instruction at hand.
+  void takeMark(const Operation& mark) {
+    instruction_ = llvm::cast<llvm::ConstantInt>(mark.operand(0))->getZExtValue();
+    if (mark.operand(1) == ir_.getTrue()) add(siteOf(ProbeKind::Reach), mark, {});
+    replace(mark, nullptr);
+  }
+
+  static abi::ProbeSite accessSite(ProbeKind kind, const Operation& operation) {
+    const Access access = operation.access();
+    abi::ProbeSite site = siteOf(kind);
+    site.order = static_cast<abi::Order>(access.order);
+    site.scope = static_cast<abi::Scope>(access.scope);
+    if (kind == ProbeKind::Fence) return site;
+    site.space = access.space;
+    site.bytes = operation.bytes();
+    return site;
+  }
+
+  void probeAccess(const Operation& access) {
+    const abi::Space space = access.access().space;
+    if (!wants(abi::kProbeAccesses) || space == abi::Space::Parameter) return;
+    const ProbeKind kind = access.is(Op::Load)    ? ProbeKind::Load
+                           : access.is(Op::Store) ? ProbeKind::Store
+                                                  : ProbeKind::Atomic;
+    abi::ProbeSite site = accessSite(kind, access);
+    ProbeOp probe = {.value = access.operand(0)};
+    if (wants(abi::kProbeValues)) return probeWithValues(site, access);
+    if (!wants(abi::kProbeChecks)) return void(add(site, access, probe));
+
+    site.object = provenance_->objectOf(access);
+    if (space == abi::Space::Local) return probeLocalAccess(site, access);
+    if (quiet_.contains(access.call())) site.flags |= abi::ProbeSite::kQuiet;
+    if (guesses_.contains(access.call())) site.flags |= abi::ProbeSite::kFeedsAtomic;
+    if (access.call()->use_empty()) site.flags |= abi::ProbeSite::kUnused;
+    if (kind == ProbeKind::Atomic && access.access().atomic == AtomicKind::Exchange)
+      site.flags |= abi::ProbeSite::kOverwrites;
+    if (kind == ProbeKind::Store) probe.stored = digestOfStored(ir_, access);
+    const bool isPlainLoad = kind == ProbeKind::Load && site.order == abi::Order::Weak;
+    if (isPlainLoad && (space != abi::Space::Shared || quiet_.contains(access.call()))) {
+      probe.range = site.range = table_.rangeFor(site.object);
+      probe.bytes = site.bytes;
+      if (space == abi::Space::Shared && site.object != abi::kNoIndex) {
+        const abi::ProbeObject& object = table_.object(site.object);
+        probe.strays = strays(access, ir_.CreateSub(access.operand(0), ir_.getInt32(object.start)), object.bytes);
+        probe.objectBytes = object.bytes;
+      }
+    }
+    add(site, access, probe);
+
+    if (!facts_.hasReleases || kind == ProbeKind::Store || isPlainLoad || access.call()->use_empty()) return;
+    site.kind = ProbeKind::Acquire;
+    addAfter(site, access, {.value = access.operand(0)});
+  }
+
+  void probeWithValues(abi::ProbeSite site, const Operation& access) {
+    if (site.space == abi::Space::Local) return;
+    site.object = provenance_->objectOf(access);
+    add(site, access, {.value = access.operand(0)});
+    ir_.SetInsertPoint(after(access));
+    site.kind = ProbeKind::Value;
+    for (llvm::Value* word : wordsMoved(ir_, access)) add(site, access, {.value = word});
+  }
+
+  /// Whether the access, at `offset` in an object of that size, is outside it or misaligned.
+  llvm::Value* strays(const Operation& access, llvm::Value* offset, uint32_t bytes) {
+    llvm::Value* isOutside = ir_.CreateICmpUGE(offset, ir_.getInt32(bytes - std::min(bytes, access.bytes() - 1)));
+    return ir_.CreateOr(isOutside, ir_.CreateIsNotNull(ir_.CreateAnd(access.operand(0), access.bytes() - 1)));
+  }
+
+  void probeLocalAccess(const abi::ProbeSite& site, const Operation& access) {
+    if (site.object == abi::kNoIndex) return;
+    const Operation& object = provenance_->localFor(site.object);
+    const uint32_t bytes = table_.object(site.object).bytes;
+    llvm::Value* start = create(ir_, Op::Local, object.detail(), ir_.getInt32Ty(), object.operands());
+    llvm::Value* offset = ir_.CreateSub(access.operand(0), start);
+    add(site, access, {.value = offset, .condition = strays(access, offset, bytes)});
+  }
+
+  void probeHeap(const Operation& operation) {
+    const auto service = operation.detailAs<abi::Service>();
+    if (service == abi::Service::Free) add(siteOf(ProbeKind::Free), operation, {.value = operation.operand(0)});
+    if (service != abi::Service::Malloc) return;
+    ir_.SetInsertPoint(operation.call()->getNextNode());
+    llvm::Value* address = ir_.CreateExtractValue(operation.call(), 0);
+    llvm::Value* bytes = llvm::IRBuilder<>(operation.call()).CreateTrunc(operation.operand(0), ir_.getInt32Ty());
+    addAfter(siteOf(ProbeKind::Malloc), operation, {.value = address, .stored = bytes});
+  }
+
+  void probeSync(const Operation& operation) {
+    const auto sync = operation.detailAs<abi::Sync>();
+    const auto site = [&](ProbeKind kind) {
+      abi::ProbeSite made = siteOf(kind);
+      made.sync = static_cast<uint16_t>(sync);
+      return made;
+    };
+    if (abi::isBarrier(sync) && wants(abi::kProbeBarriers)) {
+      ProbeOp probe;
+      // The second operand counts the threads, and is 0 for all.
+      if (sync >= abi::Sync::NamedBarrier)
+        probe.value = ir_.CreateOr(operation.operand(0), ir_.CreateShl(operation.operand(1), 8));
+      const bool isFiltered = wants(abi::kProbeChecks) && sync < abi::Sync::NamedBarrier;
+      if (isFiltered) probe.filter = ProbeOp::Filter::Arrival;
+      add(site(ProbeKind::Arrive), operation, probe);
+      if (isFiltered) probe.filter = ProbeOp::Filter::Departure;
+      if (wants(abi::kProbeChecks) && sync != abi::Sync::NamedArrive)
+        addAfter(site(ProbeKind::Depart), operation, probe);
+    } else if (abi::isCollective(sync) && wants(abi::kProbeChecks)) {
+      const uint32_t index =
+          add(site(ProbeKind::Collective), operation, {.value = operation.operand(0), .filter = ProbeOp::Filter::Mask});
+      if (sync == abi::Sync::Shuffle) shuffles_[operation.call()] = index;
+      if (sync == abi::Sync::Warp) addAfter(site(ProbeKind::WarpSynced), operation, {.value = operation.operand(0)});
+    }
+  }
+
+  llvm::Function& function_;
+  uint32_t families_;
+  ModuleFacts facts_;
+  SiteTable& table_;
+  llvm::IRBuilder<> ir_;
+  uint32_t instruction_ = 0;
+  std::optional<Provenance> provenance_;
+  llvm::DenseSet<const llvm::Instruction*> quiet_;
+  llvm::DenseSet<const llvm::Instruction*> guesses_;
+  llvm::DenseMap<llvm::Instruction*, uint32_t> shuffles_;
+};
+
+}  // namespace
+
+void insertProbes(const ThreadKernel& kernel) {
+  llvm::Module& module = *kernel.function->getParent();
+  std::vector<llvm::Function*> functions;
+  ModuleFacts facts;
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    functions.push_back(&function);
+    facts.hasReleases |= llvm::any_of(operationsOf(function), releases);
+  }
+  facts.hasCalls = functions.size() > 1;
+  SiteTable table(kernel);
+  for (llvm::Function* function : functions) Inserter(*function, kernel.probes, facts, table).run();
+  table.define(module);
+}
+
+}  // namespace heddle::ir

@@ -1,0 +1,57 @@
+// Op::Probe, which tells a tool that a thread has come to a site. See abi/probe.h.
+#pragma once
+
+#include "abi/probe.h"
+#include "engine/ir/ops.h"
+
+namespace heddle::ir {
+
+/// The detail is the site. A tier may leave out the calls that `range` and `filter` allow it to.
+struct ProbeOp {
+  enum class Filter : uint8_t {
+    None,
+    Mask,       ///< Lanes whose value is just the lanes that are here need not be told of.
+    Arrival,    ///< See abi::ProbeSink::barrier.
+    Departure,  ///< See abi::ProbeSink::arrived.
+  };
+
+  llvm::Value* value = nullptr;      ///< An i32 or an i64. Null stands for 0.
+  llvm::Value* condition = nullptr;  ///< The threads that are to be told of. Null stands for all.
+  llvm::Value* stored = nullptr;     ///< An i32, or null.
+  uint32_t range = abi::kNoIndex;
+  uint32_t bytes = 0;  ///< Of the access, if there is a range.
+  Filter filter = Filter::None;
+  /// Where this folds to false, the access lies within a range that has `objectBytes` bytes. Null stands for true.
+  llvm::Value* strays = nullptr;
+  uint32_t objectBytes = 0;
+
+  void write(Builder& ir, uint32_t site) const {
+    const auto orTrue = [&](llvm::Value* test) { return test != nullptr ? test : ir.getTrue(); };
+    Values operands = {
+        value != nullptr ? value : ir.getInt32(0),  orTrue(condition), ir.getInt32(range),      ir.getInt32(bytes),
+        ir.getInt32(static_cast<uint32_t>(filter)), orTrue(strays),    ir.getInt32(objectBytes)};
+    if (stored != nullptr) operands.push_back(stored);
+    create(ir, Op::Probe, site, ir.getVoidTy(), operands);
+  }
+
+  static ProbeOp read(const Operation& probe) {
+    const auto constant = [&](unsigned at) {
+      return static_cast<uint32_t>(llvm::cast<llvm::ConstantInt>(probe.operand(at))->getZExtValue());
+    };
+    return {.value = probe.operand(0),
+            .condition = probe.operand(1),
+            .stored = probe.operandCount() > 7 ? probe.operand(7) : nullptr,
+            .range = constant(2),
+            .bytes = constant(3),
+            .filter = static_cast<Filter>(constant(4)),
+            .strays = probe.operand(5),
+            .objectBytes = constant(6)};
+  }
+};
+
+/// Lift's note that the PTX instruction at this offset of the text begins here. `insertProbes` takes them all out.
+inline void markInstruction(Builder& ir, uint32_t offset, bool startsBlock) {
+  create(ir, Op::Probe, abi::kNoIndex, ir.getVoidTy(), {ir.getInt32(offset), ir.getInt1(startsBlock)});
+}
+
+}  // namespace heddle::ir

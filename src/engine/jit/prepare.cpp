@@ -1,0 +1,75 @@
+#include "engine/jit/prepare.h"
+
+#include "engine/ir/inline_calls.h"
+#include "engine/ir/local_layout.h"
+#include "engine/instrument/passes.h"
+#include "engine/ir/resolve_spaces.h"
+#include "engine/ir/walk.h"
+
+namespace heddle::ir {
+namespace {
+
+llvm::Value* constantFor(const Operation& operation, uint32_t value) {
+  return llvm::ConstantInt::get(operation.call()->getType(), value);
+}
+
+std::optional<uint32_t> valueInBlock(Special which, abi::Extent block) {
+  if (which == Special::BlockSizeX) return block.x;
+  if (which == Special::BlockSizeY) return block.y;
+  if (which == Special::BlockSizeZ) return block.z;
+  if ((which == Special::ThreadX && block.x == 1) || (which == Special::ThreadY && block.y == 1) ||
+      (which == Special::ThreadZ && block.z == 1)) {
+    return 0;
+  }
+  return std::nullopt;
+}
+
+void foldBlockSize(llvm::Module& module, abi::Extent block) {
+  for (llvm::Function& function : module) {
+    for (const Operation& operation : operationsOf(function)) {
+      if (!operation.is(Op::Special)) continue;
+      if (const auto value = valueInBlock(operation.detailAs<Special>(), block)) {
+        replace(operation, constantFor(operation, *value));
+      }
+    }
+  }
+}
+
+void placeObjects(ThreadKernel& kernel) {
+  LocalLayout locals;
+  for (llvm::Function& function : *kernel.function->getParent()) {
+    for (const Operation& operation : operationsOf(function)) {
+      if (operation.is(Op::Shared)) {
+        replace(operation, operation.operand(0));
+      } else if (operation.is(Op::Local) && &function == kernel.function) {
+        replace(operation, constantFor(operation, locals.offsetOf(operation)));
+      }
+    }
+  }
+  // The checker's kernels outlive a small overrun of their last object, and so show their other bugs too.
+  constexpr uint32_t kCheckedSlackBytes = 64;
+  const bool hasSlack = (kernel.probes & abi::kProbeChecks) != 0 && locals.bytes() != 0;
+  kernel.localBytes = locals.bytes() + (hasSlack ? kCheckedSlackBytes : 0);
+}
+
+}  // namespace
+
+void prepare(ThreadKernel& kernel, const Stages& stages) {
+  llvm::Module& module = *kernel.function->getParent();
+  stages.run("inline", module, [&] { kernel.isDebugged ? tidyCalls(module) : inlineCalls(*kernel.function); });
+  if (kernel.probes != 0) {
+    // Each access of the PTX still stands, and Shared and Local still name their objects.
+    if ((kernel.probes & abi::kProbeChecks) != 0 && !kernel.keepsLocals) {
+      stages.optimise("promote-locals", module, [&] { promoteLocals(*kernel.function); });
+    }
+    stages.run("resolve-spaces", module, [&] { resolveSpaces(module); });
+    stages.run("insert-probes", module, [&] { insertProbes(kernel); });
+  }
+  if (kernel.block) stages.run("fold-block-size", module, [&] { foldBlockSize(module, *kernel.block); });
+  stages.run("place-objects", module, [&] { placeObjects(kernel); });
+  stages.run("resolve-spaces", module, [&] { resolveSpaces(module); });
+  stages.run("tidy", module,
+             [&] { runLlvmPasses(module, kernel.isDebugged ? "function(dce)" : "function(early-cse,dce)"); });
+}
+
+}  // namespace heddle::ir

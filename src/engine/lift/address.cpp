@@ -1,0 +1,100 @@
+// Addresses, and the instructions that convert and test them.
+#include "engine/lift/address.h"
+
+#include "engine/lift/families.h"
+
+namespace heddle::lift {
+namespace {
+
+using abi::Space;
+
+/// The windowed space that a name's address is an offset into, if there is one.
+std::optional<Space> windowOf(Lifter& lifter, const Operand& operand) {
+  if (operand.is(Operand::Kind::Parameter)) return lifter.parameters().space();
+  if (!operand.is(Operand::Kind::Variable)) return std::nullopt;
+  const ptx::Variable& variable = lifter.program().module.variables[operand.index];
+  if (variable.isInDeviceMemory()) return std::nullopt;
+  return variable.space == ptx::StateSpace::Shared ? Space::Shared : Space::Local;
+}
+
+Value toGeneric(Address address) {
+  if (!abi::isWindowed(address.space)) return address.value;
+  return address.value.with(ir::toGeneric(address.value.builder(), address.space, address.value.get()));
+}
+
+Value isInWindow(Value generic, Space space) { return equal(generic >> 32, abi::windowBase(space) >> 32); }
+
+/// Constant variables lie among global memory.
+Value isInConstantVariable(Lifter& lifter, Value generic) {
+  Value inside = lifter.integer(1, 0);
+  for (const auto& [index, variable] : llvm::enumerate(lifter.program().module.variables)) {
+    if (variable.space != ptx::StateSpace::Constant || variable.linkage == ptx::Linkage::Extern) continue;
+    inside = inside | (generic - lifter.wrap(ir::variable(lifter.builder(), index)) < variable.bytes);
+  }
+  return inside;
+}
+
+}  // namespace
+
+Space takeSpace(Lifter& lifter, const Instruction& inst) {
+  const Space spaces[] = {Space::Global, Space::Constant, Space::Shared, Space::Local, lifter.parameters().space()};
+  const std::optional<size_t> choice = inst.take({"global", "const", "shared", "local", "param"});
+  return choice ? spaces[*choice] : Space::Generic;
+}
+
+ir::Access takeOrdering(const Instruction& inst, ir::Order order, ir::Scope scope) {
+  constexpr ir::Scope kScopes[] = {ir::Scope::Block, ir::Scope::Block, ir::Scope::Device, ir::Scope::Device,
+                                   ir::Scope::System};
+  inst.take({"mmio"});
+  if (const auto choice = inst.take({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "sc"})) {
+    order = static_cast<ir::Order>(*choice);
+  }
+  if (const auto choice = inst.take({"cta", "cluster", "gpu", "gl", "sys"})) scope = kScopes[*choice];
+  return {.order = order, .scope = scope};
+}
+
+Address readAddress(Lifter& lifter, const Operand& operand, Space space) {
+  const Operand& base = operand.is(Operand::Kind::Address) ? operand.elements.front() : operand;
+  if (abi::isWindowed(space)) return {space, lifter.read(base, Type::B32)};
+  if (const std::optional<Space> window = windowOf(lifter, base)) return {*window, lifter.read(base, Type::B32)};
+  return {space, lifter.read(base, Type::B64)};
+}
+
+Values load(Address address, llvm::Type* element, unsigned count, ir::Access access) {
+  access.space = address.space;
+  Values elements;
+  for (llvm::Value* loaded : ir::load(address.value.builder(), access, address.value.get(), element, count)) {
+    elements.push_back(address.value.with(loaded));
+  }
+  return elements;
+}
+
+void store(Address address, llvm::ArrayRef<Value> elements, ir::Access access) {
+  if (address.space == Space::Parameter || address.space == Space::Constant) fail("this memory cannot be written");
+  access.space = address.space;
+  ir::store(address.value.builder(), access, address.value.get(), unwrap(elements));
+}
+
+Value atomic(Address address, llvm::ArrayRef<Value> operands, ir::Access access) {
+  if (address.space == Space::Parameter || address.space == Space::Constant) fail("this memory cannot be written");
+  access.space = address.space;
+  return address.value.with(ir::atomic(address.value.builder(), access, address.value.get(), unwrap(operands)));
+}
+
+void liftConvertAddress(Lifter& lifter, const Instruction& inst) {
+  const Space space = takeSpace(lifter, inst);
+  const Address address = readAddress(lifter, inst.operand(1), space);
+  lifter.define(inst, inst.has("to") ? address.value : toGeneric(address));
+}
+
+/// A kernel's parameters count as global memory too.
+void liftTestSpace(Lifter& lifter, const Instruction& inst) {
+  const Space space = inst.has("param") ? Space::Parameter : takeSpace(lifter, inst);
+  const Value generic = toGeneric(readAddress(lifter, inst.operand(1), Space::Generic));
+  if (abi::isWindowed(space)) return lifter.write(inst.operand(0), isInWindow(generic, space));
+  const Value isConstant = isInConstantVariable(lifter, generic);
+  if (space == Space::Constant) return lifter.write(inst.operand(0), isConstant);
+  lifter.write(inst.operand(0), ~(isInWindow(generic, Space::Shared) | isInWindow(generic, Space::Local) | isConstant));
+}
+
+}  // namespace heddle::lift

@@ -1,0 +1,1 @@
+heddle_library(target USES heddle_support heddle_llvm)

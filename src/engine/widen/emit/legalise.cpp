@@ -1,0 +1,156 @@
+#include "engine/widen/emit/legalise.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
+
+#include <cmath>
+
+namespace heddle::widen {
+namespace {
+
+using llvm::Instruction;
+using llvm::Value;
+
+/// Applies `operation` to each run of `count` lanes, and joins the results.
+Value* byRegisters(Group& group, Value* vector, unsigned count, llvm::function_ref<Value*(Value*)> operation) {
+  ir::Values parts;
+  for (unsigned first = 0; first < group.width(); first += count) {
+    parts.push_back(operation(group.ir().CreateShuffleVector(vector, llvm::createSequentialMask(first, count, 0))));
+  }
+  return parts.size() == 1 ? parts.front() : llvm::concatenateVectors(group.ir(), parts);
+}
+
+/// Exact for operands below 2^52.
+Value* quotientByDoubles(Group& group, Value* dividend, Value* divisor, bool isSigned) {
+  llvm::IRBuilder<>& ir = group.ir();
+  const auto toDouble = [&](Value* value) {
+    llvm::Type* type = value->getType()->getWithNewType(ir.getDoubleTy());
+    return isSigned ? ir.CreateSIToFP(value, type) : ir.CreateUIToFP(value, type);
+  };
+  Value* quotient = nullptr;
+  if (divisor->getType()->isVectorTy()) {
+    quotient = ir.CreateFDiv(toDouble(dividend), toDouble(divisor));
+  } else {
+    // A 32-bit quotient is at least 2^-32 of itself below the next integer, so a reciprocal may err upwards by 2^-44.
+    Value* reciprocal = ir.CreateFDiv(llvm::ConstantFP::get(ir.getDoubleTy(), 1 + 0x1p-44), toDouble(divisor));
+    quotient = ir.CreateFMul(toDouble(dividend), group.splat(reciprocal));
+  }
+  return ir.CreateFreeze(isSigned ? ir.CreateFPToSI(quotient, dividend->getType())
+                                  : ir.CreateFPToUI(quotient, dividend->getType()));
+}
+
+Value* divideOneByOne(Group& group, Instruction::BinaryOps opcode, Value* dividend, Value* divisor) {
+  llvm::Type* type = dividend->getType()->getScalarType();
+  Value* results = group.spill(dividend);
+  Value* divisors = group.spill(divisor);
+  group.forEachLane([&](Value* lane) {
+    group.storeLane(
+        group.ir().CreateBinOp(opcode, group.loadLane(type, results, lane), group.loadLane(type, divisors, lane)),
+        results, lane);
+  });
+  return group.ir().CreateAlignedLoad(dividend->getType(), results, llvm::Align(64));
+}
+
+Value* permuteByRegisters(Group& group, Value* values, Value* sources) {
+  llvm::IRBuilder<>& ir = group.ir();
+  const unsigned count = group.cpu().registerLanes();
+  const auto part = [&](unsigned index) {
+    return ir.CreateShuffleVector(values, llvm::createSequentialMask(index * count, count, 0));
+  };
+  return byRegisters(group, sources, count, [&](Value* indices) {
+    if (group.cpu().hasAvx512) {
+      return static_cast<Value*>(
+          ir.CreateIntrinsic(llvm::Intrinsic::x86_avx512_vpermi2var_d_512, {}, {part(0), indices, part(1)}));
+    }
+    const auto from = [&](unsigned index) {
+      return ir.CreateIntrinsic(llvm::Intrinsic::x86_avx2_permd, {}, {part(index), indices});
+    };
+    const auto has = [&](unsigned bit) { return ir.CreateIsNotNull(ir.CreateAnd(indices, bit)); };
+    return ir.CreateSelect(has(16), ir.CreateSelect(has(8), from(3), from(2)),
+                           ir.CreateSelect(has(8), from(1), from(0)));
+  });
+}
+
+}  // namespace
+
+Value* divideLanes(Group& group, Instruction::BinaryOps opcode, Value* dividend, Value* divisor) {
+  llvm::IRBuilder<>& ir = group.ir();
+  const unsigned bits = dividend->getType()->getScalarSizeInBits();
+  const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+  Value* divisors = divisor->getType()->isVectorTy() ? divisor : group.splat(divisor);
+  if (const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(divisor);
+      constant != nullptr && !constant->isZero() && !constant->isMinusOne() &&
+      (bits <= 32 || constant->getValue().isPowerOf2())) {
+    return ir.CreateBinOp(opcode, dividend, divisors);
+  }
+  const auto finish = [&](Value* quotient) {
+    const bool wantsQuotient = opcode == Instruction::SDiv || opcode == Instruction::UDiv;
+    return wantsQuotient ? quotient : ir.CreateSub(dividend, ir.CreateMul(quotient, divisors));
+  };
+  if (bits <= 32) return finish(quotientByDoubles(group, dividend, divisor, isSigned));
+
+  Value* limit = llvm::ConstantInt::get(dividend->getType(), uint64_t{1} << 31);
+  const auto narrow = [&](Value* value) { return ir.CreateTrunc(value, value->getType()->getWithNewBitWidth(32)); };
+  return group.choose(
+      group.allActive(ir.CreateICmpULT(ir.CreateOr(dividend, divisors), limit)), Odds::Even,
+      [&] {
+        return ir::Values{finish(
+            ir.CreateZExt(quotientByDoubles(group, narrow(dividend), narrow(divisor), true), dividend->getType()))};
+      },
+      [&] { return ir::Values{divideOneByOne(group, opcode, dividend, divisors)}; })[0];
+}
+
+Value* convertSaturating(Group& group, Value* values, llvm::Type* integer, bool isSigned) {
+  llvm::IRBuilder<>& ir = group.ir();
+  if (values->getType()->getScalarSizeInBits() < 32) values = ir.CreateFPExt(values, group.vectorOf(ir.getFloatTy()));
+  llvm::Type* type = group.vectorOf(integer);
+  const int bits = integer->getIntegerBitWidth();
+  const auto real = [&](double value) { return llvm::ConstantFP::get(values->getType(), value); };
+  const double bound = std::ldexp(1.0, isSigned ? bits - 1 : bits);
+  Value* result = ir.CreateFreeze(isSigned ? ir.CreateFPToSI(values, type) : ir.CreateFPToUI(values, type));
+  const llvm::APInt most = isSigned ? llvm::APInt::getSignedMaxValue(bits) : llvm::APInt::getMaxValue(bits);
+  result = ir.CreateSelect(ir.CreateFCmpOGE(values, real(bound)), llvm::ConstantInt::get(type, most), result);
+  if (isSigned)
+    result = ir.CreateSelect(ir.CreateFCmpOLT(values, real(-bound)), llvm::ConstantInt::get(type, ~most), result);
+  Value* givesZero = isSigned ? ir.CreateFCmpUNO(values, values) : ir.CreateFCmpULT(values, real(0));
+  return ir.CreateSelect(givesZero, llvm::Constant::getNullValue(type), result);
+}
+
+Value* inverseSquareRoot(Group& group, Value* value) {
+  llvm::IRBuilder<>& ir = group.ir();
+  const auto real = [&](double number) { return llvm::ConstantFP::get(value->getType(), number); };
+  if (!value->getType()->isVectorTy() || !value->getType()->getScalarType()->isFloatTy() || !group.cpu().hasAvx512 ||
+      group.width() < 16) {
+    return ir.CreateFDiv(real(1), ir.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, value));
+  }
+  Value* estimate = byRegisters(group, value, 16, [&](Value* part) {
+    return ir.CreateIntrinsic(llvm::Intrinsic::x86_avx512_rsqrt14_ps_512, {}, {part, part, ir.getInt16(0xffff)});
+  });
+  const auto fma = [&](Value* a, Value* b, Value* c) {
+    return ir.CreateIntrinsic(llvm::Intrinsic::fma, {value->getType()}, {a, b, c});
+  };
+  // One step of Newton's method. For a zero or an infinity the error is NaN; then any finite one keeps the estimate.
+  Value* error = fma(ir.CreateFNeg(ir.CreateFMul(value, estimate)), ir.CreateFMul(estimate, real(0.5)), real(0.5));
+  error = ir.CreateSelect(ir.CreateFCmpOLT(error, real(0.5)), error, real(0.5));
+  return fma(estimate, error, estimate);
+}
+
+Value* permute(Group& group, Value* values, Value* sources) {
+  llvm::IRBuilder<>& ir = group.ir();
+  sources = ir.CreateAnd(sources, abi::kWarpSize - 1);
+  if (const auto* known = llvm::dyn_cast<llvm::ConstantDataVector>(sources)) {
+    llvm::SmallVector<int, abi::kWarpSize> order;
+    for (unsigned lane = 0; lane < abi::kWarpSize; ++lane) order.push_back(known->getElementAsInteger(lane));
+    return ir.CreateShuffleVector(values, order);
+  }
+  if (group.cpu().hasAvx2) return permuteByRegisters(group, values, sources);
+  Value* from = group.spill(values);
+  Value* results = group.spill(sources);
+  llvm::Type* word = ir.getInt32Ty();
+  group.forEachLane([&](Value* lane) {
+    group.storeLane(group.loadLane(word, from, group.loadLane(word, results, lane)), results, lane);
+  });
+  return ir.CreateAlignedLoad(values->getType(), results, llvm::Align(64));
+}
+
+}  // namespace heddle::widen

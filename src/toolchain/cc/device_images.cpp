@@ -1,0 +1,66 @@
+#include "toolchain/cc/device_images.h"
+
+#include <fmt/core.h>
+
+#include <list>
+
+#include "toolchain/cc/tools.h"
+#include "support/files.h"
+
+namespace heddle::compiler {
+namespace {
+
+/// Machine code only saves the driver some time, so when ptxas declines (as it does old architectures) the PTX serves.
+bool assemble(Session& session, Architecture architecture, const std::string& text, const std::string& output) {
+  const Options& options = session.options();
+  const std::optional<std::filesystem::path> assembler = findOnPath("ptxas");
+  if (!assembler || !options.realArchitectures.contains(architecture)) return false;
+  Command command = {*assembler, "-arch=" + architecture.name(), text, "-o", output};
+  if (!options.math.fuseMultiplyAdd) command.emplace_back("--fmad=false");
+  append(command, options.assemblerFlags);
+  session.announce(shellText(command));
+  if (options.dryRun) return true;
+  const Result<ProcessResult> result = runProcess(command);
+  if (result && (options.verbose || !options.assemblerFlags.empty())) session.print(result->out + result->err);
+  return result && result->succeeded();
+}
+
+}  // namespace
+
+std::string stagePath(const std::string& stem, Architecture architecture, std::string_view extension) {
+  return fmt::format("{}.compute_{}{}{}", stem, architecture.number, architecture.specific ? "a" : "", extension);
+}
+
+Result<std::vector<ImageFile>> lowerImages(Session& session, const std::string& stem, Architecture architecture,
+                                           const std::string& bitcode) {
+  const std::string text = stagePath(stem, architecture, ".ptx");
+  const std::string machineCode = stagePath(stem, architecture, ".cubin");
+  HEDDLE_TRY(session.run({lowerProgram(), "fast", text, bitcode}));
+  std::vector<ImageFile> files = {{ptx::ImageKind::Ptx, architecture, text},
+                                  {ptx::ImageKind::Literal, architecture, bitcode}};
+  if (assemble(session, architecture, text, machineCode)) {
+    files.push_back({ptx::ImageKind::MachineCode, architecture, machineCode});
+  }
+  return files;
+}
+
+Status packImages(Session& session, const std::vector<ImageFile>& files, const std::string& output,
+                  const std::string& unit) {
+  std::string stage = "# heddle packs " + shellText({output}) + " from";
+  for (const ImageFile& file : files) stage += " " + shellText({file.path});
+  // CMake reads the default architecture from these words.
+  session.announce(fmt::format("{} for -arch compute_{}", stage, files.front().architecture.number));
+  if (session.options().dryRun) return {};
+  std::list<std::string> contents;
+  std::vector<ptx::Image> images;
+  for (const ImageFile& file : files) {
+    const Result<std::string> bytes = readFile(file.path);
+    HEDDLE_TRY(bytes);
+    contents.push_back(file.kind == ptx::ImageKind::Relocatable ? unit + *bytes : *bytes);
+    images.push_back({file.kind, file.architecture.number, contents.back()});
+    images.back().isSpecific = file.architecture.specific;
+  }
+  return writeFile(output, ptx::writeFatBinary(images));
+}
+
+}  // namespace heddle::compiler

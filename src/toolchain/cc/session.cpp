@@ -1,0 +1,49 @@
+#include "toolchain/cc/session.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace heddle::compiler {
+
+Log Log::standardError() {
+  return {[](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); },
+          isatty(STDERR_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr};
+}
+
+std::string Session::newStem(const std::filesystem::path& source) {
+  std::string name = source.stem();
+  for (unsigned number = 2; !stems_.insert(name).second; ++number) {
+    name = fmt::format("{}.{}", source.stem().string(), number);
+  }
+  return workFolder_ / name;
+}
+
+void Session::print(std::string_view text) {
+  const std::scoped_lock lock(printing_);
+  if (!text.empty()) log_.write(text);
+}
+
+void Session::announce(const std::string& stage) {
+  if (options_.verbose || options_.dryRun) print("#$ " + stage + "\n");
+}
+
+Status Session::run(const Command& command) {
+  announce(shellText(command));
+  if (options_.dryRun) return {};
+  const Result<ProcessResult> result = runProcess(command);
+  HEDDLE_TRY(result);
+  return conclude(command, *result);
+}
+
+Status Session::conclude(const Command& command, const ProcessResult& result) {
+  print(result.out + result.err);
+  if (result.succeeded()) return {};
+  const std::string program = std::filesystem::path(command[0]).filename();
+  if (result.signal != 0) return Error{fmt::format("{} was ended by signal {}", program, result.signal)};
+  return Error{fmt::format("{} failed with status {}", program, result.status)};
+}
+
+}  // namespace heddle::compiler

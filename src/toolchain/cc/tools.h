@@ -1,0 +1,36 @@
+// The programs and files that compilation needs.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "toolchain/cc/options.h"
+
+namespace heddle::compiler {
+
+/// The version of CUDA that heddle stands in for.
+inline constexpr unsigned kCudaMajor = 13;
+inline constexpr unsigned kCudaMinor = 0;
+
+std::optional<std::filesystem::path> findOnPath(const std::string& name);
+
+/// A file of the LLVM installation that heddle was built against, such as "bin/clang".
+std::filesystem::path llvmFile(const std::string& relative);
+
+std::filesystem::path pluginFile();
+std::filesystem::path lowerProgram();
+
+/// What compiles C or C++ files, and links: -ccbin's choice, or else GCC as for nvcc, or else clang.
+std::string hostCompiler(const Options& options, Language language);
+
+/// Whether the folder belongs to NVIDIA's toolkit, whose headers and libraries must not be mixed with heddle's.
+bool isInForeignToolkit(const std::filesystem::path& folder);
+
+/// Changes whenever the file does, and costs no reading. Empty for a missing file.
+std::string fileStamp(const std::filesystem::path& file);
+
+/// Changes whenever clang or one of heddle's headers does.
+std::string headersStamp();
+
+}  // namespace heddle::compiler

@@ -1,0 +1,86 @@
+#include <llvm-c/Target.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "toolchain/lower/steps.h"
+#include "toolchain/math_attributes.h"
+#include "support/files.h"
+
+namespace heddle::compiler {
+namespace {
+
+std::string architectureOf(const llvm::Module& module) {
+  llvm::StringRef newest;
+  for (const llvm::Function& function : module) {
+    newest = std::max(newest, function.getFnAttribute("target-cpu").getValueAsString());
+  }
+  return newest.empty() ? "sm_75" : newest.str();
+}
+
+/// The NVPTX target and the optimiser take these from LLVM's command line alone.
+void setTargetSwitches(const llvm::Module& module) {
+  std::vector<const char*> words = {"heddle-lower"};
+  if (hasMathAttribute(module, kApproximateDivision)) {
+    words.push_back(hasMathAttribute(module, kFastFunctions) ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1");
+  }
+  if (hasMathAttribute(module, kApproximateSquareRoot)) words.push_back("-nvptx-prec-sqrtf32=0");
+  // ptxas unrolls a loop of unknown length by itself, and on a CPU the copies only add branches that are hard to guess.
+  words.push_back("-unroll-runtime=false");
+  // Without this, unoptimised code would round each product that the fast image fuses.
+  words.push_back(hasMathAttribute(module, kNoFusion) ? "-nvptx-fma-level=0" : "-nvptx-fma-level=2");
+  // ptxas unrolls a loop further only while it ends on `i < n`, which LLVM would rewrite as `i != n`.
+  words.push_back("-disable-lftr");
+  // A divergent branch costs more than a few instructions, so `a && b` becomes one branch more often than on a CPU.
+  words.push_back("-bonus-inst-threshold=8");
+  // It would split the load of a float4 of which three members are used.
+  words.push_back("-disable-vector-combine");
+  llvm::cl::ParseCommandLineOptions(static_cast<int>(words.size()), words.data());
+}
+
+}  // namespace
+
+Result<Backend> Backend::create(const llvm::Module& module, bool optimise) {
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+  std::string problem;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), problem);
+  if (target == nullptr) return Error{"the bitcode is not device code: " + problem};
+  setTargetSwitches(module);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = hasMathAttribute(module, kNoFusion) ? llvm::FPOpFusion::Strict : llvm::FPOpFusion::Fast;
+  Backend backend;
+  backend.machine_.reset(target->createTargetMachine(
+      module.getTargetTriple(), architectureOf(module), "+ptx85", options, std::nullopt, std::nullopt,
+      optimise ? llvm::CodeGenOptLevel::Aggressive : llvm::CodeGenOptLevel::None));
+  return backend;
+}
+
+Status Backend::runPasses(llvm::Module& module, const char* pipeline) const {
+  const std::unique_ptr<LLVMOpaquePassBuilderOptions, void (*)(LLVMPassBuilderOptionsRef)> options(
+      LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
+  LLVMPassBuilderOptionsSetLoopVectorization(options.get(), 0);
+  LLVMPassBuilderOptionsSetLoopInterleaving(options.get(), 0);
+  LLVMErrorRef failure = LLVMRunPasses(llvm::wrap(&module), pipeline,
+                                       reinterpret_cast<LLVMTargetMachineRef>(machine_.get()), options.get());
+  if (failure != nullptr) return Error{llvm::toString(llvm::unwrap(failure))};
+  return {};
+}
+
+Status Backend::writePtx(llvm::Module& module, const std::string& path) const {
+  llvm::SmallString<0> text;
+  llvm::raw_svector_ostream stream(text);
+  llvm::legacy::PassManager passes;
+  if (machine_->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
+    return Error{"this build of LLVM cannot write PTX"};
+  }
+  passes.run(module);
+  return writeFile(path, std::string_view(text.data(), text.size()));
+}
+
+}  // namespace heddle::compiler

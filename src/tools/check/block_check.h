@@ -1,0 +1,31 @@
+// Receives the probes of one worker's blocks, and hands each to the check that it concerns.
+#pragma once
+
+#include "tools/check/memory/accesses.h"
+
+namespace heddle::check {
+
+class BlockCheck final : public device::BlockObserverOf<BlockCheck> {
+ public:
+  explicit BlockCheck(LaunchCheck& launch);
+
+  void onBlockStart(abi::Extent index) override;
+  void onProbe(const abi::Probe& probe);
+  void onDeadlock(std::span<const device::Wait> waits) override { waits_.onDeadlock(waits); }
+
+ private:
+  void onRareProbe(const abi::Probe& probe, const abi::ProbeSite& site);
+  void onNamedBarrier(const abi::Probe& probe, const abi::ProbeSite& site);
+  void onStrongAccess(const abi::Probe& probe, const abi::ProbeSite& site);
+  /// Names an address, or a barrier, among the flags of the launch.
+  uint64_t flagAt(abi::Space space, uint64_t address) const;
+
+  LaunchCheck& launch_;
+  const abi::ProbeSite* sites_;
+  Witness witness_;
+  BlockOrder order_;
+  Waits waits_;
+  Accesses accesses_;
+};
+
+}  // namespace heddle::check

@@ -1,0 +1,223 @@
+#include "tools/check/launch_check.h"
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+
+#include "tools/check/block_check.h"
+#include "device/code/module.h"
+
+namespace heddle::check {
+namespace {
+
+using abi::ProbeKind;
+using ObjectKind = abi::ProbeObject::Kind;
+
+std::span<const abi::ProbeSite> sitesOf(const abi::ProbeTable& table) { return {table.sites, table.siteCount}; }
+
+bool isLibraryFile(std::string_view file) {
+  return std::ranges::any_of(std::array{"/cub/", "/thrust/", "/cuda/std/"},
+                             [&](const char* folder) { return file.find(folder) != std::string_view::npos; });
+}
+
+/// Nothing for a read that may be watching for other work.
+std::optional<Usage> usageOf(const abi::ProbeSite& site) {
+  if (site.order == abi::Order::Weak && site.kind != ProbeKind::Atomic) {
+    return site.kind == ProbeKind::Load ? Usage::Read : Usage::Write;
+  }
+  if (site.kind == ProbeKind::Load) return std::nullopt;
+  return site.kind == ProbeKind::Store || site.scope == abi::Scope::System ? Usage::Signal : Usage::Atomic;
+}
+
+}  // namespace
+
+findings::Launch describeLaunch(const device::Function& function, const device::LaunchShape& shape,
+                                findings::HostCall call) {
+  return {.kernel = function.facts().name,
+          .grid = {shape.grid.x, shape.grid.y, shape.grid.z},
+          .block = {shape.block.x, shape.block.y, shape.block.z},
+          .dynamicSharedBytes = shape.dynamicSharedBytes,
+          .call = std::move(call),
+          .literal = function.module().isLiteral()};
+}
+
+LaunchCheck::LaunchCheck(Process& process, const device::ObservedLaunch& launch, std::shared_ptr<Work> work)
+    : process_(process),
+      function_(launch.function),
+      frame_(launch.frame),
+      table_(*launch.probes),
+      work_(std::move(work)) {
+  for (const abi::ProbeObject& object : std::span(table_.objects, table_.objectCount)) {
+    uint64_t& address = objectAddresses_.emplace_back();
+    if (object.kind == ObjectKind::Variable) address = frame_.variables[object.id];
+    if (object.kind == ObjectKind::Parameter && object.id + sizeof address <= launch.code.parameterBytes) {
+      std::memcpy(&address, frame_.parameters + object.id, sizeof address);
+    }
+  }
+  readSites();
+}
+
+void LaunchCheck::readSites() {
+  bool hasFlags = false;
+  abi::Scope widestFence = abi::Scope::Block;
+  for (const abi::ProbeSite& site : sitesOf(table_)) {
+    hasArrivals_ |= site.kind == ProbeKind::Arrive && site.sync == static_cast<uint16_t>(abi::Sync::NamedArrive);
+    const bool isGlobal = abi::isAccess(site.kind) && site.space == abi::Space::Global;
+    hasFlags |= isGlobal && site.order != abi::Order::Weak;
+    if (site.kind == ProbeKind::Fence || (isGlobal && site.order >= abi::Order::Acquire))
+      widestFence = std::max(widestFence, site.scope);
+  }
+  work_->signalsDevice = hasFlags && widestFence >= abi::Scope::Device;
+  work_->signalsHost = hasFlags && widestFence == abi::Scope::System;
+}
+
+void LaunchCheck::bindObjects() {
+  for (const uint64_t address : objectAddresses_) {
+    BufferPointer buffer = address != 0 ? process_.buffers.holding(address) : nullptr;
+    if (buffer == nullptr && address != 0) buffer = process_.buffers.holding(address - 1);  // The end of an array.
+    // Mappings may lie side by side, and be used as one.
+    const bool hasEnds = buffer != nullptr && buffer->allocation.kind != device::MemoryKind::Mapped &&
+                         buffer->allocation.kind != device::MemoryKind::Registered;
+    objectBuffers_.push_back(hasEnds ? buffer : nullptr);
+  }
+}
+
+void LaunchCheck::onStart() {
+  ticks_ = process_.ticks.beginLaunch();
+  bindObjects();
+  for (const abi::ProbeSite& site : sitesOf(table_)) {
+    if (!abi::isAccess(site.kind) || abi::isWindowed(site.space)) continue;
+    Reach& reach = reaches_[site.object != abi::kNoIndex ? bufferOf(site.object).get() : nullptr];
+    reach.reads |= usageOf(site) != Usage::Write;
+    reach.writes |= site.kind != ProbeKind::Load;
+    reach.writesStrongly |= usageOf(site) >= Usage::Atomic;
+  }
+}
+
+std::unique_ptr<device::BlockObserver> LaunchCheck::observeBlocks() { return std::make_unique<BlockCheck>(*this); }
+
+Region& LaunchCheck::regionOf(const BufferPointer& buffer) {
+  const std::lock_guard lock(mutex_);
+  const auto [entry, isNew] = regions_.try_emplace(buffer.get());
+  Region& region = entry->second;
+  if (!isNew) return region;
+
+  const Reach own = reaches_[buffer.get()], any = reaches_[nullptr];
+  region.origin = region.start = buffer->address();
+  // Registered memory may start anywhere.
+  region.origin -= region.origin % 4;
+  region.bytes = buffer->bytes();
+  region.hasReaders = own.reads || any.reads;
+  region.hasStrongWriters = own.writesStrongly || any.writesStrongly;
+  region.buffer = buffer;
+  region.keepsReads = !work_->isSolitary || buffer->hasHostView();
+
+  const std::lock_guard bufferLock(buffer->mutex);
+  ++buffer->kernels;
+  region.writtenEnd = region.start + buffer->written.prefix();
+  region.marks = buffer->written.marks();
+  if (region.marks == nullptr) region.writtenEnd = region.start + region.bytes;
+  if (std::exchange(buffer->generation, ticks_.generation) != ticks_.generation) buffer->cells.clear();
+  if ((own.writes || any.writes) && !buffer->isFreed) region.cells = buffer->cells.cells(region.bytes + 4);
+  return region;
+}
+
+const Footprint* LaunchCheck::enter(Region& region, uint32_t index) {
+  const abi::ProbeSite& site = table_.sites[index];
+  const std::optional<Usage> usage = usageOf(site);
+  if (!usage || (usage == Usage::Read && !region.keepsReads)) return nullptr;
+  const std::lock_guard lock(mutex_);
+  if (site.kind != ProbeKind::Load) region.widestStore = std::max<uint32_t>(region.widestStore, site.bytes);
+  if (!work_->isPlaced || region.buffer->allocation.id == 0) return nullptr;
+  // Only a stream that does not exist yet could race with these writes. That is worth little of the launch's time.
+  constexpr uint64_t kSmallBytes = 1 << 20;
+  if (!region.keepsReads && region.bytes > kSmallBytes) return nullptr;
+  std::unique_ptr<Footprint>& footprint = region.footprints[static_cast<size_t>(*usage)];
+  if (footprint == nullptr) footprint = std::make_unique<Footprint>(region.bytes, index);
+  return footprint->isUsable() ? footprint.get() : nullptr;
+}
+
+void LaunchCheck::finishRegion(Region& region) {
+  Buffer& buffer = *region.buffer;
+  if (buffer.allocation.isInternal) describe(buffer);
+  for (size_t usage = 0; usage < kUsages; ++usage) {
+    const Footprint* footprint = region.footprints[usage].get();
+    if (footprint == nullptr || !footprint->isUsable()) continue;
+    process_.races.add(region.buffer,
+                       {work_, static_cast<Usage>(usage), footprint->intervals(), placeOf(footprint->site())});
+  }
+  const std::lock_guard lock(buffer.mutex);
+  --buffer.kernels;
+  buffer.widestStore = std::max(buffer.widestStore, region.widestStore);
+  if (region.widestStore != 0) buffer.lastWriter = work_;
+}
+
+void LaunchCheck::onEnd() {
+  process_.ticks.endLaunch();
+  for (findings::Finding& finding : tally_.take()) {
+    if (!process_.isDebugged) log(std::move(finding));
+  }
+  for (auto& [buffer, region] : regions_) finishRegion(region);
+  regions_.clear();
+}
+
+void LaunchCheck::absorb(Tally& tally) {
+  const std::lock_guard lock(mutex_);
+  tally_.absorb(tally);
+}
+
+void LaunchCheck::log(findings::Finding finding) {
+  if (findings::rowOf(finding.problem).severity == findings::Severity::Error) process_.hasKernelError = true;
+  finding.launch = described();
+  process_.log.add(std::move(finding));
+}
+
+findings::SourcePlace LaunchCheck::placeOf(uint32_t site) const {
+  const abi::SourcePlace* best = &table_.places[table_.sites[site].place];
+  for (const abi::SourcePlace* place = best;; place = &table_.places[place->caller]) {
+    if (place->line != 0 && !isLibraryFile(place->file)) return {place->file, place->line, place->column};
+    if (best->line == 0) best = place;
+    if (place->caller == abi::kNoIndex) return {best->file, best->line, best->column};
+  }
+}
+
+bool LaunchCheck::isInLibrary(uint32_t site) const {
+  return isLibraryFile(table_.places[table_.sites[site].place].file);
+}
+
+findings::Object LaunchCheck::describe(const abi::ProbeObject& object) const {
+  using enum findings::Storage;
+  ptx::LocalObject named = function_.module().describe(object);
+  const bool isDynamic = object.kind == ObjectKind::Shared && object.bytes == 0;
+  return {.storage = object.kind == ObjectKind::Local ? Local
+                     : isDynamic                      ? DynamicShared
+                                                      : Shared,
+          .name = std::move(named.name),
+          .bytes = isDynamic ? frame_.dynamicSharedBytes : object.bytes,
+          .declared = {std::move(named.file), named.line}};
+}
+
+findings::Object LaunchCheck::describe(Buffer& buffer) const {
+  const device::Module& module = function_.module();
+  const std::lock_guard lock(buffer.mutex);
+  if (!buffer.allocation.isInternal || !buffer.object.name.empty()) return buffer.object;
+  for (uint32_t index = 0; index < module.variableCount(); ++index) {
+    if (frame_.variables[index] - buffer.address() >= buffer.bytes()) continue;
+    buffer.object = {.storage = module.isConstant(index) ? findings::Storage::Constant : findings::Storage::Variable,
+                     .name = module.describe({.kind = ObjectKind::Variable, .id = index}).name,
+                     .bytes = buffer.bytes()};
+  }
+  return buffer.object;
+}
+
+std::optional<uint32_t> LaunchCheck::argumentOf(uint32_t site) const {
+  const uint32_t object = table_.sites[site].object;
+  if (object == abi::kNoIndex || table_.objects[object].kind != ObjectKind::Parameter) return std::nullopt;
+  const std::vector<device::Parameter>& parameters = function_.facts().parameters;
+  for (uint32_t index = 0; index < parameters.size(); ++index) {
+    if (table_.objects[object].id - parameters[index].offset < parameters[index].bytes) return index;
+  }
+  return std::nullopt;
+}
+
+}  // namespace heddle::check

@@ -1,0 +1,52 @@
+// Which bytes of an allocation have been written.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "tools/check/memory/zeroed.h"
+
+namespace heddle::check {
+
+/// Offsets, from `begin` up to but not including `end`.
+struct Interval {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+
+  bool operator==(const Interval&) const = default;
+};
+
+/// A word's mark has a bit for each of its bytes.
+inline constexpr uint8_t kWholeWord = 0xf;
+
+/// The first offset in `range` whose mark says `isWritten`, or the range's end.
+uint64_t findMarked(const uint8_t* marks, Interval range, bool isWritten);
+
+/// The caller serialises all calls, but kernels set marks at any time.
+class WrittenBytes {
+ public:
+  /// If `startsWritten`, nothing is ever kept.
+  WrittenBytes(uint64_t bytes, bool startsWritten) : bytes_(bytes), prefix_(startsWritten ? bytes : 0) {}
+
+  /// Everything below it is written, whatever the marks say.
+  uint64_t prefix();
+  /// One for each word. Null if everything is written.
+  uint8_t* marks();
+
+  void mark(Interval range);
+  /// As a copy of `range` of `source` to `offset` does. What is written here stays so.
+  void copyFrom(WrittenBytes& source, Interval range, uint64_t offset);
+  /// The first stretch of `range` that is not written.
+  std::optional<Interval> firstGap(Interval range);
+  /// From the first unwritten byte of `range` to the last, unless all of them look like the padding of structures.
+  /// `widestStore` is the widest that a kernel has made here.
+  std::optional<Interval> unwrittenElements(Interval range, uint32_t widestStore);
+  uint64_t count();
+
+ private:
+  uint64_t bytes_;
+  uint64_t prefix_;
+  Zeroed<uint8_t> marks_;
+};
+
+}  // namespace heddle::check

@@ -1,0 +1,43 @@
+// Races between pieces of work, and between work and the host.
+#pragma once
+
+#include <set>
+
+#include "tools/check/memory/buffers.h"
+#include "tools/check/streams/stream_order.h"
+#include "tools/findings/log.h"
+
+namespace heddle::check {
+
+/// Work is done before the call that queues it returns, so what it touches is known by the time the host goes on. Those
+/// pages of the host's view are then protected until the host waits, and a fault there is the host's side of a race.
+/// Every method may be called from any thread.
+class StreamRaces {
+ public:
+  StreamRaces(StreamOrder& order, findings::Log& log) : order_(order), log_(log) {}
+
+  /// Compares the use with the earlier ones, and keeps it.
+  void add(const BufferPointer& buffer, Use use);
+  /// Call it whenever the host has learnt that work is done.
+  void forgetFinished();
+  void forget(const BufferPointer& buffer);
+
+  /// The host uses memory in a routine. `host` describes that.
+  void onHostUse(const BufferPointer& buffer, Interval range, const findings::Event& host);
+  /// The host has touched a protected page. Gives whether it may now touch that byte.
+  bool onHostFault(const BufferPointer& buffer, const findings::Event& host, void* context);
+
+ private:
+  /// Gives the use that races with the host, if one does.
+  Use* raceWithHost(Buffer& buffer, Interval range, const findings::Event& host);
+  void report(Buffer& buffer, const Use& earlier, findings::Event later, Interval overlap);
+  static void protect(const Buffer& buffer, const Use& use);
+  static void protectAnew(const Buffer& buffer);
+
+  StreamOrder& order_;
+  findings::Log& log_;
+  std::mutex mutex_;
+  std::set<BufferPointer> used_;
+};
+
+}  // namespace heddle::check

@@ -1,0 +1,101 @@
+#include "tools/check/witness.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "device/platform.h"
+
+namespace heddle::check {
+namespace {
+
+using findings::Problem;
+
+findings::Triple tripleOf(uint32_t index, abi::Extent size) {
+  return {index % size.x, index / size.x % size.y, index / size.x / size.y};
+}
+
+findings::Action actionOf(abi::ProbeKind kind) {
+  switch (kind) {
+    case abi::ProbeKind::Load:
+      return findings::Action::Read;
+    case abi::ProbeKind::Store:
+      return findings::Action::Write;
+    case abi::ProbeKind::Atomic:
+      return findings::Action::Atomic;
+    case abi::ProbeKind::Arrive:
+      return findings::Action::Wait;
+    default:
+      return findings::Action::Call;
+  }
+}
+
+const char* operationOf(const abi::ProbeSite& site) {
+  if (site.kind == abi::ProbeKind::Free) return "free";
+  if (site.kind != abi::ProbeKind::Collective) return "";
+  constexpr std::array kNames = {"bar.warp", "shfl", "vote", "match", "redux", "mma"};
+  static_assert(kNames.size() == static_cast<size_t>(abi::Sync::Matrix) - static_cast<size_t>(abi::Sync::Warp) + 1);
+  return kNames.at(site.sync - static_cast<size_t>(abi::Sync::Warp));
+}
+
+bool isHostMemory(uint64_t address) {
+  const device::DeviceAddress page(address - address % sysconf(_SC_PAGESIZE));
+  unsigned char isResident = 0;
+  return !(*device::Platform::get())->memory().arena().contains(page) && mincore(page.pointer(), 1, &isResident) == 0;
+}
+
+}  // namespace
+
+findings::Event Witness::eventOf(const LaneAccess& access, uint32_t block, uint64_t start) const {
+  const abi::ProbeSite& site = launch_.table().sites[access.site];
+  return {.action = actionOf(site.kind),
+          .place = launch_.placeOf(access.site),
+          .thread = tripleOf(access.thread, launch_.frame().block),
+          .block = tripleOf(block, launch_.frame().grid),
+          .operation = operationOf(site),
+          .isVolatile = site.order == abi::Order::Volatile,
+          .address = access.address,
+          // An offset into a window wraps at 32 bits.
+          .offset = abi::isWindowed(site.space) ? static_cast<int32_t>(access.address - start)
+                                                : static_cast<int64_t>(access.address - start),
+          .bytes = site.bytes};
+}
+
+findings::Object Witness::objectOf(const Region& region) const {
+  return region.buffer != nullptr ? launch_.describe(*region.buffer)
+                                  : launch_.describe(launch_.table().objects[region.object]);
+}
+
+void Witness::noteAccess(Problem problem, const LaneAccess& access, const Region& region, const Region* neighbour) {
+  Tally::Entry& entry = note({problem, access.site}, 1, [&](findings::Finding& finding) {
+    finding.events = {eventOf(access, block_, region.start)};
+    finding.object = objectOf(region);
+    finding.argument = launch_.argumentOf(access.site);
+    if (neighbour != nullptr) finding.neighbour = objectOf(*neighbour);
+    if (problem != Problem::UnwrittenRead || region.buffer == nullptr) return;
+    const std::lock_guard lock(region.buffer->mutex);
+    finding.writtenBytes = region.buffer->written.count();
+    if (region.buffer->lastWriter == nullptr) return;
+    finding.events.push_back(region.buffer->lastWriter->event);
+    finding.events.back().action = findings::Action::Write;
+  });
+  const void* object = region.buffer != nullptr ? static_cast<const void*>(region.buffer.get())
+                                                : launch_.table().objects + region.object;
+  if (entry.object == nullptr) entry.object = object;
+  const uint64_t distance = access.address - region.start;
+  const int64_t offset = region.buffer != nullptr ? static_cast<int64_t>(distance) : static_cast<int32_t>(distance);
+  entry.widen(object, {offset, offset + launch_.table().sites[access.site].bytes});
+}
+
+void Witness::noteWild(const LaneAccess& access) {
+  const auto describe = [&](findings::Finding& finding) {
+    finding.events = {eventOf(access)};
+    finding.argument = launch_.argumentOf(access.site);
+  };
+  const bool isGlobal = !abi::isWindowed(launch_.table().sites[access.site].space);
+  // The lanes of a host array that ends at a page's end still have one mistake.
+  const bool isHost =
+      find({Problem::HostPointer, access.site}) != nullptr || (isGlobal && isHostMemory(access.address));
+  note({isHost ? Problem::HostPointer : Problem::OutOfBounds, access.site}, 1, describe);
+}
+
+}  // namespace heddle::check

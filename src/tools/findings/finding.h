@@ -1,0 +1,136 @@
+// A finding, as facts. The words for it are in src/tools/report. kinds.def says which facts each problem has.
+// A new field also needs its name in finding_json.cpp.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "tools/findings/kinds.h"
+#include "tools/findings/place.h"
+
+namespace heddle::findings {
+
+using Triple = std::array<uint32_t, 3>;
+
+struct Launch {
+  std::string kernel;  ///< Mangled.
+  Triple grid = {1, 1, 1};
+  Triple block = {1, 1, 1};
+  uint64_t dynamicSharedBytes = 0;
+  HostCall call;
+  /// False if the kernel had no literal image, so that the optimiser may have hidden a bug or moved a line.
+  bool literal = true;
+};
+
+enum class Storage : uint8_t {
+  Device,  ///< From cudaMalloc and its kin.
+  Managed,
+  Pinned,
+  Heap,      ///< From malloc in a kernel.
+  Variable,  ///< __device__
+  Constant,
+  Shared,
+  DynamicShared,
+  Local,
+  Parameter,
+};
+
+/// An allocation or a variable.
+struct Object {
+  Storage storage = Storage::Device;
+  std::string name;  ///< A variable's, mangled or not.
+  uint64_t bytes = 0;
+  SourcePlace declared;
+  HostCall allocated;
+  HostCall freed;
+};
+
+enum class Actor : uint8_t {
+  Kernel,
+  Copy,  ///< A copy, a fill or a library's routine: `call` names it.
+  Host,
+};
+
+enum class Action : uint8_t { Read, Write, Atomic, Wait, Poll, Call };
+
+/// One thing that was done, and by whom.
+struct Event {
+  Actor actor = Actor::Kernel;
+  Action action = Action::Read;
+
+  // By a kernel.
+  SourcePlace place;
+  Triple thread = {};
+  Triple block = {};
+  uint64_t threads = 0;   ///< How many wait here.
+  std::string operation;  ///< A warp operation's PTX name, such as "shfl".
+  bool isVolatile = false;
+  /// Only where it is not the finding's own: one side of a stream race, or the kernel that wrote part of an object.
+  std::optional<Launch> launch;
+
+  // By a copy or the host.
+  HostCall call;
+
+  /// 0 is the default stream. Others are numbered from 1, in the order of their creation.
+  uint32_t stream = 0;
+  bool streamIsNonBlocking = false;
+
+  uint64_t address = 0;
+  int64_t offset = 0;  ///< From the start of the finding's object.
+  uint64_t bytes = 0;
+};
+
+/// Bytes of an object, as offsets from its start.
+struct ByteRange {
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+/// What lies between the two sides of a race, short of ordering them.
+enum class Ordering : uint8_t {
+  Nothing,
+  AtomicWithoutFence,  ///< The later thread saw an atomic or a flag of the earlier one, but a fence is missing.
+  NarrowScope,         ///< An atomic or a fence whose scope does not reach the other thread.
+};
+
+struct Failure {
+  std::string error;   ///< Such as "cudaErrorInvalidValue".
+  std::string reason;  ///< The driver's sentence.
+};
+
+struct Finding {
+  Problem problem = Problem::OutOfBounds;
+  /// How often it happened: threads' accesses, calls, or allocations.
+  uint64_t count = 1;
+  std::optional<Launch> launch;
+  /// For one example: the lowest thread of the lowest block, where that is cheap to know.
+  std::vector<Event> events;
+  std::optional<Object> object;
+  std::optional<Object> neighbour;
+  std::optional<ByteRange> span;
+  uint64_t writtenBytes = 0;
+  Ordering ordering = Ordering::Nothing;
+  /// The kernel's argument, counted from 0, that holds the pointer.
+  std::optional<uint32_t> argument;
+  uint32_t mask = 0;
+  uint32_t activeLanes = 0;
+  uint32_t otherLane = 0;
+  uint64_t residentBlocks = 0;
+  Failure failure;
+};
+
+template <class Visit>
+void forEachCall(Finding& finding, Visit visit) {
+  if (finding.launch) visit(finding.launch->call);
+  for (Event& event : finding.events) {
+    visit(event.call);
+    if (event.launch) visit(event.launch->call);
+  }
+  for (std::optional<Object>* object : {&finding.object, &finding.neighbour}) {
+    if (!*object) continue;
+    visit((*object)->allocated);
+    visit((*object)->freed);
+  }
+}
+
+}  // namespace heddle::findings

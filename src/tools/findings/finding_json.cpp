@@ -1,0 +1,66 @@
+#include "tools/findings/finding_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "tools/findings/traced_launch.h"
+
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(json& to, const std::optional<T>& from) {
+    if (from) to = *from;
+  }
+  static void from_json(const json& from, std::optional<T>& to) {
+    if (!from.is_null()) to = from.get<T>();
+  }
+};
+
+namespace heddle::findings {
+
+// By name, so that a report is never worded for another problem than the one that was found.
+void to_json(nlohmann::json& to, Problem from) { to = rowOf(from).name; }
+void from_json(const nlohmann::json& from, Problem& to) { to = problemNamed(from.get<std::string>()).value(); }
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourcePlace, file, line, column)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostFrame, address, module)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCall, api, stack, script)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, kernel, grid, block, dynamicSharedBytes, call, literal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Object, storage, name, bytes, declared, allocated, freed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Event, actor, action, place, thread, block, threads, operation, isVolatile, launch,
+                                   call, stream, streamIsNonBlocking, address, offset, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ByteRange, begin, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, error, reason)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, problem, count, launch, events, object, neighbour, span, writtenBytes,
+                                   ordering, argument, mask, activeLanes, otherLane, residentBlocks, failure)
+
+std::string toJson(const Finding& finding) {
+  return nlohmann::json(finding).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+Result<Finding> findingFromJson(std::string_view text) {
+  try {
+    return nlohmann::json::parse(text).get<Finding>();
+  } catch (const std::exception& problem) {
+    return Error{std::string("a finding cannot be read; was it written by another version of heddle? ") +
+                 problem.what()};
+  }
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TracedRegion, isShared, symbol, parameter, begin, end, before, after)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TracedAccess, kind, region, offset, bytes, value, place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TracedThread, finished, accesses, guard)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TracedLaunch, symbol, grid, block, omission, failed, parameters, places, regions,
+                                   threads)
+
+std::string toJson(const TracedLaunch& launch) {
+  return nlohmann::json(launch).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+Result<TracedLaunch> tracedLaunchFromJson(std::string_view text) {
+  try {
+    return nlohmann::json::parse(text).get<TracedLaunch>();
+  } catch (const std::exception& problem) {
+    return Error{std::string("a trace cannot be read; was it written by another version of heddle? ") + problem.what()};
+  }
+}
+
+}  // namespace heddle::findings

@@ -1,0 +1,12 @@
+// A finding as one line of JSON. Only heddle reads this form; the JSON for users is written by src/tools/report.
+#pragma once
+
+#include "tools/findings/finding.h"
+#include "support/error.h"
+
+namespace heddle::findings {
+
+std::string toJson(const Finding& finding);
+Result<Finding> findingFromJson(std::string_view text);
+
+}  // namespace heddle::findings

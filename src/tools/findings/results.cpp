@@ -1,0 +1,109 @@
+#include "tools/findings/results.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <charconv>
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <sstream>
+
+#include "support/files.h"
+
+namespace heddle::findings {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<uint32_t> numberIn(std::string_view text) {
+  uint32_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+/// The file is opened each time, because a program may close descriptors that it does not know.
+bool appendTo(const fs::path& path, const std::string& text, int flags) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | flags, S_IRUSR | S_IWUSR);
+  if (descriptor < 0) return false;
+  const bool written = write(descriptor, text.data(), text.size()) == static_cast<ssize_t>(text.size());
+  return close(descriptor) == 0 && written;
+}
+
+/// The first line is "ID RANK PROGRAM", with - for no rank.
+ProcessResults parseResults(const std::string& text) {
+  ProcessResults results;
+  std::istringstream lines(text.substr(0, text.rfind('\n') + 1));
+  std::string rank;
+  lines >> results.id >> rank;
+  lines.ignore();
+  std::getline(lines, results.program);
+  results.rank = numberIn(rank);
+  for (std::string line; std::getline(lines, line);) results.lines.push_back(std::move(line));
+  return results;
+}
+
+}  // namespace
+
+bool isWatchedBy(std::string_view tool) {
+  const char* watcher = std::getenv(kToolVariable);
+  return watcher != nullptr && watcher == tool && std::getenv(kResultsVariable) != nullptr;
+}
+
+std::optional<uint32_t> rankFromEnvironment() {
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"}) {
+    if (const char* value = std::getenv(name)) return numberIn(value);
+  }
+  // A batch script has a SLURM_PROCID too, but is no task of a step.
+  const char* task = std::getenv("SLURM_PROCID");
+  const char* batchTasks = std::getenv("SLURM_JOB_ID") != nullptr ? std::getenv("SLURM_STEP_ID") : task;
+  return task != nullptr && batchTasks != nullptr ? numberIn(task) : std::nullopt;
+}
+
+Result<ResultsFile> ResultsFile::create(std::string_view tool) {
+  const char* folder = std::getenv(kResultsVariable);
+  if (folder == nullptr) return Error{fmt::format("{} is not set; use `heddle {}`", kResultsVariable, tool)};
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  fs::path path = fs::path(folder) / fmt::format("{:020}-{}.{}", now, getpid(), tool);
+  const std::optional<uint32_t> rank = rankFromEnvironment();
+  std::string program = program_invocation_short_name;
+  std::ranges::replace(program, '\n', ' ');
+  const std::string header = fmt::format("{} {} {}\n", getpid(), rank ? std::to_string(*rank) : "-", program);
+  if (!appendTo(path, header, O_CREAT | O_EXCL)) {
+    return Error{fmt::format("cannot write the results of `heddle {}` to {}: {}", tool, folder, std::strerror(errno))};
+  }
+  return ResultsFile(std::move(path));
+}
+
+void ResultsFile::append(std::string line) const {
+  static std::atomic_flag told;
+  line += '\n';
+  if (appendTo(path_, line, 0) || told.test_and_set()) return;
+  fmt::print(stderr, "heddle: cannot write to {}: {}; the report will be incomplete\n", path_.string(),
+             std::strerror(errno));
+}
+
+Result<std::vector<ProcessResults>> readResults(const fs::path& folder, std::string_view tool) {
+  std::error_code error;
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (entry.path().extension() == fmt::format(".{}", tool)) files.push_back(entry.path());
+  }
+  if (error) return Error{fmt::format("cannot read the results in {}: {}", folder.string(), error.message())};
+  std::ranges::sort(files);
+  std::vector<ProcessResults> processes;
+  for (const fs::path& file : files) {
+    const Result<std::string> text = readFile(file);
+    HEDDLE_TRY(text);
+    ProcessResults results = parseResults(*text);
+    const auto position = std::ranges::upper_bound(processes, results.rank, {}, &ProcessResults::rank);
+    processes.insert(position, std::move(results));
+  }
+  return processes;
+}
+
+}  // namespace heddle::findings

@@ -1,0 +1,59 @@
+#include "tools/profile/session.h"
+
+#include "device/code/module.h"
+
+namespace heddle::profile {
+namespace {
+
+/// The first spans are written at once, so that a crash loses nothing. Later ones go in batches, which is far cheaper.
+constexpr uint64_t kPromptSpans = 1000;
+constexpr size_t kBatchBytes = 16 << 10;
+
+findings::GpuFacts gpuFactsOf(const device::Model& model) {
+  const device::Timing& timing = device::timingOf(model);
+  const auto peak = [&](Pipe pipe) {
+    return 2e-3 * abi::kWarpSize * timing.pipeRates[static_cast<size_t>(pipe)] * model.multiprocessors *
+           model.clockKilohertz;
+  };
+  return {std::string(model.key),         std::string(model.name), timing.isCalibrated, model.multiprocessors,
+          timing.dramBytesPerMicrosecond, peak(Pipe::Float),       peak(Pipe::Double)};
+}
+
+}  // namespace
+
+Session::Session(findings::ResultsFile file, const device::Model& model)
+    : file_(std::move(file)), timeline_(device::timingOf(model), [this](const findings::Span& span) { add(span); }) {
+  encode(gpuFactsOf(model), unwritten_);
+  flush();
+}
+
+ProfiledKernel& Session::kernelOf(const device::Function& function) {
+  auto module = modules_.find(function.module().digest());
+  if (module == modules_.end()) {
+    module =
+        modules_.emplace(function.module().digest(), LoadedModule{std::move(*ptx::parse(function.module().text()))})
+            .first;
+  }
+  auto& [syntax, kernels] = module->second;
+  const std::string& name = function.facts().name;
+  if (const auto found = kernels.find(name); found != kernels.end()) return found->second;
+  return kernels.try_emplace(name, function, std::move(*listKernel(syntax, *syntax.findKernel(name)))).first->second;
+}
+
+uint64_t Session::add(const findings::Measurement& measurement) {
+  encode(measurement, unwritten_);
+  return measurements_++;
+}
+
+void Session::add(const findings::Span& span) {
+  encode(span, unwritten_);
+  if (++spans_ <= kPromptSpans || unwritten_.size() > kBatchBytes) flush();
+}
+
+void Session::flush() {
+  if (unwritten_.empty()) return;
+  unwritten_.pop_back();  // The file adds the last newline.
+  file_.append(std::exchange(unwritten_, {}));
+}
+
+}  // namespace heddle::profile

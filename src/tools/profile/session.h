@@ -1,0 +1,49 @@
+// What one process's profile shares: its kernels, its timeline and its file.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include <string>
+
+#include "device/observe/observer.h"
+#include "tools/findings/results.h"
+#include "tools/profile/kernel.h"
+#include "tools/profile/timeline.h"
+
+namespace heddle::profile {
+
+/// All of it is used under `mutex`.
+class Session {
+ public:
+  Session(findings::ResultsFile file, const device::Model& model);
+
+  /// For a kernel that has been compiled, so that its PTX is known to be good.
+  ProfiledKernel& kernelOf(const device::Function& function);
+  Timeline& timeline() { return timeline_; }
+
+  /// Gives its index.
+  uint64_t add(const findings::Measurement& measurement);
+  /// Writes what is held back.
+  void flush();
+
+  std::mutex mutex;
+
+ private:
+  void add(const findings::Span& span);
+
+  struct LoadedModule {
+    ptx::Module ptx;
+    std::map<std::string, ProfiledKernel> kernels;
+  };
+
+  findings::ResultsFile file_;
+  std::string unwritten_;
+  uint64_t measurements_ = 0;
+  uint64_t spans_ = 0;
+  std::map<std::string, LoadedModule> modules_;  // By digest.
+  Timeline timeline_;
+};
+
+}  // namespace heddle::profile

@@ -1,0 +1,91 @@
+#include "tools/trace/recording.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+#include "device/code/module.h"
+
+namespace heddle::trace {
+namespace {
+
+constexpr size_t kLongestPath = 64;
+
+class BlockRecorder final : public device::BlockObserverOf<BlockRecorder> {
+ public:
+  BlockRecorder(const device::ObservedLaunch& launch, Recording& recording) : launch_(launch), recording_(recording) {}
+
+  void onBlockStart(abi::Extent index) override {
+    const auto [grid, block] = std::pair(launch_.shape.grid, launch_.shape.block);
+    const size_t size = size_t{block.x} * block.y * block.z;
+    const size_t number = (size_t{index.z} * grid.y + index.y) * grid.x + index.x;
+    // A launch that is too large has no threads here.
+    if (!recording_.threads.empty()) threads_ = std::span(recording_.threads).subspan(number * size, size);
+  }
+
+  void onBlockEnd() override {
+    for (RawThread& thread : threads_) thread.finished = true;
+  }
+
+  void onProbe(const abi::Probe& probe) {
+    if (threads_.empty() || recording_.accesses > findings::kMostTracedAccesses) return;
+    const abi::ProbeSite& site = launch_.probes->sites[probe.site];
+    for (uint32_t lanes = probe.lanes; lanes != 0; lanes &= lanes - 1) {
+      const uint32_t lane = std::countr_zero(lanes);
+      RawThread& thread = threads_[probe.warp * abi::kWarpSize + lane];
+      if (abi::isAccess(site.kind)) {
+        thread.accesses.push_back({probe.site, probe.value(lane)});
+        ++recording_.accesses;
+      } else if (site.kind == abi::ProbeKind::Value && !thread.accesses.empty()) {
+        addValue(thread.accesses.back(), probe.value(lane));
+      } else if (site.kind == abi::ProbeKind::Reach && thread.path.size() < kLongestPath) {
+        thread.path.push_back(probe.site);
+      }
+    }
+  }
+
+ private:
+  void addValue(RawAccess& access, uint64_t word) const {
+    const size_t bytes = launch_.probes->sites[access.site].bytes;
+    for (int shift = 0; shift < 64 && access.value.size() < bytes; shift += 8) access.value.push_back(word >> shift);
+  }
+
+  const device::ObservedLaunch& launch_;
+  Recording& recording_;
+  std::span<RawThread> threads_;
+};
+
+/// The line of the first conditional branch from a basic block's start, by the PTX's own `.loc`.
+uint32_t lineOfBranch(const std::string& ptx, size_t blockStart) {
+  const size_t branch = ptx.find(" bra", ptx.find('@', ptx.rfind('\n', blockStart)));
+  for (size_t at = branch;
+       at != std::string::npos && at > 0 && (at = ptx.rfind(".loc", at - 1)) != std::string::npos;) {
+    char* afterFile = nullptr;
+    std::strtoul(ptx.c_str() + at + 4, &afterFile, 10);
+    if (const auto line = static_cast<uint32_t>(std::strtoul(afterFile, nullptr, 10)); line != 0) return line;
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::unique_ptr<device::BlockObserver> recordBlocks(const device::ObservedLaunch& launch, Recording& recording) {
+  return std::make_unique<BlockRecorder>(launch, recording);
+}
+
+std::optional<findings::SourcePlace> findGuard(const device::ObservedLaunch& launch, const Recording& recording,
+                                               const RawThread& idle) {
+  size_t together = 0;
+  for (const RawThread& other : recording.threads) {
+    const auto parting = std::ranges::mismatch(idle.path, other.path);
+    if (other.accesses.empty() || parting.in2 == other.path.end()) continue;
+    together = std::max<size_t>(together, parting.in1 - idle.path.begin());
+  }
+  if (together == 0) return {};
+  const abi::ProbeSite& last = launch.probes->sites[idle.path[together - 1]];
+  const uint32_t line = lineOfBranch(launch.function.module().text(), last.instruction);
+  if (line == 0) return {};
+  return findings::SourcePlace{launch.probes->places[last.place].file, line};
+}
+
+}  // namespace heddle::trace

@@ -1,0 +1,37 @@
+// The raw events of one launch, as its threads made them.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "device/observe/observer.h"
+#include "tools/findings/traced_launch.h"
+
+namespace heddle::trace {
+
+struct RawAccess {
+  uint32_t site;
+  uint64_t address;
+  findings::Bytes value;
+};
+
+struct RawThread {
+  bool finished = false;
+  std::vector<RawAccess> accesses;
+  /// The first basic blocks that it entered, by their sites.
+  std::vector<uint32_t> path;
+};
+
+/// A block's threads are written only by the worker that runs it.
+struct Recording {
+  std::vector<RawThread> threads;
+  std::atomic<uint64_t> accesses = 0;
+};
+
+std::unique_ptr<device::BlockObserver> recordBlocks(const device::ObservedLaunch& launch, Recording& recording);
+
+/// The branch at which `idle`, which made no access, left the last of the threads that made some.
+std::optional<findings::SourcePlace> findGuard(const device::ObservedLaunch& launch, const Recording& recording,
+                                               const RawThread& idle);
+
+}  // namespace heddle::trace
