@@ -14,4 +14,4 @@ ln -sf "$PWD/build/lib/heddle/bin/heddle-jit" "$tree/lib/heddle/bin/"
 launcher=()
 setarch -R true 2>/dev/null && launcher=(setarch -R)
 HEDDLE_HOME=$tree HEDDLE_DEVICE=cpu HEDDLE_CACHE_DIR=$tree/cache TSAN_OPTIONS="halt_on_error=1 ${TSAN_OPTIONS:-}" \
-  "${launcher[@]}" "$tree/tests/runtime/runtime_test" "$@"
+  "${launcher[@]}" "$tree/tests/api/runtime/runtime_test" "$@"

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "../programs/check.h"
+#include "../../programs/check.h"
 
 constexpr int kCount = 1 << 16;  // Large enough for MPI's transports to read another process's memory directly.
 int rank, ranks, left, right;

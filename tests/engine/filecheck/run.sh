@@ -4,7 +4,7 @@
 # and LLVM's FileCheck and `not`.
 set -euo pipefail
 
-home=${HEDDLE_TEST_HOME:-$(dirname "$(realpath "$0")")/../../build}
+home=${HEDDLE_TEST_HOME:-$(dirname "$(realpath "$0")")/../../../build}
 PATH=$home/lib/heddle/bin:${LLVM_TOOLS:-/usr/lib/llvm-19/bin}:$PATH
 unset HEDDLE_CPU HEDDLE_JIT_DISABLE
 scratch=$(mktemp -d)

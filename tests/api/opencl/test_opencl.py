@@ -1,4 +1,4 @@
-"""OpenCL programs under the heddle command. tests/opencl tests the API and the language."""
+"""OpenCL programs under the heddle command. tests/api/opencl tests the API and the language."""
 
 import json
 import re

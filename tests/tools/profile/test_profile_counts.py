@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 from harness import ROOT, Heddle
 
-CASES = ROOT / "tests/cases/profile"
+CASES = ROOT / "tests/tools/profile/cases"
 CALIBRATION = ROOT / "bench/calibrate"
 Launch = dict[str, Any]
 # Where clang and nvcc make different accesses of the same source.

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from harness import HOME, ROOT, TOOLKIT, Completed, Heddle
 
-SOURCES = ROOT / "tests/runtime"
+SOURCES = ROOT / "tests/api/runtime"
 C_COMPILER = ("clang-19", "-I", TOOLKIT / "include")
 STATIC_RUNTIME = (TOOLKIT / "lib64/libcudart_static.a", "-lstdc++", "-lpthread", "-ldl")
 

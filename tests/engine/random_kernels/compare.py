@@ -11,7 +11,7 @@ from pathlib import Path
 from kernel import Kernel, generate
 from worker import Worker
 
-HOME = Path(os.environ.get("HEDDLE_TEST_HOME", Path(__file__).resolve().parents[2] / "build"))
+HOME = Path(os.environ.get("HEDDLE_TEST_HOME", Path(__file__).resolve().parents[3] / "build"))
 # The ways to run a kernel on the CPU, as heddle's settings. `gpu` is one more.
 ENGINES = {
     "thread": {"HEDDLE_TIER": "thread"},

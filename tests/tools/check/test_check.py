@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from harness import ROOT, Built, Heddle
 
-BUGS = ROOT / "tests/bugs"
+BUGS = ROOT / "tests/tools/check/bugs"
 with (BUGS / "expected.tsv").open() as table:
     KINDS = {row["name"]: row["kind"] for row in csv.DictReader(table, delimiter="\t")}
 FAULTY = [name for name, kind in KINDS.items() if kind != "none"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import ROOT, Heddle
 
-SCENE = ROOT / "tests/e2e/debug_scene.cu"
+SCENE = ROOT / "tests/tools/debug/debug_scene.cu"
 
 
 def at(word: str) -> str:

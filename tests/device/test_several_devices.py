@@ -5,7 +5,7 @@ import json
 import pytest
 from harness import ROOT, Built, Heddle
 
-SCENES = ROOT / "tests/e2e/several_devices.cu"
+SCENES = ROOT / "tests/device/several_devices.cu"
 
 
 @pytest.mark.parametrize("scene", ["separate", "peers", "processes", "threads"])

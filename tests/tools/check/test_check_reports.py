@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 from harness import ROOT, Heddle
 
-SOURCE = (ROOT / "tests/e2e/report_scene.cu").read_text().replace("// SPILL", "// SPILL \x1b[2J")
+SOURCE = (ROOT / "tests/tools/check/report_scene.cu").read_text().replace("// SPILL", "// SPILL \x1b[2J")
 NAME = "a <b>&c.cu"
 # What each example's report must say of the cause.
 CAUSES = {

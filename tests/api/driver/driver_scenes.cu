@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "../programs/driver_check.h"
+#include "../../programs/driver_check.h"
 
 void peers() {
   const CUfunction add = startDriver();

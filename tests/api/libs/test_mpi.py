@@ -7,7 +7,7 @@ from typing import Any
 from harness import ROOT, Built, Completed, Heddle
 
 JACOBI = ROOT / "examples/cluster/jacobi.cu"
-SCENES = ROOT / "tests/e2e/mpi_scenes.cu"
+SCENES = ROOT / "tests/api/libs/mpi_scenes.cu"
 MPI_SETTINGS = {
     "OMPI_ALLOW_RUN_AS_ROOT": 1,
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,

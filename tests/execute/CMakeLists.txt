@@ -1,1 +1,0 @@
-heddle_unit_tests(execute USES heddle_device)

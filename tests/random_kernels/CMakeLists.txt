@@ -1,7 +1,0 @@
-# For a long run: tests/random_kernels/compare.py
-set(compare ${CMAKE_CURRENT_SOURCE_DIR}/compare.py)
-add_test(NAME random_kernels COMMAND ${compare} --count 200 --engines warp warp warp-any-block warp-avx2 warp-baseline)
-add_test(NAME random_kernels_shrinking
-  COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_compare.py)
-set_tests_properties(random_kernels random_kernels_shrinking PROPERTIES TIMEOUT 1200 COST 50
-  ENVIRONMENT "HEDDLE_TEST_HOME=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
