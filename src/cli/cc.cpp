@@ -2,10 +2,10 @@
 
 #include "cli/program.h"
 #include "cli/search_paths.h"
+#include "support/installation.h"
 #include "toolchain/cc/compile.h"
 #include "toolchain/cc/host_link.h"
 #include "toolchain/cc/tools.h"
-#include "support/installation.h"
 
 namespace heddle::cli {
 namespace {

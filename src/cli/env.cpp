@@ -6,8 +6,8 @@
 #include "cli/command_line.h"
 #include "cli/devices.h"
 #include "cli/search_paths.h"
-#include "toolchain/cc/clang_flags.h"
 #include "support/installation.h"
+#include "toolchain/cc/clang_flags.h"
 
 namespace heddle::cli {
 namespace {

@@ -3,9 +3,9 @@
 
 #include "cli/command_line.h"
 #include "cli/devices.h"
-#include "toolchain/math_attributes.h"
-#include "toolchain/cc/tools.h"
 #include "support/installation.h"
+#include "toolchain/cc/tools.h"
+#include "toolchain/math_attributes.h"
 
 namespace heddle::cli {
 namespace {

@@ -12,9 +12,9 @@
 #include "cli/progress.h"
 #include "cli/python.h"
 #include "cli/search_paths.h"
+#include "support/installation.h"
 #include "toolchain/cc/program_cache.h"
 #include "toolchain/cc/tools.h"
-#include "support/installation.h"
 
 namespace heddle::cli {
 namespace {

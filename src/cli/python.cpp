@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include "cli/devices.h"
-#include "toolchain/cc/tools.h"
 #include "support/installation.h"
+#include "toolchain/cc/tools.h"
 
 namespace heddle::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <cstdlib>
 
 #include "cli/devices.h"
-#include "toolchain/cc/tools.h"
 #include "support/installation.h"
+#include "toolchain/cc/tools.h"
 
 namespace heddle::cli {
 namespace {

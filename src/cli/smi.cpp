@@ -11,8 +11,8 @@
 #include "cli/devices.h"
 #include "cli/program.h"
 #include "cli/search_paths.h"
-#include "toolchain/cc/tools.h"
 #include "support/installation.h"
+#include "toolchain/cc/tools.h"
 
 namespace heddle::cli {
 namespace {

@@ -3,12 +3,12 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-#include "device/codes.h"
-#include "device/memory/host_fault.h"
 #include "device/code/kernel_cache.h"
+#include "device/codes.h"
 #include "device/machine.h"
-#include "device/queue/scheduler.h"
+#include "device/memory/host_fault.h"
 #include "device/memory/texture.h"
+#include "device/queue/scheduler.h"
 
 namespace heddle::device {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <cstring>
 
+#include "ptx/fatbin.h"
 #include "toolchain/cc/make_rule.h"
 #include "toolchain/cc/option_table.h"
-#include "ptx/fatbin.h"
 
 namespace heddle::compiler {
 namespace {

@@ -5,8 +5,8 @@
 #include <atomic>
 #include <cstring>
 
-#include "toolchain/cc/tools.h"
 #include "api/nvrtc/program.h"
+#include "toolchain/cc/tools.h"
 
 struct _nvrtcProgram : heddle::nvrtc::Program {
   int (*flowCallback)(void*, void*) = nullptr;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "toolchain/cc/compile.h"
 #include "support/files.h"
+#include "toolchain/cc/compile.h"
 
 namespace heddle::nvrtc {
 namespace {

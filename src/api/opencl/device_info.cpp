@@ -1,10 +1,10 @@
 // The answers of clGetDeviceInfo.
 #include <optional>
 
-#include "toolchain/opencl.h"
 #include "api/opencl/device.h"
 #include "api/opencl/features.h"
 #include "support/installation.h"
+#include "toolchain/opencl.h"
 
 namespace heddle::opencl {
 namespace {

@@ -1,8 +1,8 @@
 // The driver that the process runs on: NVIDIA's, or the CPU device, by the same rules as for CUDA.
 #pragma once
 
-#include "api/opencl/errors.h"
 #include "api/client/driver_choice.h"
+#include "api/opencl/errors.h"
 
 namespace heddle::opencl {
 

@@ -2,9 +2,9 @@
 // its entry point, and may assume what entry_points.def says that it needs.
 #pragma once
 
-#include "cuda_profiler_api.h"
 #include "api/runtime/driver.h"
 #include "api/runtime/hooks.h"
+#include "cuda_profiler_api.h"
 
 namespace heddle::runtime::api {
 

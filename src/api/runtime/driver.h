@@ -11,8 +11,8 @@
 #include <bit>
 #include <type_traits>
 
-#include "heddle/driver_extension.h"
 #include "api/runtime/thread_state.h"
+#include "heddle/driver_extension.h"
 
 #define DRIVER(name) (::heddle::runtime::DriverFunction<#name, decltype(::name)>::call)
 

@@ -1,9 +1,9 @@
 // The exported functions, made from entry_points.def and the public declarations.
 #include <tuple>
 
-#include "cudaProfiler.h"
 #include "api/runtime/api.h"
 #include "api/runtime/call.h"
+#include "cudaProfiler.h"
 
 namespace heddle::runtime {
 

@@ -5,10 +5,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "device/codes.h"
-#include "device/device.h"
 #include "device/code/kernel_cache.h"
 #include "device/code/module.h"
+#include "device/codes.h"
+#include "device/device.h"
 #include "device/observe/observer.h"
 #include "device/queue/scheduler.h"
 #include "support/symbols.h"

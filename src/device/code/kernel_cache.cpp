@@ -10,9 +10,9 @@
 #include <cstdlib>
 
 #include "abi/jit.h"
+#include "device/code/module.h"
 #include "device/codes.h"
 #include "device/machine.h"
-#include "device/code/module.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/installation.h"

@@ -6,10 +6,10 @@
 #include <numeric>
 #include <utility>
 
+#include "device/code/module.h"
 #include "device/codes.h"
 #include "device/device.h"
 #include "device/execute/mix_bits.h"
-#include "device/code/module.h"
 #include "device/execute/stall.h"
 
 namespace heddle::device {

@@ -6,11 +6,11 @@
 #include <cstring>
 #include <optional>
 
-#include "device/observe/debugger.h"
 #include "device/execute/block_memory.h"
 #include "device/execute/block_scheduler.h"
 #include "device/execute/collectives.h"
 #include "device/execute/thread_stacks.h"
+#include "device/observe/debugger.h"
 #include "device/observe/observer.h"
 #include "support/hash.h"
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "device/execute/block_loop.h"
-#include "device/device.h"
-#include "device/machine.h"
 #include "device/code/module.h"
+#include "device/device.h"
+#include "device/execute/block_loop.h"
+#include "device/machine.h"
 #include "device/queue/scheduler.h"
 
 namespace heddle::device {

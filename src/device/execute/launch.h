@@ -7,8 +7,8 @@
 #include <mutex>
 
 #include "abi/frame.h"
-#include "device/execute/environment.h"
 #include "device/code/kernel_cache.h"
+#include "device/execute/environment.h"
 #include "device/queue/task.h"
 
 namespace heddle::device {

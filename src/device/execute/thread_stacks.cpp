@@ -9,8 +9,8 @@
 
 #include "abi/jit.h"
 #include "device/codes.h"
-#include "device/observe/debugger.h"
 #include "device/execute/lanes.h"
+#include "device/observe/debugger.h"
 
 namespace heddle::device {
 namespace {

@@ -5,8 +5,8 @@
 #include <deque>
 #include <map>
 
-#include "device/settings.h"
 #include "device/memory/slabs.h"
+#include "device/settings.h"
 
 namespace heddle::device {
 

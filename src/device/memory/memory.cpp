@@ -6,9 +6,9 @@
 #include <cstring>
 
 #include "device/codes.h"
-#include "device/observe/debugger.h"
 #include "device/device.h"
 #include "device/memory/memory_state.h"
+#include "device/observe/debugger.h"
 #include "device/observe/observer.h"
 #include "support/hash.h"
 

@@ -9,8 +9,8 @@
 
 #include "device/memory/isolation.h"
 #include "device/memory/memory.h"
-#include "device/settings.h"
 #include "device/memory/slabs.h"
+#include "device/settings.h"
 
 namespace heddle::device {
 

@@ -3,10 +3,10 @@
 #include <chrono>
 #include <mutex>
 
+#include "device/code/module.h"
 #include "device/codes.h"
 #include "device/device.h"
 #include "device/execute/launch.h"
-#include "device/code/module.h"
 #include "device/observe/observer.h"
 #include "device/queue/scheduler.h"
 #include "device/queue/transfer_task.h"

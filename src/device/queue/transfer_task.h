@@ -1,8 +1,8 @@
 // Copies and fills as tasks. Large ones are cut into pieces that all threads share.
 #pragma once
 
-#include "device/queue/task.h"
 #include "device/memory/transfer.h"
+#include "device/queue/task.h"
 
 namespace heddle::device {
 

@@ -9,8 +9,8 @@
 #include <mutex>
 #include <vector>
 
-#include "device/execute/environment.h"
 #include "device/code/module.h"
+#include "device/execute/environment.h"
 
 namespace heddle::device {
 

@@ -1,2 +1,2 @@
-heddle_library(debuginfo USES heddle_thread heddle_ptx)
+heddle_library(debuginfo USES heddle_prepare heddle_thread heddle_ptx)
 set_target_properties(heddle_debuginfo PROPERTIES UNITY_BUILD ON)

@@ -6,9 +6,9 @@
 #include "engine/debuginfo/lines.h"
 #include "engine/debuginfo/threads.h"
 #include "engine/debuginfo/variables.h"
-#include "engine/jit/prepare.h"
-#include "ptx/literal_image.h"
+#include "engine/prepare/prepare.h"
 #include "engine/thread/thread.h"
+#include "ptx/literal_image.h"
 
 namespace heddle::debugger {
 namespace {

@@ -7,9 +7,9 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "engine/ir/probe_op.h"
 #include "engine/instrument/passes.h"
 #include "engine/instrument/site_table.h"
+#include "engine/ir/probe_op.h"
 
 namespace heddle::ir {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "engine/ir/probe_op.h"
 #include "engine/instrument/passes.h"
 #include "engine/instrument/provenance.h"
+#include "engine/ir/probe_op.h"
 #include "engine/ir/walk.h"
 
 namespace heddle::ir {

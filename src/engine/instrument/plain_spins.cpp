@@ -1,9 +1,9 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 
-#include "engine/ir/probe_op.h"
 #include "engine/instrument/passes.h"
 #include "engine/instrument/site_table.h"
+#include "engine/ir/probe_op.h"
 
 namespace heddle::ir {
 namespace {

@@ -1,8 +1,8 @@
 // Which object an address was derived from.
 #pragma once
 
-#include "engine/ir/ops.h"
 #include "engine/instrument/site_table.h"
+#include "engine/ir/ops.h"
 
 namespace heddle::ir {
 

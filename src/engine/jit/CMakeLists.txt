@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(heddle_jit STATIC ${sources})
-target_link_libraries(heddle_jit PUBLIC heddle_debuginfo heddle_instrument heddle_lift heddle_target heddle_thread heddle_widen)
+target_link_libraries(heddle_jit PUBLIC heddle_debuginfo heddle_lift heddle_prepare heddle_target heddle_thread heddle_widen)
 target_precompile_headers(heddle_jit PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <llvm/Target/TargetMachine.h>)
 
 add_executable(heddle-jit main/heddle_jit.cpp)

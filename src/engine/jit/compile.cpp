@@ -4,11 +4,11 @@
 #include <llvm/IR/Constants.h>
 
 #include "engine/debuginfo/lower.h"
-#include "engine/jit/prepare.h"
 #include "engine/lift/lift.h"
-#include "ptx/literal_image.h"
+#include "engine/prepare/prepare.h"
 #include "engine/thread/thread.h"
 #include "engine/widen/widen.h"
+#include "ptx/literal_image.h"
 
 namespace heddle::jit {
 namespace {

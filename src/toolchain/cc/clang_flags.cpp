@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "toolchain/math_attributes.h"
-#include "toolchain/cc/tools.h"
 #include "support/installation.h"
+#include "toolchain/cc/tools.h"
+#include "toolchain/math_attributes.h"
 
 namespace heddle::compiler {
 namespace {

@@ -4,13 +4,13 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "support/files.h"
+#include "support/installation.h"
 #include "toolchain/cc/clang_flags.h"
 #include "toolchain/cc/cuda_source.h"
 #include "toolchain/cc/device_link.h"
 #include "toolchain/cc/host_link.h"
 #include "toolchain/cc/tools.h"
-#include "support/files.h"
-#include "support/installation.h"
 
 namespace heddle::compiler {
 namespace {

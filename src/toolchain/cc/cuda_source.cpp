@@ -9,11 +9,11 @@
 #include <future>
 #include <thread>
 
-#include "toolchain/cc/front_end.h"
-#include "toolchain/cc/tools.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/installation.h"
+#include "toolchain/cc/front_end.h"
+#include "toolchain/cc/tools.h"
 
 namespace heddle::compiler {
 namespace {

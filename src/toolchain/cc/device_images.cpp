@@ -4,8 +4,8 @@
 
 #include <list>
 
-#include "toolchain/cc/tools.h"
 #include "support/files.h"
+#include "toolchain/cc/tools.h"
 
 namespace heddle::compiler {
 namespace {

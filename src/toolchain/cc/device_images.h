@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "toolchain/cc/session.h"
 #include "ptx/fatbin.h"
+#include "toolchain/cc/session.h"
 
 namespace heddle::compiler {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "support/files.h"
 #include "toolchain/cc/device_images.h"
 #include "toolchain/cc/tools.h"
-#include "support/files.h"
 
 namespace heddle::compiler {
 namespace {

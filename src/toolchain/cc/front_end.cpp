@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "toolchain/cc/cache.h"
-#include "toolchain/cc/tools.h"
 #include "support/hash.h"
 #include "support/installation.h"
+#include "toolchain/cc/cache.h"
+#include "toolchain/cc/tools.h"
 
 namespace heddle::compiler {
 namespace {

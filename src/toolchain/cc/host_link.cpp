@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "toolchain/cc/device_link.h"
-#include "toolchain/cc/tools.h"
 #include "support/files.h"
 #include "support/installation.h"
+#include "toolchain/cc/device_link.h"
+#include "toolchain/cc/tools.h"
 
 namespace heddle::compiler {
 namespace {

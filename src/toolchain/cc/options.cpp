@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <optional>
 
-#include "toolchain/cc/option_table.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "toolchain/cc/option_table.h"
 
 namespace heddle::compiler {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "toolchain/cc/architecture.h"
 #include "support/error.h"
+#include "toolchain/cc/architecture.h"
 
 namespace heddle::compiler {
 

@@ -7,12 +7,12 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "toolchain/cc/cache.h"
-#include "toolchain/cc/compile.h"
-#include "toolchain/math_attributes.h"
-#include "toolchain/cc/tools.h"
 #include "support/hash.h"
 #include "support/installation.h"
+#include "toolchain/cc/cache.h"
+#include "toolchain/cc/compile.h"
+#include "toolchain/cc/tools.h"
+#include "toolchain/math_attributes.h"
 
 namespace heddle::compiler {
 namespace {

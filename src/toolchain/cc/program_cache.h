@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <optional>
 
-#include "toolchain/cc/session.h"
 #include "support/files.h"
+#include "toolchain/cc/session.h"
 
 namespace heddle::compiler {
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "toolchain/cc/options.h"
 #include "support/process.h"
+#include "toolchain/cc/options.h"
 
 namespace heddle::compiler {
 

@@ -6,9 +6,9 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "support/files.h"
 #include "toolchain/lower/steps.h"
 #include "toolchain/math_attributes.h"
-#include "support/files.h"
 
 namespace heddle::compiler {
 namespace {

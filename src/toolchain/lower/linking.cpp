@@ -7,9 +7,9 @@
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/SourceMgr.h>
 
+#include "support/installation.h"
 #include "toolchain/lower/steps.h"
 #include "toolchain/math_attributes.h"
-#include "support/installation.h"
 
 namespace heddle::compiler {
 namespace {

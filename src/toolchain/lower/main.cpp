@@ -8,10 +8,10 @@
 
 #include <cstdio>
 
+#include "support/files.h"
 #include "toolchain/lower/opencl_steps.h"
 #include "toolchain/lower/steps.h"
 #include "toolchain/math_attributes.h"
-#include "support/files.h"
 
 namespace heddle::compiler {
 namespace {

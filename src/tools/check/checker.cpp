@@ -5,8 +5,8 @@
 #include <cstdlib>
 
 #include "tools/check/calls/calls.h"
-#include "tools/check/launch_check.h"
 #include "tools/check/calls/transfers.h"
+#include "tools/check/launch_check.h"
 
 namespace heddle::check {
 namespace {

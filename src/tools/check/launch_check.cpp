@@ -4,8 +4,8 @@
 #include <cstring>
 #include <string_view>
 
-#include "tools/check/block_check.h"
 #include "device/code/module.h"
+#include "tools/check/block_check.h"
 
 namespace heddle::check {
 namespace {

@@ -1,11 +1,11 @@
 // The checks of one launch: what its workers share.
 #pragma once
 
-#include "tools/check/process.h"
+#include "device/observe/observer.h"
 #include "tools/check/memory/region.h"
+#include "tools/check/process.h"
 #include "tools/check/races/releases.h"
 #include "tools/check/tally.h"
-#include "device/observe/observer.h"
 
 namespace heddle::check {
 

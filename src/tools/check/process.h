@@ -2,9 +2,9 @@
 #pragma once
 
 #include "tools/check/memory/buffers.h"
+#include "tools/check/races/ticks.h"
 #include "tools/check/streams/stream_order.h"
 #include "tools/check/streams/stream_races.h"
-#include "tools/check/races/ticks.h"
 #include "tools/findings/log.h"
 
 namespace heddle::check {

@@ -1,8 +1,8 @@
 // A finding as one line of JSON. Only heddle reads this form; the JSON for users is written by src/tools/report.
 #pragma once
 
-#include "tools/findings/finding.h"
 #include "support/error.h"
+#include "tools/findings/finding.h"
 
 namespace heddle::findings {
 

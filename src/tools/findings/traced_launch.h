@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/findings/place.h"
 #include "support/error.h"
+#include "tools/findings/place.h"
 
 namespace heddle::findings {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "device/device.h"
 #include "device/code/module.h"
+#include "device/device.h"
 #include "tools/profile/block_sampler.h"
 #include "tools/profile/counter.h"
 #include "tools/profile/regroup.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "device/device.h"
 #include "device/code/module.h"
+#include "device/device.h"
 
 namespace heddle::trace {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <cstdint>
 
+#include "api/driver/core/system.h"
 #include "device/code/cache_folder.h"
 #include "device/observe/debugger.h"
 #include "device/observe/observer.h"
-#include "api/driver/core/system.h"
 #include "ptx/fatbin.h"
 #include "ptx/literal_image.h"
 #include "support/files.h"

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "device/code/module.h"
 #include "api/driver/core/context.h"
+#include "device/code/module.h"
 
 namespace heddle::driver {
 

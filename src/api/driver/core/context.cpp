@@ -2,11 +2,11 @@
 
 #include <array>
 
-#include "api/driver/graph/capture.h"
 #include "api/driver/core/host_thread.h"
-#include "api/driver/queue/stream.h"
 #include "api/driver/core/system.h"
+#include "api/driver/graph/capture.h"
 #include "api/driver/memory/textures.h"
+#include "api/driver/queue/stream.h"
 
 namespace heddle::driver {
 namespace {

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <set>
 
-#include "device/device.h"
 #include "api/driver/core/object.h"
+#include "device/device.h"
 
 namespace heddle::driver {
 

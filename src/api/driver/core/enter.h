@@ -7,8 +7,8 @@
 
 #include "api/driver/core/context.h"
 #include "api/driver/core/observers.h"
-#include "api/driver/queue/stream.h"
 #include "api/driver/core/system.h"
+#include "api/driver/queue/stream.h"
 
 namespace heddle::driver {
 

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "tools/check/checker.h"
 #include "api/driver/core/host_thread.h"
+#include "tools/check/checker.h"
 #include "tools/findings/results.h"
 #include "tools/profile/profiler.h"
 #include "tools/trace/recorder.h"

@@ -3,8 +3,8 @@
 
 #include <string_view>
 
-#include "device/observe/observer.h"
 #include "api/driver/core/errors.h"
+#include "device/observe/observer.h"
 
 namespace heddle::driver {
 

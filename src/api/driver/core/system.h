@@ -1,8 +1,8 @@
 // The driver as a whole: its start, and its devices.
 #pragma once
 
-#include "device/platform.h"
 #include "api/driver/core/errors.h"
+#include "device/platform.h"
 
 namespace heddle::driver {
 

@@ -1,7 +1,7 @@
 // Arrays, and the texture and surface objects that read them.
-#include "api/driver/memory/array.h"
-#include "api/driver/graph/capture.h"
 #include "api/driver/core/enter.h"
+#include "api/driver/graph/capture.h"
+#include "api/driver/memory/array.h"
 #include "api/driver/memory/textures.h"
 
 namespace heddle::driver {

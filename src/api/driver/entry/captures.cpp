@@ -1,7 +1,7 @@
 // Capture of streams into graphs.
-#include "api/driver/graph/capture.h"
 #include "api/driver/core/enter.h"
 #include "api/driver/core/host_thread.h"
+#include "api/driver/graph/capture.h"
 
 namespace heddle::driver {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <cstring>
 
-#include "cudaProfiler.h"
-#include "api/driver/memory/array.h"
 #include "api/driver/core/enter.h"
+#include "api/driver/memory/array.h"
+#include "cudaProfiler.h"
 
 namespace heddle::driver {
 namespace {

@@ -1,11 +1,11 @@
 // All that follows from entry_points.def: refusals, aliases, twins, and look-up by name and version.
 #include <string_view>
 
-#include "cudaProfiler.h"
-#include "api/driver/entry/earlier_versions.h"
 #include "api/driver/core/enter.h"
 #include "api/driver/core/host_thread.h"
+#include "api/driver/entry/earlier_versions.h"
 #include "api/driver/entry/unlisted.h"
+#include "cudaProfiler.h"
 
 namespace heddle::driver {
 namespace {

@@ -1,6 +1,6 @@
 // Events.
-#include "api/driver/graph/capture.h"
 #include "api/driver/core/enter.h"
+#include "api/driver/graph/capture.h"
 #include "api/driver/queue/event.h"
 
 namespace heddle::driver {

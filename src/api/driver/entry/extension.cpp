@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "api/driver/core/enter.h"
-#include "api/driver/queue/host_task.h"
 #include "api/driver/core/host_thread.h"
+#include "api/driver/queue/host_task.h"
 #include "tools/findings/results.h"
 
 namespace heddle::driver {

@@ -1,8 +1,8 @@
 // What functions and kernels say about themselves, their attributes, and occupancy.
 #include <algorithm>
 
-#include "api/driver/core/enter.h"
 #include "api/driver/code/library.h"
+#include "api/driver/core/enter.h"
 
 namespace heddle::driver {
 namespace {

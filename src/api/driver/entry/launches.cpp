@@ -1,8 +1,8 @@
 // Launches of kernels and host functions, with the oldest way among them, which PyCUDA still takes.
 #include <cstring>
 
-#include "api/driver/graph/capture.h"
 #include "api/driver/core/enter.h"
+#include "api/driver/graph/capture.h"
 #include "api/driver/queue/event.h"
 #include "api/driver/queue/launch.h"
 

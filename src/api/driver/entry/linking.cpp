@@ -1,8 +1,8 @@
 // The linker. Its "cubin" is PTX, which clients pass on to the loader.
 #include <functional>
 
-#include "api/driver/core/enter.h"
 #include "api/driver/code/image.h"
+#include "api/driver/core/enter.h"
 #include "ptx/link.h"
 
 namespace heddle::driver {

@@ -1,9 +1,9 @@
 // Advice on managed memory, prefetching, and attachment to streams.
 #include <algorithm>
 
+#include "api/driver/core/enter.h"
 #include "api/driver/memory/advice.h"
 #include "api/driver/memory/allocation.h"
-#include "api/driver/core/enter.h"
 
 namespace heddle::driver {
 namespace {

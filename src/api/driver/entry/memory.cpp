@@ -1,7 +1,7 @@
 // Device, managed and host memory.
-#include "api/driver/memory/allocation.h"
-#include "api/driver/graph/capture.h"
 #include "api/driver/core/enter.h"
+#include "api/driver/graph/capture.h"
+#include "api/driver/memory/allocation.h"
 
 namespace heddle::driver {
 namespace {

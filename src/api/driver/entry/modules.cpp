@@ -1,7 +1,7 @@
 // Modules and libraries.
-#include "api/driver/core/enter.h"
 #include "api/driver/code/image.h"
 #include "api/driver/code/library.h"
+#include "api/driver/core/enter.h"
 
 namespace heddle::driver {
 namespace {

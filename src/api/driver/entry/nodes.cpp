@@ -1,9 +1,9 @@
 // The nodes of graphs: adding them, and reading and changing their parameters.
 #include "api/driver/entry/enter_graphs.h"
-#include "api/driver/queue/event.h"
 #include "api/driver/graph/graph_memory.h"
-#include "api/driver/queue/launch.h"
 #include "api/driver/graph/work.h"
+#include "api/driver/queue/event.h"
+#include "api/driver/queue/launch.h"
 
 namespace heddle::driver {
 namespace {

@@ -1,8 +1,8 @@
 // Memory and events of other devices and other processes.
 #include <cstring>
 
-#include "api/driver/memory/allocation.h"
 #include "api/driver/core/enter.h"
+#include "api/driver/memory/allocation.h"
 #include "api/driver/queue/event.h"
 
 namespace heddle::driver {

@@ -1,6 +1,6 @@
 // What the driver knows about an address.
-#include "api/driver/memory/allocation.h"
 #include "api/driver/core/enter.h"
+#include "api/driver/memory/allocation.h"
 #include "api/driver/memory/pool.h"
 #include "api/driver/memory/transfer.h"
 

@@ -4,9 +4,9 @@
 
 #include <cstring>
 
-#include "api/driver/memory/allocation.h"
 #include "api/driver/core/enter.h"
 #include "api/driver/graph/graph_memory.h"
+#include "api/driver/memory/allocation.h"
 #include "api/driver/memory/pool.h"
 
 namespace heddle::driver {

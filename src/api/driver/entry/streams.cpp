@@ -1,9 +1,9 @@
 // Streams, their callbacks, and their operations on words of memory.
 #include <algorithm>
 
-#include "api/driver/graph/capture.h"
 #include "api/driver/core/enter.h"
 #include "api/driver/core/host_thread.h"
+#include "api/driver/graph/capture.h"
 
 namespace heddle::driver {
 namespace {

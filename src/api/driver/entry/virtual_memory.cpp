@@ -4,8 +4,8 @@
 #include <map>
 #include <mutex>
 
-#include "api/driver/memory/allocation.h"
 #include "api/driver/core/enter.h"
+#include "api/driver/memory/allocation.h"
 
 namespace heddle::driver {
 namespace {

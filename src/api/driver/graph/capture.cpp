@@ -4,8 +4,8 @@
 #include <atomic>
 #include <unordered_set>
 
-#include "api/driver/queue/event.h"
 #include "api/driver/core/host_thread.h"
+#include "api/driver/queue/event.h"
 
 namespace heddle::driver {
 namespace {

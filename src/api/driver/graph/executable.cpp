@@ -4,8 +4,8 @@
 #include <queue>
 #include <unordered_map>
 
-#include "device/observe/observer.h"
 #include "api/driver/graph/graph_memory.h"
+#include "device/observe/observer.h"
 
 namespace heddle::driver {
 namespace {

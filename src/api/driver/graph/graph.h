@@ -11,10 +11,10 @@
 #include <unordered_set>
 #include <vector>
 
-#include "device/memory/memory.h"
 #include "api/driver/core/object.h"
-#include "api/driver/queue/operation.h"
 #include "api/driver/graph/user_object.h"
+#include "api/driver/queue/operation.h"
+#include "device/memory/memory.h"
 
 namespace heddle::driver {
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "api/driver/code/module.h"
 #include "api/driver/graph/graph.h"
 #include "api/driver/graph/graph_memory.h"
-#include "api/driver/code/module.h"
 
 namespace heddle::driver {
 namespace {

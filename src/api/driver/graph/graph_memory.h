@@ -5,9 +5,9 @@
 #include <memory>
 #include <vector>
 
+#include "api/driver/core/errors.h"
 #include "device/memory/memory.h"
 #include "device/queue/stream.h"
-#include "api/driver/core/errors.h"
 
 namespace heddle::driver {
 

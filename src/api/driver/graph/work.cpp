@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "api/driver/queue/event.h"
 #include "api/driver/graph/graph_memory.h"
-#include "api/driver/queue/launch.h"
 #include "api/driver/memory/transfer.h"
+#include "api/driver/queue/event.h"
+#include "api/driver/queue/launch.h"
 
 namespace heddle::driver {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "device/observe/observer.h"
-#include "api/driver/memory/advice.h"
 #include "api/driver/graph/capture.h"
 #include "api/driver/graph/graph_memory.h"
+#include "api/driver/memory/advice.h"
 #include "api/driver/memory/pool.h"
+#include "device/observe/observer.h"
 
 namespace heddle::driver {
 namespace {

@@ -1,8 +1,8 @@
 // The end of an allocation, whichever call made it.
 #pragma once
 
-#include "api/driver/queue/stream.h"
 #include "api/driver/core/system.h"
+#include "api/driver/queue/stream.h"
 
 namespace heddle::driver {
 

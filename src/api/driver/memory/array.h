@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "device/memory/array.h"
 #include "api/driver/core/context.h"
+#include "device/memory/array.h"
 
 namespace heddle::driver {
 

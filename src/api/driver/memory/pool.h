@@ -8,8 +8,8 @@
 #include <memory>
 #include <mutex>
 
-#include "api/driver/queue/stream.h"
 #include "api/driver/core/system.h"
+#include "api/driver/queue/stream.h"
 
 namespace heddle::driver {
 

@@ -4,9 +4,9 @@
 #include <map>
 #include <mutex>
 
-#include "device/memory/texture.h"
-#include "api/driver/memory/array.h"
 #include "api/driver/core/system.h"
+#include "api/driver/memory/array.h"
+#include "device/memory/texture.h"
 
 namespace heddle::driver {
 namespace {

@@ -6,9 +6,9 @@
 #include <cstring>
 #include <set>
 
-#include "device/observe/observer.h"
-#include "api/driver/memory/array.h"
 #include "api/driver/core/system.h"
+#include "api/driver/memory/array.h"
+#include "device/observe/observer.h"
 
 namespace heddle::driver {
 namespace {

@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
+#include "api/driver/core/errors.h"
 #include "device/device.h"
 #include "device/observe/observer.h"
-#include "api/driver/core/errors.h"
 #include "heddle/driver_extension.h"
 
 namespace heddle::driver {

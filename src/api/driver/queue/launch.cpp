@@ -1,7 +1,7 @@
 #include "api/driver/queue/launch.h"
 
-#include "device/observe/observer.h"
 #include "api/driver/graph/capture.h"
+#include "device/observe/observer.h"
 
 namespace heddle::driver {
 namespace {

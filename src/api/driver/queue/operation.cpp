@@ -2,12 +2,12 @@
 
 #include <atomic>
 
-#include "api/driver/queue/event.h"
-#include "api/driver/graph/graph_memory.h"
-#include "api/driver/queue/host_task.h"
-#include "api/driver/core/host_thread.h"
 #include "api/driver/code/module.h"
+#include "api/driver/core/host_thread.h"
 #include "api/driver/core/system.h"
+#include "api/driver/graph/graph_memory.h"
+#include "api/driver/queue/event.h"
+#include "api/driver/queue/host_task.h"
 
 namespace heddle::driver {
 namespace {

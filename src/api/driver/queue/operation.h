@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "device/queue/stream.h"
 #include "api/driver/core/errors.h"
+#include "device/queue/stream.h"
 
 namespace heddle::driver {
 

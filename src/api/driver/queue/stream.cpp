@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "api/driver/graph/capture.h"
 #include "api/driver/core/host_thread.h"
+#include "api/driver/graph/capture.h"
 
 namespace heddle::driver {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <string_view>
 
-#include "toolchain/opencl.h"
 #include "api/opencl/errors.h"
+#include "toolchain/opencl.h"
 
 namespace heddle::opencl {
 

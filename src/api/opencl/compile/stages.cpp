@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "toolchain/cc/cache.h"
-#include "toolchain/cc/tools.h"
 #include "api/opencl/features.h"
 #include "ptx/fatbin.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/installation.h"
 #include "support/process.h"
+#include "toolchain/cc/cache.h"
+#include "toolchain/cc/tools.h"
 
 namespace heddle::opencl {
 namespace {

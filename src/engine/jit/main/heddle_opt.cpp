@@ -5,16 +5,16 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "engine/ir/inline_calls.h"
-#include "engine/jit/prepare.h"
-#include "engine/ir/resolve_spaces.h"
 #include "engine/jit/compile.h"
-#include "engine/target/target.h"
 #include "engine/lift/lift.h"
-#include "support/files.h"
+#include "engine/prepare/inline_calls.h"
+#include "engine/prepare/prepare.h"
+#include "engine/prepare/resolve_spaces.h"
+#include "engine/target/target.h"
 #include "engine/thread/lockstep.h"
 #include "engine/thread/thread.h"
 #include "engine/widen/widen.h"
+#include "support/files.h"
 
 namespace heddle::jit {
 namespace {

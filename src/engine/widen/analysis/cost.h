@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/ir/kernel.h"
-#include "engine/widen/analysis/sites.h"
 #include "engine/target/cpu.h"
+#include "engine/widen/analysis/sites.h"
 
 namespace heddle::widen {
 

@@ -5,8 +5,8 @@
 
 #include "engine/ir/frame_access.h"
 #include "engine/ir/kernel.h"
-#include "engine/widen/analysis/divergence.h"
 #include "engine/target/cpu.h"
+#include "engine/widen/analysis/divergence.h"
 
 namespace heddle::widen {
 

@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "tools/check/process.h"
 #include "device/observe/observer.h"
+#include "tools/check/process.h"
 
 namespace heddle::check {
 

@@ -1,8 +1,8 @@
 // The checks of copies, fills and libraries' routines.
 #pragma once
 
-#include "tools/check/process.h"
 #include "device/observe/observer.h"
+#include "tools/check/process.h"
 
 namespace heddle::check {
 

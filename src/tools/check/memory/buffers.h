@@ -7,9 +7,9 @@
 #include <mutex>
 #include <vector>
 
+#include "device/memory/memory.h"
 #include "tools/check/races/cell.h"
 #include "tools/check/streams/footprint.h"
-#include "device/memory/memory.h"
 #include "tools/findings/finding.h"
 
 namespace heddle::check {

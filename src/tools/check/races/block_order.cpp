@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "device/memory/address.h"
 #include "device/execute/lanes.h"
+#include "device/memory/address.h"
 
 namespace heddle::check {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "device/execute/lanes.h"
 #include "device/code/module.h"
+#include "device/execute/lanes.h"
 
 namespace heddle::check {
 

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "tools/profile/code/listing.h"
 #include "ptx/body.h"
+#include "tools/profile/code/listing.h"
 
 namespace heddle::profile {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
+#include "ptx/layout.h"
 #include "tools/profile/code/costs.h"
 #include "tools/profile/code/operands.h"
 #include "tools/profile/code/shared_merging.h"
 #include "tools/profile/code/unrolling.h"
-#include "ptx/layout.h"
 
 namespace heddle::profile {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "device/model/timing.h"
-#include "tools/findings/profile.h"
 #include "ptx/module.h"
+#include "tools/findings/profile.h"
 
 namespace heddle::profile {
 

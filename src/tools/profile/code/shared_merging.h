@@ -5,9 +5,9 @@
 #include <optional>
 #include <span>
 
-#include "tools/profile/code/listing.h"
 #include "ptx/body.h"
 #include "ptx/layout.h"
+#include "tools/profile/code/listing.h"
 
 namespace heddle::profile {
 

@@ -7,8 +7,8 @@
 #include <iomanip>
 #include <sstream>
 
-#include "tools/report/text.h"
 #include "support/files.h"
+#include "tools/report/text.h"
 
 namespace heddle::report {
 namespace {

@@ -1,8 +1,8 @@
 // Which diagnostics are shown: --only, --skip and suppression files.
 #pragma once
 
-#include "tools/report/check/diagnostic.h"
 #include "support/error.h"
+#include "tools/report/check/diagnostic.h"
 
 namespace heddle::report {
 

@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <sstream>
 
+#include "support/process.h"
 #include "tools/report/sources.h"
 #include "tools/report/text.h"
-#include "support/process.h"
 
 namespace heddle::report {
 namespace {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "tools/report/check/formats.h"
 #include "support/installation.h"
+#include "tools/report/check/formats.h"
 
 namespace heddle::report {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "support/files.h"
 #include "tools/report/profile/words.h"
 #include "tools/report/text.h"
-#include "support/files.h"
 
 namespace heddle::report {
 namespace {

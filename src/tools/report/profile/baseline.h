@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "tools/report/profile/summary.h"
 #include "support/error.h"
+#include "tools/report/profile/summary.h"
 
 namespace heddle::report {
 

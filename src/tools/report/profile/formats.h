@@ -3,9 +3,9 @@
 
 #include <string>
 
+#include "support/error.h"
 #include "tools/report/profile/summary.h"
 #include "tools/report/sources.h"
-#include "support/error.h"
 
 namespace heddle::report {
 

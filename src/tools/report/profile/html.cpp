@@ -6,12 +6,12 @@
 #include <map>
 #include <set>
 
+#include "support/files.h"
+#include "support/installation.h"
 #include "tools/report/profile/formats.h"
 #include "tools/report/profile/json.h"
 #include "tools/report/profile/words.h"
 #include "tools/report/text.h"
-#include "support/files.h"
-#include "support/installation.h"
 
 namespace heddle::report {
 namespace {

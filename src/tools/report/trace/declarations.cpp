@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <map>
 
-#include "tools/report/text.h"
 #include "support/symbols.h"
+#include "tools/report/text.h"
 
 namespace heddle::report::trace {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/ir/inline_calls.h"
+#include "engine/prepare/inline_calls.h"
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>

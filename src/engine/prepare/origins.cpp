@@ -1,4 +1,4 @@
-#include "engine/ir/origins.h"
+#include "engine/prepare/origins.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>

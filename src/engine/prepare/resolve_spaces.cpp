@@ -1,9 +1,9 @@
-#include "engine/ir/resolve_spaces.h"
+#include "engine/prepare/resolve_spaces.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "engine/ir/origins.h"
 #include "engine/ir/walk.h"
+#include "engine/prepare/origins.h"
 
 namespace heddle::ir {
 namespace {

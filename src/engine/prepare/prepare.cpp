@@ -1,10 +1,10 @@
-#include "engine/jit/prepare.h"
+#include "engine/prepare/prepare.h"
 
-#include "engine/ir/inline_calls.h"
-#include "engine/ir/local_layout.h"
 #include "engine/instrument/passes.h"
-#include "engine/ir/resolve_spaces.h"
+#include "engine/ir/local_layout.h"
 #include "engine/ir/walk.h"
+#include "engine/prepare/inline_calls.h"
+#include "engine/prepare/resolve_spaces.h"
 
 namespace heddle::ir {
 namespace {

@@ -1,0 +1,1 @@
+heddle_library(prepare USES heddle_instrument PRECOMPILE <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)
