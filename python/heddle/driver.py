@@ -11,7 +11,10 @@ from .errors import CudaError, HeddleError
 _COMPUTE_CAPABILITY_MAJOR = 75
 _COMPUTE_CAPABILITY_MINOR = 76
 # The errors that end a kernel, and that every later call repeats.
-_FAULTS = (700, 702, 710, 714, 715, 716, 717, 718, 719)
+_FAULTS = (
+    *("ILLEGAL_ADDRESS", "LAUNCH_TIMEOUT", "ASSERT", "HARDWARE_STACK_ERROR", "ILLEGAL_INSTRUCTION"),
+    *("MISALIGNED_ADDRESS", "INVALID_ADDRESS_SPACE", "INVALID_PC", "LAUNCH_FAILED"),
+)
 _AFTER_A_FAULT = ". As on a GPU, the device now refuses all work: restart Python, or the notebook's kernel"
 
 
@@ -61,7 +64,7 @@ class Driver:
         self._library.cuGetErrorName(result, byref(spelling))
         name = spelling.value.decode() if spelling.value else f"error {result}"
         reason = (explanation.value or b"").decode(errors="replace").removeprefix(f"{doing}: ")
-        advice = _AFTER_A_FAULT if result in _FAULTS else ""
+        advice = _AFTER_A_FAULT if name.removeprefix("CUDA_ERROR_") in _FAULTS else ""
         raise CudaError(f"{doing}: {name}: {reason}{advice}", name)
 
     def context(self) -> int:

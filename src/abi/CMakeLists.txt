@@ -1,2 +1,2 @@
 add_library(heddle_abi INTERFACE)
-target_include_directories(heddle_abi INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(heddle_abi INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "device/codes.h"
+#include "abi/result.h"
 #include "device/observe/observer.h"
 #include "device/queue/scheduler.h"
 #include "device/units/heap.h"
@@ -53,11 +53,12 @@ void Device::fail(Error error) {
 
 Status Device::setLimit(Limit limit, uint64_t value) {
   if (limit == Limit::HeapBytes && heap_->isInUse()) {
-    return failure(Code::InvalidValue, "the heap's size cannot change after a kernel has used it");
+    return failure(CUDA_ERROR_INVALID_VALUE, "the heap's size cannot change after a kernel has used it");
   }
   if (limit == Limit::StackBytes) {
     if (value > ptx::kMaxLocalBytes) {
-      return failure(Code::InvalidValue, fmt::format("a thread's stack has at most {} bytes", ptx::kMaxLocalBytes));
+      return failure(CUDA_ERROR_INVALID_VALUE,
+                     fmt::format("a thread's stack has at most {} bytes", ptx::kMaxLocalBytes));
     }
     value = roundUp(value, 16);
   }

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include "abi/result.h"
 #include "device/code/kernel_cache.h"
-#include "device/codes.h"
 #include "device/machine.h"
 #include "device/memory/host_fault.h"
 #include "device/memory/texture.h"
@@ -45,7 +45,7 @@ Result<Platform*> Platform::create() {
 
 Result<Platform*> Platform::get() {
   if (wasForked) {
-    return failure(Code::NotInitialized,
+    return failure(CUDA_ERROR_NOT_INITIALIZED,
                    "CUDA cannot be used in a child that was forked after its first use; fork earlier, or use exec");
   }
   static const auto* const platform = new Result<Platform*>(create());

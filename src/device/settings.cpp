@@ -7,7 +7,7 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "device/codes.h"
+#include "abi/result.h"
 #include "device/machine.h"
 
 namespace heddle::device {
@@ -21,7 +21,7 @@ std::string variable(const char* name, std::string fallback = "") {
 }
 
 Error badValue(const char* name, std::string_view expected) {
-  return failure(Code::InvalidValue, fmt::format("{} is '{}', but must be {}", name, variable(name), expected));
+  return failure(CUDA_ERROR_INVALID_VALUE, fmt::format("{} is '{}', but must be {}", name, variable(name), expected));
 }
 
 Status readCount(const char* name, uint32_t most, uint32_t& count) {

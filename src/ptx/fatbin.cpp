@@ -8,6 +8,8 @@
 #include <charconv>
 #include <cstring>
 
+#include "abi/result.h"
+
 namespace heddle::ptx {
 namespace {
 
@@ -17,8 +19,6 @@ constexpr size_t kContainerAlignment = 8;
 constexpr size_t kLargestImage = size_t{1} << 30;
 
 // The driver API's codes.
-constexpr int kInvalidImage = 200;
-constexpr int kNoBinaryForGpu = 209;
 
 struct ContainerHeader {
   uint32_t magic = kContainerMagic;
@@ -86,7 +86,7 @@ std::string recordBytes(const T& record) {
 }
 
 Error damaged(std::string_view how) {
-  return {fmt::format("the fat binary is damaged: {}; rebuild the program", how), kInvalidImage};
+  return {fmt::format("the fat binary is damaged: {}; rebuild the program", how), CUDA_ERROR_INVALID_IMAGE};
 }
 
 /// The number that follows `directive` in PTX text, and the text after that number.
@@ -270,7 +270,7 @@ Result<std::string> bestPtx(std::string_view bytes, unsigned deviceArchitecture)
   return Error{
       "the program's device code is machine code for a GPU, with no PTX; rebuild it with `heddle cc`, or with "
       "`nvcc -cudart shared -arch=compute_90` and without -rdc",
-      kNoBinaryForGpu};
+      CUDA_ERROR_NO_BINARY_FOR_GPU};
 }
 
 std::string writeFatBinary(std::span<const Image> images) {

@@ -35,7 +35,7 @@ std::vector<uint32_t> reachableFrom(const Module& module, const Function& kernel
 Status checkLimit(const Function& kernel, std::string_view what, uint64_t bytes, uint64_t limit) {
   if (bytes <= limit) return {};
   return Error{fmt::format("kernel '{}' has {} bytes of {}, and the limit is {}", kernel.name, bytes, what, limit),
-               kInvalidPtx};
+               CUDA_ERROR_INVALID_PTX};
 }
 
 Status placeParameters(const Function& kernel, KernelLayout& layout) {

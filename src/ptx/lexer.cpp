@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "abi/result.h"
 #include "ptx/module.h"
 
 namespace heddle::ptx {
@@ -24,7 +25,7 @@ bool isInName(char c) { return kNameCharacters[static_cast<unsigned char>(c)]; }
 }  // namespace
 
 Error SyntaxError::toError(std::string_view text) const {
-  return {fmt::format("PTX line {}: {}", 1 + std::count(text.begin(), place, '\n'), cause), kInvalidPtx};
+  return {fmt::format("PTX line {}: {}", 1 + std::count(text.begin(), place, '\n'), cause), CUDA_ERROR_INVALID_PTX};
 }
 
 void Lexer::advance() {

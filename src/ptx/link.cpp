@@ -60,7 +60,7 @@ bool isSuppliedByDevice(std::string_view name) {
 Status checkResolved(const Module& module) {
   const auto unresolved = [](std::string_view name, const Function& user) {
     return Error{fmt::format("undefined reference to '{}' in '{}'; link the file that defines it", name, user.name),
-                 kInvalidPtx};
+                 CUDA_ERROR_INVALID_PTX};
   };
   for (const Function& function : module.functions) {
     for (const uint32_t index : function.callees) {
@@ -99,7 +99,7 @@ Result<std::string> join(const std::vector<Module>& modules) {
 }  // namespace
 
 Result<std::string> link(std::span<const std::string> modules) {
-  if (modules.empty()) return Error{"there is no PTX to link", kInvalidPtx};
+  if (modules.empty()) return Error{"there is no PTX to link", CUDA_ERROR_INVALID_PTX};
   std::vector<Module> parsed;
   for (const std::string& text : modules) {
     Result<Module> module = parse(text);

@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "abi/result.h"
 #include "ptx/type.h"
 #include "support/error.h"
 
@@ -24,9 +25,6 @@ inline constexpr uint64_t kMaxVariableBytes = uint64_t{1} << 40;
 inline constexpr uint64_t kMaxInitialBytes = uint64_t{1} << 30;
 /// Of one parameter, and of all the parameters of a function.
 inline constexpr uint32_t kMaxParameterBytes = 32764;
-
-/// The Error::code of text that is not PTX (CUDA_ERROR_INVALID_PTX).
-inline constexpr int kInvalidPtx = 218;
 
 enum class StateSpace : uint8_t { Register, Parameter, Global, Constant, Shared, Local };
 
@@ -115,7 +113,7 @@ struct Module {
 };
 
 /// Reads a module in time linear in its size. It checks the syntax, names and opcodes of every body, but keeps only
-/// their text. An error is such as "PTX line 12: unknown instruction 'frob'", with the code kInvalidPtx.
+/// their text. An error is such as "PTX line 12: unknown instruction 'frob'", with the code CUDA_ERROR_INVALID_PTX.
 Result<Module> parse(std::string text);
 
 }  // namespace heddle::ptx

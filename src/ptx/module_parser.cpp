@@ -249,7 +249,8 @@ class ModuleParser {
 
 Result<Module> parse(std::string text) {
   if (text.size() > kMaxTextBytes) {
-    return Error{fmt::format("the PTX has {} bytes, and the limit is {}", text.size(), kMaxTextBytes), kInvalidPtx};
+    return Error{fmt::format("the PTX has {} bytes, and the limit is {}", text.size(), kMaxTextBytes),
+                 CUDA_ERROR_INVALID_PTX};
   }
   if (text.starts_with("\xef\xbb\xbf")) text.replace(0, 3, "   ");
   Module module;

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "device/codes.h"
+#include "abi/result.h"
 #include "device/device.h"
 
 namespace heddle::device {
@@ -20,8 +20,8 @@ class DeviceTest : public testing::Test {
 };
 
 template <class Outcome>
-bool failsWith(const Outcome& outcome, Code code) {
-  return !outcome && outcome.error().code == static_cast<int>(code);
+bool failsWith(const Outcome& outcome, CUresult code) {
+  return !outcome && outcome.error().code == code;
 }
 
 }  // namespace heddle::device

@@ -57,19 +57,19 @@ TEST_F(MemoryTest, RangesAndFreesAreChecked) {
 TEST_F(MemoryTest, UntouchedAllocationsCountAgainstTheMachine) {
   const uint64_t most = machine::availableBytes() / 4 * 3;
   ASSERT_TRUE(memory.allocate(device, MemoryKind::Managed, most));
-  EXPECT_TRUE(failsWith(memory.allocate(device, MemoryKind::Managed, most), Code::OutOfMemory));
-  EXPECT_TRUE(failsWith(memory.allocate(device, MemoryKind::Pinned, UINT64_MAX), Code::OutOfMemory));
+  EXPECT_TRUE(failsWith(memory.allocate(device, MemoryKind::Managed, most), CUDA_ERROR_OUT_OF_MEMORY));
+  EXPECT_TRUE(failsWith(memory.allocate(device, MemoryKind::Pinned, UINT64_MAX), CUDA_ERROR_OUT_OF_MEMORY));
 }
 
 TEST_F(MemoryTest, RegisteredRangesMayNotOverlap) {
   char host[100] = {};
   ASSERT_TRUE(memory.registerHost(device, host + 10, 50, 0));
-  EXPECT_TRUE(failsWith(memory.registerHost(device, host, 11, 0), Code::AlreadyRegistered));
+  EXPECT_TRUE(failsWith(memory.registerHost(device, host, 11, 0), CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED));
   EXPECT_TRUE(memory.isRegistered(DeviceAddress(host + 56), 4));
   EXPECT_FALSE(memory.isRegistered(DeviceAddress(host + 57), 4));
   ASSERT_TRUE(memory.unregisterHost(host + 10));
   EXPECT_FALSE(memory.isRegistered(DeviceAddress(host + 56), 4));
-  EXPECT_TRUE(failsWith(memory.unregisterHost(host + 10), Code::NotRegistered));
+  EXPECT_TRUE(failsWith(memory.unregisterHost(host + 10), CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED));
 }
 
 TEST_F(MemoryTest, TwoMappingsShowOnePhysicalMemory) {
@@ -93,8 +93,8 @@ TEST_F(MemoryTest, ExportingKeepsTheContents) {
   const IpcHandle handle = *memory.exportIpc(second);
   EXPECT_EQ(*Arena::locate(first), std::byte{1});
   EXPECT_EQ(*Arena::locate(second), std::byte{2});
-  EXPECT_TRUE(failsWith(memory.openIpc(device, handle), Code::InvalidContext));
-  EXPECT_TRUE(failsWith(memory.openIpc(device, {}), Code::InvalidValue));
+  EXPECT_TRUE(failsWith(memory.openIpc(device, handle), CUDA_ERROR_INVALID_CONTEXT));
+  EXPECT_TRUE(failsWith(memory.openIpc(device, {}), CUDA_ERROR_INVALID_VALUE));
 }
 
 }  // namespace

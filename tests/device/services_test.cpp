@@ -155,7 +155,7 @@ TEST_F(TextureTest, ASurfaceTrapsClampsOrGivesZero) {
     caller.word(abi::kTextureX) = 16;
     return serveTexture(table, abi::Service::SurfaceLoad, caller);
   };
-  EXPECT_TRUE(failsWith(load(abi::SurfaceBoundary::Trap), Code::IllegalAddress));
+  EXPECT_TRUE(failsWith(load(abi::SurfaceBoundary::Trap), CUDA_ERROR_ILLEGAL_ADDRESS));
   EXPECT_TRUE(load(abi::SurfaceBoundary::Clamp) && caller.word(0) == std::bit_cast<uint32_t>(3.0F));
   EXPECT_TRUE(load(abi::SurfaceBoundary::Zero) && caller.word(0) == 0);
   EXPECT_TRUE(table.destroy(surface));

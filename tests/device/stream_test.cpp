@@ -49,8 +49,8 @@ TEST_F(StreamTest, AWaitHoldsToTheRecordThatWasLatest) {
   blocking->record(event);
   apart->wait(event);
   note(*apart, 'b');
-  EXPECT_TRUE(failsWith(Event::millisecondsBetween(event, event), Code::NotReady));
-  EXPECT_TRUE(failsWith(Event::millisecondsBetween(event, never), Code::InvalidHandle));
+  EXPECT_TRUE(failsWith(Event::millisecondsBetween(event, event), CUDA_ERROR_NOT_READY));
+  EXPECT_TRUE(failsWith(Event::millisecondsBetween(event, never), CUDA_ERROR_INVALID_HANDLE));
   device.createStream(StreamKind::NonBlocking)->record(event);
   EXPECT_TRUE(*event.query());
   EXPECT_FALSE(*apart->query());
@@ -78,12 +78,12 @@ TEST_F(StreamTest, AnExpansionRunsAheadOfLaterWork) {
 }
 
 TEST_F(StreamTest, AFaultDropsWorkAndShowsAtTheNextWait) {
-  device.fail(failure(Code::IllegalAddress, "first"));
-  device.fail(failure(Code::Assert, "second"));
+  device.fail(failure(CUDA_ERROR_ILLEGAL_ADDRESS, "first"));
+  device.fail(failure(CUDA_ERROR_ASSERT, "second"));
   EXPECT_TRUE(device.status());
   note(legacy, 'x');
   legacy.callBack([&](const Status& status) { log += status.error().message; });
-  EXPECT_TRUE(failsWith(legacy.synchronize(), Code::IllegalAddress));
+  EXPECT_TRUE(failsWith(legacy.synchronize(), CUDA_ERROR_ILLEGAL_ADDRESS));
   EXPECT_FALSE(device.status());
   EXPECT_EQ(log, "first");
 }

@@ -9,19 +9,18 @@
 
 #include "support/error.h"
 
-/// Declares `name` as the value of a Result, or returns its error.
-#define HEDDLE_LET(name, ...)                     \
-  auto name##Result = (__VA_ARGS__);              \
-  if (!name##Result) return name##Result.error(); \
-  auto& name = *name##Result
-
 namespace heddle::opencl {
 
-inline Error failure(cl_int code, std::string message) { return {std::move(message), code}; }
+/// OpenCL's codes are macros, so they need a type.
+enum class Code : cl_int {};
+
+inline Error failure(cl_int code, std::string message) { return {std::move(message), Code{code}}; }
 inline Error invalidValue(std::string message) { return failure(CL_INVALID_VALUE, std::move(message)); }
 
 /// A failure that has no code of OpenCL's counts as a lack of resources.
-inline cl_int codeOf(const Error& error) { return error.code < 0 ? error.code : CL_OUT_OF_RESOURCES; }
+inline cl_int codeOf(const Error& error, cl_int otherwise = CL_OUT_OF_RESOURCES) {
+  return static_cast<cl_int>(error.code.valueOr(Code{otherwise}));
+}
 
 /// Such as "CL_INVALID_VALUE".
 const char* errorName(cl_int code);

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "api/opencl/errors.h"
+#include "support/immortal.h"
 
 namespace heddle::opencl {
 
@@ -98,12 +99,5 @@ class DestructorCallbacks {
   std::mutex mutex_;
   std::vector<std::pair<Function, void*>> callbacks_;
 };
-
-/// The one T of the process. It is never destroyed, because programs release objects from their own destructors.
-template <class T>
-T& immortal() {
-  static T* const instance = new T();
-  return *instance;
-}
 
 }  // namespace heddle::opencl

@@ -36,7 +36,7 @@ Status Program::conclude(Result<Binary> outcome, cl_int failed) {
   const std::scoped_lock lock(mutex_);
   last_.status = outcome ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
   last_.log = outcome ? outcome->log : outcome.error().message;
-  if (!outcome) return failure(outcome.error().code < 0 ? outcome.error().code : failed, last_.log);
+  if (!outcome) return failure(codeOf(outcome.error(), failed), last_.log);
   last_.binary = std::make_shared<const Binary>(std::move(*outcome));
   if (last_.binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
     last_.executable = std::make_shared<Executable>(last_.binary);

@@ -17,7 +17,7 @@ Result<std::vector<Shared<Event>>> waitList(const Context& context, const Depend
   std::vector<Shared<Event>> events;
   for (cl_uint at = 0; at < dependencies.count; ++at) {
     Result<Shared<Event>> event = Event::findIn(context, dependencies.events[at]);
-    if (!event && event.error().code == CL_INVALID_EVENT)
+    if (!event && codeOf(event.error()) == CL_INVALID_EVENT)
       return failure(CL_INVALID_EVENT_WAIT_LIST, event.error().message);
     HEDDLE_TRY(event);
     events.push_back(std::move(*event));

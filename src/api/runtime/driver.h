@@ -13,15 +13,9 @@
 
 #include "api/runtime/thread_state.h"
 #include "heddle/driver_extension.h"
+#include "support/error.h"
 
 #define DRIVER(name) (::heddle::runtime::DriverFunction<#name, decltype(::name)>::call)
-
-/// Returns from the function if the expression fails.
-#define HEDDLE_TRY(...)                                         \
-  do {                                                          \
-    if (const cudaError_t failure = (__VA_ARGS__)) [[unlikely]] \
-      return failure;                                           \
-  } while (false)
 
 namespace heddle::runtime {
 

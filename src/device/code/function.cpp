@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "abi/result.h"
 #include "device/code/kernel_cache.h"
 #include "device/code/module.h"
-#include "device/codes.h"
 #include "device/device.h"
 #include "device/observe/observer.h"
 #include "device/queue/scheduler.h"
@@ -32,7 +32,7 @@ std::string textOf(abi::Extent size) { return fmt::format("({},{},{})", size.x, 
 
 template <class... Values>
 Error badLaunch(fmt::format_string<Values...> format, Values&&... values) {
-  return failure(Code::InvalidValue, fmt::format(format, std::forward<Values>(values)...));
+  return failure(CUDA_ERROR_INVALID_VALUE, fmt::format(format, std::forward<Values>(values)...));
 }
 
 /// "void ns::add<float>(float*, int)" becomes "ns::add<float>".
@@ -128,7 +128,7 @@ Status Function::check(const LaunchShape& shape) const {
   const uint64_t resident =
       occupancy(threads, shape.dynamicSharedBytes).blocksPerMultiprocessor * model.multiprocessors;
   if (blocks <= resident) return {};
-  return failure(Code::CooperativeLaunchTooLarge,
+  return failure(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
                  fmt::format("the grid has {} blocks, and only {} fit at once", blocks, resident));
 }
 
@@ -172,7 +172,7 @@ Result<CompiledKernel*> Function::addVersion(const LaunchShape& shape) {
       maySpecialise(shape) && versions.count < versions.special.size() && platform.settings().tier != "thread";
   auto kernel = platform.cache().get(*this, specialises ? std::optional(shape.block) : std::nullopt, versions.variant);
   if (!kernel) {
-    if (kernel.error().code == static_cast<int>(Code::InvalidPtx)) versions.error = kernel.error();
+    if (kernel.error().code == CUDA_ERROR_INVALID_PTX) versions.error = kernel.error();
   } else if (!specialises || (*kernel)->code->form == abi::Form::Threads) {
     versions.general = *kernel;
   } else {

@@ -10,8 +10,8 @@
 #include <cstdlib>
 
 #include "abi/jit.h"
+#include "abi/result.h"
 #include "device/code/module.h"
-#include "device/codes.h"
 #include "device/machine.h"
 #include "support/files.h"
 #include "support/hash.h"
@@ -38,7 +38,7 @@ Result<const abi::Kernel*> loadCode(const std::filesystem::path& file) {
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   const void* kernel = library != nullptr ? dlsym(library, abi::kKernelSymbol) : nullptr;
   if (kernel == nullptr)
-    return failure(Code::OperatingSystem, fmt::format("cannot load a compiled kernel: {}", dlerror()));
+    return failure(CUDA_ERROR_OPERATING_SYSTEM, fmt::format("cannot load a compiled kernel: {}", dlerror()));
   return static_cast<const abi::Kernel*>(kernel);
 }
 
@@ -63,8 +63,8 @@ ProcessResult waitShowingProgress(Process& process, const Function& function) {
 Error jitFailure(const Function& function, ProcessResult result) {
   while (result.err.ends_with('\n')) result.err.pop_back();
   if (result.signal != 0) result.err = fmt::format("heddle-jit ended with signal {}. {}", result.signal, result.err);
-  const Code code =
-      result.status == static_cast<int>(abi::JitStatus::Failed) ? Code::OperatingSystem : Code::InvalidPtx;
+  const CUresult code =
+      result.status == static_cast<int>(abi::JitStatus::Failed) ? CUDA_ERROR_OPERATING_SYSTEM : CUDA_ERROR_INVALID_PTX;
   return failure(code, fmt::format("cannot compile kernel {}: {}", function.displayName(), result.err));
 }
 
@@ -119,10 +119,11 @@ Result<CompiledKernel*> KernelCache::get(const Function& function, std::optional
 
 Result<const abi::Kernel*> KernelCache::compile(const Request& request) {
   const auto attempt = [&](const Result<ScratchFolder>& scratch) {
-    return scratch ? compileIn(scratch->path(), request) : failure(Code::OperatingSystem, scratch.error().message);
+    return scratch ? compileIn(scratch->path(), request)
+                   : failure(CUDA_ERROR_OPERATING_SYSTEM, scratch.error().message);
   };
   auto code = attempt(ScratchFolder::create());
-  if (code || code.error().code != static_cast<int>(Code::OperatingSystem)) return code;
+  if (code || code.error().code != CUDA_ERROR_OPERATING_SYSTEM) return code;
   // The disk may be full.
   auto inMemory = attempt(ScratchFolder::createIn("/dev/shm"));
   return inMemory ? inMemory : code;
@@ -131,7 +132,7 @@ Result<const abi::Kernel*> KernelCache::compile(const Request& request) {
 Result<const abi::Kernel*> KernelCache::compileIn(const std::filesystem::path& scratch, const Request& request) {
   const auto input = scratch / "module.ptx", output = scratch / (request.key + ".so");
   if (const Status written = writeFile(input, request.function.module().text()); !written) {
-    return failure(Code::OperatingSystem, written.error().message);
+    return failure(CUDA_ERROR_OPERATING_SYSTEM, written.error().message);
   }
   Command command = {jit_, input, request.function.facts().name, "--tier", settings_.tier, "-o", output};
   if (!request.block.empty()) command.insert(command.end(), {"--block", request.block});
@@ -143,7 +144,7 @@ Result<const abi::Kernel*> KernelCache::compileIn(const std::filesystem::path& s
   // What the program preloads, such as a sanitizer or this driver, is not for the compiler.
   const std::vector<std::string> environment = {"LD_PRELOAD", "TMPDIR=" + scratch.string()};
   auto process = Process::start(command, Output::Captured, environment);
-  if (!process) return failure(Code::JitCompilerNotFound, process.error().message);
+  if (!process) return failure(CUDA_ERROR_JIT_COMPILER_NOT_FOUND, process.error().message);
   ProcessResult result = waitShowingProgress(*process, request.function);
   if ((result.signal == SIGSEGV || result.signal == SIGABRT || result.signal == SIGXCPU) && settings_.tier == "auto") {
     // LLVM has failed on the vector code, or has not finished in minutes. The thread tier asks much less of it.

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "device/codes.h"
+#include "abi/result.h"
 #include "device/device.h"
 #include "device/memory/slabs.h"
 #include "ptx/layout.h"
@@ -44,8 +44,8 @@ KernelFacts factsOf(const ptx::Module& module, const ptx::Function& kernel, cons
   facts.localBytes = layout->localBytes;
   if (facts.parameterBytes > model.parameterBytes) {
     facts.refusal =
-        failure(Code::InvalidValue, fmt::format("the kernel has {} bytes of parameters, and the {} takes {}",
-                                                facts.parameterBytes, model.name, model.parameterBytes));
+        failure(CUDA_ERROR_INVALID_VALUE, fmt::format("the kernel has {} bytes of parameters, and the {} takes {}",
+                                                      facts.parameterBytes, model.name, model.parameterBytes));
   }
   return facts;
 }

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "abi/result.h"
 #include "device/code/module.h"
-#include "device/codes.h"
 #include "device/device.h"
 #include "device/execute/mix_bits.h"
 #include "device/execute/stall.h"
@@ -21,24 +21,23 @@ using namespace std::chrono_literals;
 constexpr auto kBrief = 8us;
 
 Error errorOf(const BlockFault& fault) {
-  const auto error = [&](Code code, std::string_view what) {
+  const auto error = [&](CUresult code, std::string_view what) {
     return failure(code, fmt::format("{}, in block ({},{},{})", what, fault.block.x, fault.block.y, fault.block.z));
   };
   switch (fault.kind) {
     case abi::Fault::IllegalAddress:
-      return error(Code::IllegalAddress,
+      return error(CUDA_ERROR_ILLEGAL_ADDRESS,
                    fmt::format("the address {:#x} is not in memory that it may use", fault.address));
     case abi::Fault::Misaligned:
-      return error(Code::MisalignedAddress, fmt::format("the address {:#x} is misaligned", fault.address));
+      return error(CUDA_ERROR_MISALIGNED_ADDRESS, fmt::format("the address {:#x} is misaligned", fault.address));
     case abi::Fault::StackOverflow:
-      return error(Code::IllegalAddress, "a thread's stack overflowed (cudaLimitStackSize sets its size)");
+      return error(CUDA_ERROR_ILLEGAL_ADDRESS, "a thread's stack overflowed (cudaLimitStackSize sets its size)");
     case abi::Fault::BadCall:
-      return error(Code::InvalidProgramCounter,
-                   fmt::format("a call went to {:#x}, which is no function", fault.address));
+      return error(CUDA_ERROR_INVALID_PC, fmt::format("a call went to {:#x}, which is no function", fault.address));
     case abi::Fault::Trap:
       break;
   }
-  return error(Code::LaunchFailed, "a thread trapped");
+  return error(CUDA_ERROR_LAUNCH_FAILED, "a thread trapped");
 }
 
 }  // namespace
@@ -82,7 +81,7 @@ BlockRunner* BlockLoop::idleRunner() {
   BlockRunner& runner = *runners_[parked_];
   if (parked_ < bound_) return &runner;
   if (const Status status = runner.bind(*task_.kernel_.code, task_.launch_, task_); !status) {
-    task_.failWith(failure(Code::LaunchOutOfResources, status.error().message));
+    task_.failWith(failure(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, status.error().message));
     return nullptr;
   }
   if (task_.observer_ != nullptr) runner.setObserver(observers_.emplace_back(task_.observer_->observeBlocks()).get());
@@ -207,7 +206,7 @@ void BlockLoop::reportDeadlock(bool isCertain) {
                   task_.parkedBlocks_.load(), task_.blocks_, task_.residency_.load());
   if (isCertain) {
     for (size_t index = 0; index < parked_; ++index) runners_[index]->giveUp();
-    task_.failWith(failure(Code::LaunchTimeout, "deadlock: " + what));
+    task_.failWith(failure(CUDA_ERROR_LAUNCH_TIMEOUT, "deadlock: " + what));
   } else if (!task_.hasWarned_.exchange(true)) {
     std::fputs(fmt::format("heddle: kernel {} may be in a deadlock: {}\n", task_.function_.displayName(), what).c_str(),
                stderr);
@@ -217,7 +216,7 @@ void BlockLoop::reportDeadlock(bool isCertain) {
 void BlockLoop::reportFailure(const BlockRunner& runner, Outcome outcome) {
   if (outcome == Outcome::Faulted) task_.failWith(errorOf(runner.fault()));
   if (outcome == Outcome::Deadlocked)
-    task_.failWith(failure(Code::LaunchTimeout, "deadlock: " + runner.describeDeadlock()));
+    task_.failWith(failure(CUDA_ERROR_LAUNCH_TIMEOUT, "deadlock: " + runner.describeDeadlock()));
 }
 
 }  // namespace heddle::device

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "device/codes.h"
+#include "abi/result.h"
 
 namespace heddle::device {
 namespace {
@@ -33,7 +33,8 @@ Status BlockMemory::bind(const abi::Kernel& kernel, const abi::Launch& launch, E
     storage_.reset(static_cast<std::byte*>(std::aligned_alloc(kBufferAlignment, bytes)));
     capacity_ = storage_ ? bytes : 0;
     if (!storage_)
-      return failure(Code::OutOfMemory, fmt::format("there is no room for the {} bytes that a block needs", bytes));
+      return failure(CUDA_ERROR_OUT_OF_MEMORY,
+                     fmt::format("there is no room for the {} bytes that a block needs", bytes));
   }
   block = {.launch = &launch,
            .shared = storage_.get(),

@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "abi/jit.h"
-#include "device/codes.h"
+#include "abi/result.h"
 #include "device/execute/lanes.h"
 #include "device/observe/debugger.h"
 
@@ -52,7 +52,8 @@ class WorkerStack {
 Status ThreadStacks::bind(abi::RunThread* entry, abi::Block* block, uint32_t threads) {
   thread_local WorkerStack stack;
   top_ = stack.top();
-  if (top_ == nullptr) return failure(Code::OutOfMemory, "there is no memory left for the stack of a kernel's threads");
+  if (top_ == nullptr)
+    return failure(CUDA_ERROR_OUT_OF_MEMORY, "there is no memory left for the stack of a kernel's threads");
   spacing_ = isDebugged() ? kDebuggedSpacing : 0;
   entry_ = entry;
   block_ = block;

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "device/codes.h"
+#include "abi/result.h"
 
 namespace heddle::device {
 namespace {
@@ -77,7 +77,8 @@ Result<std::unique_ptr<Arena>> Arena::create() {
       return std::unique_ptr<Arena>(new Arena(origin + kSlabBytes - kLeadBytes));
     }
   }
-  return failure(Code::OutOfMemory, "there is no address space for device memory; raise the limit of `ulimit -v`");
+  return failure(CUDA_ERROR_OUT_OF_MEMORY,
+                 "there is no address space for device memory; raise the limit of `ulimit -v`");
 }
 
 bool Arena::grow(uint64_t bytes) {

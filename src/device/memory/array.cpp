@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "device/codes.h"
+#include "abi/result.h"
 #include "device/device.h"
 
 namespace heddle::device {
@@ -36,16 +36,16 @@ bool fits(const Model& model, const ArrayShape& shape, LimitAttributes limits) {
 Status checkShape(const Model& model, const ArrayShape& shape) {
   constexpr LimitAttributes kDeepVolume = {47, 48, 49};
   if (!std::has_single_bit(shape.format.channels) || shape.format.channels > 4) {
-    return failure(Code::InvalidValue, "a texel has 1, 2 or 4 channels");
+    return failure(CUDA_ERROR_INVALID_VALUE, "a texel has 1, 2 or 4 channels");
   }
   if (shape.isCubemap &&
       (shape.width != shape.height || (shape.isLayered ? shape.depth % kFaces != 0 : shape.depth != kFaces))) {
-    return failure(Code::InvalidValue, "a cubemap has six square faces for each layer");
+    return failure(CUDA_ERROR_INVALID_VALUE, "a cubemap has six square faces for each layer");
   }
   if (fits(model, shape, limitsOf(shape)) || (!shape.isLayered && !shape.isCubemap && fits(model, shape, kDeepVolume)))
     return {};
-  return failure(Code::InvalidValue, fmt::format("the {} has no such array of {} x {} x {}", model.name, shape.width,
-                                                 shape.height, shape.depth));
+  return failure(CUDA_ERROR_INVALID_VALUE, fmt::format("the {} has no such array of {} x {} x {}", model.name,
+                                                       shape.width, shape.height, shape.depth));
 }
 
 Box boxOf(const ArrayShape& shape) {
@@ -99,7 +99,7 @@ Result<Rows> Array::rows(uint64_t xBytes, uint64_t y, uint64_t z, const Box& par
   const auto isWithin = [](uint64_t start, uint64_t size, uint64_t end) { return start <= end && size <= end - start; };
   if (!isWithin(xBytes, part.rowBytes, whole.rowBytes) || !isWithin(y, part.height, whole.height) ||
       !isWithin(z, part.depth, whole.depth)) {
-    return failure(Code::InvalidValue, "the region does not fit in the array");
+    return failure(CUDA_ERROR_INVALID_VALUE, "the region does not fit in the array");
   }
   Rows found = rows();
   found.start = found.row(y, z) + xBytes;

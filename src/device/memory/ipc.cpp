@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "device/codes.h"
+#include "abi/result.h"
 #include "device/device.h"
 #include "device/memory/memory_state.h"
 #include "device/observe/observer.h"
@@ -50,7 +50,7 @@ Result<IpcHandle> Memory::exportIpc(DeviceAddress address) {
   const std::lock_guard lock(state_->mutex);
   const Allocation* allocation = state_->holding(address);
   if (allocation == nullptr || allocation->kind != MemoryKind::Device) {
-    return failure(Code::InvalidValue, "only memory from cudaMalloc can be given to another process");
+    return failure(CUDA_ERROR_INVALID_VALUE, "only memory from cudaMalloc can be given to another process");
   }
   const uint64_t start = state_->keyOf(allocation->address), offset = start % kSlabBytes, slab = start - offset;
   if (!state_->files.contains(slab)) {
@@ -65,13 +65,14 @@ Result<IpcHandle> Memory::exportIpc(DeviceAddress address) {
 }
 
 Result<DeviceAddress> Memory::openIpc(const Device& owner, const IpcHandle& handle) {
-  if (!isWellFormed(handle)) return failure(Code::InvalidValue, "the handle was not made by cudaIpcGetMemHandle");
-  if (handle.process == getpid()) return failure(Code::InvalidContext, "a process cannot open its own handle");
+  if (!isWellFormed(handle)) return failure(CUDA_ERROR_INVALID_VALUE, "the handle was not made by cudaIpcGetMemHandle");
+  if (handle.process == getpid()) return failure(CUDA_ERROR_INVALID_CONTEXT, "a process cannot open its own handle");
   const int file = open(fmt::format("/proc/{}/fd/{}", handle.process, handle.file).c_str(), O_RDWR | O_CLOEXEC);
   auto physical = file >= 0 ? adoptFile(file, handle.fileBytes, owner.ordinal()) : nullptr;
   const struct stat facts = factsOf(file);
   if (physical == nullptr || facts.st_ino != handle.inode || static_cast<uint64_t>(facts.st_size) != handle.fileBytes) {
-    return failure(Code::InvalidHandle, "the memory was freed, or its process has ended or belongs to another user");
+    return failure(CUDA_ERROR_INVALID_HANDLE,
+                   "the memory was freed, or its process has ended or belongs to another user");
   }
 
   const std::lock_guard lock(state_->mutex);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "device/codes.h"
+#include "abi/result.h"
 #include "device/device.h"
 #include "device/memory/memory_state.h"
 #include "device/observe/debugger.h"
@@ -18,7 +18,7 @@ namespace {
 /// No program has memory below this.
 constexpr uint64_t kLowestAddress = 4096;
 
-Error invalid(std::string message) { return failure(Code::InvalidValue, std::move(message)); }
+Error invalid(std::string message) { return failure(CUDA_ERROR_INVALID_VALUE, std::move(message)); }
 
 }  // namespace
 
@@ -37,7 +37,7 @@ bool Memory::State::overlapsAny(uint64_t start, uint64_t bytes) const {
 }
 
 Error Memory::State::outOfMemory(uint64_t bytes, int ordinal) const {
-  return failure(Code::OutOfMemory,
+  return failure(CUDA_ERROR_OUT_OF_MEMORY,
                  fmt::format("{} bytes do not fit: the device has {} MiB free, and this machine can back about {} MiB",
                              bytes, (model.memoryBytes - deviceBytes[ordinal]) >> 20, slabs.bytesLeft() >> 20));
 }
@@ -148,7 +148,7 @@ Status Memory::registerHost(const Device& owner, void* start, uint64_t bytes, ui
   if (arena_->contains(address)) return invalid("the range is memory that CUDA allocated");
   const std::lock_guard lock(state_->mutex);
   if (state_->overlapsAny(address.value(), bytes)) {
-    return failure(Code::AlreadyRegistered, "part of the range is registered already");
+    return failure(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, "part of the range is registered already");
   }
   state_->isShared = true;
   state_->add({address, bytes, MemoryKind::Registered, &owner, owner.ordinal(), flags});
@@ -158,7 +158,8 @@ Status Memory::registerHost(const Device& owner, void* start, uint64_t bytes, ui
 Status Memory::unregisterHost(void* start) {
   const std::lock_guard lock(state_->mutex);
   const Allocation* allocation = state_->holding(DeviceAddress(start));
-  if (allocation == nullptr) return failure(Code::NotRegistered, "no registered range starts at this address");
+  if (allocation == nullptr)
+    return failure(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, "no registered range starts at this address");
   if (allocation->kind != MemoryKind::Registered || allocation->address.pointer() != start) {
     return invalid("the address is not the start of a registered range");
   }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "device/codes.h"
+#include "abi/result.h"
 #include "device/device.h"
 
 namespace heddle::device {
@@ -23,12 +23,12 @@ Status checkTexels(const Model& model, const LinearTexels& texels) {
                         ? texels.width <= limit(kMaxLinearWidth)
                         : texels.width <= limit(kMaxPitchedWidth) && texels.height <= limit(kMaxPitchedHeight) &&
                               texels.pitch <= limit(kMaxPitch);
-  if (!fits) return failure(Code::InvalidValue, fmt::format("the texture is too large for the {}", model.name));
+  if (!fits) return failure(CUDA_ERROR_INVALID_VALUE, fmt::format("the texture is too large for the {}", model.name));
   if (texels.height == 0) return {};
   if (texels.width > 0 && texels.pitch % limit(kPitchAlignment) == 0 &&
       texels.pitch >= texels.width * texels.format.bytes())
     return {};
-  return failure(Code::InvalidValue,
+  return failure(CUDA_ERROR_INVALID_VALUE,
                  fmt::format("the pitch must hold a row, and be a multiple of {}", limit(kPitchAlignment)));
 }
 
@@ -42,7 +42,7 @@ TextureTable::~TextureTable() {
 }
 
 Result<uint64_t> TextureTable::create(std::vector<std::shared_ptr<Array>> levels, const Sampling& sampling) {
-  if (levels.empty()) return failure(Code::InvalidValue, "the texture has no array");
+  if (levels.empty()) return failure(CUDA_ERROR_INVALID_VALUE, "the texture has no array");
   const ArrayShape& shape = levels[0]->shape();
   auto texture = std::make_unique<Texture>(Texture{shape.format, sampling, {}, shape.isLayered, shape.isCubemap});
   for (const std::shared_ptr<Array>& level : levels) {
@@ -61,7 +61,7 @@ Result<uint64_t> TextureTable::create(const Device& device, const LinearTexels& 
   // A GPU takes a texture that runs past its allocation. All of the arena can be read, so this does too.
   const bool isInArena = memory.arena().contains(texels.start) && memory.arena().contains(end + UINT64_MAX);
   if (!isInArena && !memory.isRegistered(texels.start, end - texels.start)) {
-    return failure(Code::InvalidValue, "the texture is not in memory that the device can read");
+    return failure(CUDA_ERROR_INVALID_VALUE, "the texture is not in memory that the device can read");
   }
   const Rows rows = {isInArena ? Arena::locate(texels.start) : static_cast<std::byte*>(texels.start.pointer()),
                      texels.pitch};
@@ -78,7 +78,7 @@ Result<uint64_t> TextureTable::add(std::unique_ptr<Texture> texture) {
   const std::lock_guard lock(mutex_);
   if (freeHandles_.empty()) {
     if (nextHandle_ == kPages * kPageSlots)
-      return failure(Code::OutOfMemory, "there are too many textures and surfaces");
+      return failure(CUDA_ERROR_OUT_OF_MEMORY, "there are too many textures and surfaces");
     freeHandles_.push_back(nextHandle_++);
   }
   const uint64_t handle = freeHandles_.back();
@@ -92,7 +92,7 @@ Result<uint64_t> TextureTable::add(std::unique_ptr<Texture> texture) {
 Status TextureTable::destroy(uint64_t handle) {
   const std::lock_guard lock(mutex_);
   if (find(handle) == nullptr)
-    return failure(Code::InvalidValue, fmt::format("{} is no texture or surface object", handle));
+    return failure(CUDA_ERROR_INVALID_VALUE, fmt::format("{} is no texture or surface object", handle));
   delete (*pages_[handle / kPageSlots])[handle % kPageSlots].exchange(nullptr);
   freeHandles_.push_back(handle);
   return {};

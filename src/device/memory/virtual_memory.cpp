@@ -8,7 +8,7 @@
 #include <bit>
 #include <vector>
 
-#include "device/codes.h"
+#include "abi/result.h"
 #include "device/memory/memory_state.h"
 
 namespace heddle::device {
@@ -16,7 +16,7 @@ namespace {
 
 bool isWholeSlabs(uint64_t bytes) { return bytes > 0 && bytes % kSlabBytes == 0; }
 
-Error badGranularity() { return failure(Code::InvalidValue, "sizes and addresses must be multiples of 2 MiB"); }
+Error badGranularity() { return failure(CUDA_ERROR_INVALID_VALUE, "sizes and addresses must be multiples of 2 MiB"); }
 
 }  // namespace
 
@@ -36,12 +36,12 @@ std::shared_ptr<PhysicalMemory> adoptFile(int file, uint64_t bytes, int ordinal)
 
 Result<DeviceAddress> Memory::reserve(int ordinal, uint64_t bytes, uint64_t alignment, DeviceAddress wanted) {
   if (!isWholeSlabs(bytes) || wanted.value() % kSlabBytes != 0) return badGranularity();
-  if (std::popcount(alignment) > 1) return failure(Code::InvalidValue, "the alignment is not a power of two");
+  if (std::popcount(alignment) > 1) return failure(CUDA_ERROR_INVALID_VALUE, "the alignment is not a power of two");
   alignment = std::max(alignment, kSlabBytes);
   const std::lock_guard lock(state_->mutex);
   uint64_t start = wanted.value() & ~Arena::kDeviceBits;
   if (start % alignment != 0 || !arena_->takeAt(start, bytes)) start = arena_->take(bytes, alignment);
-  if (start == 0) return failure(Code::OutOfMemory, "there is no room for so large a range of addresses");
+  if (start == 0) return failure(CUDA_ERROR_OUT_OF_MEMORY, "there is no room for so large a range of addresses");
   state_->reservations[start] = bytes;
   return DeviceAddress(start | Arena::deviceBit(ordinal));
 }
@@ -50,10 +50,10 @@ Status Memory::unreserve(DeviceAddress address, uint64_t bytes) {
   const std::lock_guard lock(state_->mutex);
   const auto reservation = state_->reservations.find(state_->keyOf(address));
   if (reservation == state_->reservations.end() || reservation->second != bytes) {
-    return failure(Code::InvalidValue, "no reservation has this address and size");
+    return failure(CUDA_ERROR_INVALID_VALUE, "no reservation has this address and size");
   }
   if (state_->overlapsAny(reservation->first, bytes))
-    return failure(Code::InvalidValue, "part of the range is still mapped");
+    return failure(CUDA_ERROR_INVALID_VALUE, "part of the range is still mapped");
   arena_->giveBack(reservation->first, bytes);
   state_->reservations.erase(reservation);
   return {};
@@ -68,7 +68,7 @@ Result<std::shared_ptr<PhysicalMemory>> Memory::createPhysical(int ordinal, uint
   const int file = createMemoryFile(bytes);
   if (file < 0) {
     state_->slabs.uncommit(bytes);
-    return failure(Code::OutOfMemory, "a memory file could not be made; raise the limit of `ulimit -n`");
+    return failure(CUDA_ERROR_OUT_OF_MEMORY, "a memory file could not be made; raise the limit of `ulimit -n`");
   }
   state_->deviceBytes[ordinal] += bytes;
   state_->isShared = true;
@@ -83,10 +83,10 @@ Result<std::shared_ptr<PhysicalMemory>> Memory::createPhysical(int ordinal, uint
 Result<std::shared_ptr<PhysicalMemory>> Memory::importPhysical(int ordinal, int file) {
   struct stat facts = {};
   if (fstat(file, &facts) != 0 || !isWholeSlabs(facts.st_size)) {
-    return failure(Code::InvalidValue, "the descriptor is not one of exported device memory");
+    return failure(CUDA_ERROR_INVALID_VALUE, "the descriptor is not one of exported device memory");
   }
   const int copy = fcntl(file, F_DUPFD_CLOEXEC, 0);
-  if (copy < 0) return failure(Code::OperatingSystem, "the process has too many open files");
+  if (copy < 0) return failure(CUDA_ERROR_OPERATING_SYSTEM, "the process has too many open files");
   state_->isShared = true;
   return adoptFile(copy, facts.st_size, ordinal);
 }
@@ -94,7 +94,7 @@ Result<std::shared_ptr<PhysicalMemory>> Memory::importPhysical(int ordinal, int 
 Status Memory::map(DeviceAddress address, uint64_t bytes, std::shared_ptr<PhysicalMemory> physical, uint64_t offset) {
   if (!isWholeSlabs(bytes) || address.value() % kSlabBytes != 0 || offset % kSlabBytes != 0) return badGranularity();
   if (offset > physical->bytes || bytes > physical->bytes - offset) {
-    return failure(Code::InvalidValue, "the mapping is larger than its physical memory");
+    return failure(CUDA_ERROR_INVALID_VALUE, "the mapping is larger than its physical memory");
   }
   const std::lock_guard lock(state_->mutex);
   const uint64_t start = state_->keyOf(address);
@@ -102,8 +102,9 @@ Status Memory::map(DeviceAddress address, uint64_t bytes, std::shared_ptr<Physic
   for (const auto [first, size] : state_->reservations) {
     if (reservedUpTo - first < size) reservedUpTo = first + size;
   }
-  if (reservedUpTo < start + bytes) return failure(Code::InvalidValue, "the range is not reserved");
-  if (state_->overlapsAny(start, bytes)) return failure(Code::InvalidValue, "part of the range is mapped already");
+  if (reservedUpTo < start + bytes) return failure(CUDA_ERROR_INVALID_VALUE, "the range is not reserved");
+  if (state_->overlapsAny(start, bytes))
+    return failure(CUDA_ERROR_INVALID_VALUE, "part of the range is mapped already");
   if (!Arena::mapFile(start, bytes, physical->file, offset)) return state_->outOfMemory(bytes, physical->ordinal);
   state_->add({.address = address, .bytes = bytes, .kind = MemoryKind::Mapped, .ordinal = physical->ordinal});
   state_->files[start] = std::move(physical);
@@ -117,7 +118,7 @@ Status Memory::unmap(DeviceAddress address, uint64_t bytes) {
     const Allocation* mapping = state_->holding(address + done);
     if (mapping == nullptr || mapping->kind != MemoryKind::Mapped || mapping->address != address + done ||
         mapping->bytes > bytes - done) {
-      return failure(Code::InvalidValue, "the range is not made of whole mappings");
+      return failure(CUDA_ERROR_INVALID_VALUE, "the range is not made of whole mappings");
     }
     mappings.push_back(*mapping);
   }

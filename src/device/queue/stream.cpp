@@ -3,8 +3,8 @@
 #include <chrono>
 #include <mutex>
 
+#include "abi/result.h"
 #include "device/code/module.h"
-#include "device/codes.h"
 #include "device/device.h"
 #include "device/execute/launch.h"
 #include "device/observe/observer.h"
@@ -213,9 +213,9 @@ Result<bool> Event::query() const {
 
 Result<float> Event::millisecondsBetween(const Event& start, const Event& end) {
   const auto first = start.latest(), last = end.latest();
-  if (first == nullptr || last == nullptr) return failure(Code::InvalidHandle, "an event has not been recorded");
+  if (first == nullptr || last == nullptr) return failure(CUDA_ERROR_INVALID_HANDLE, "an event has not been recorded");
   if (!first->point.isReached() || !last->point.isReached())
-    return failure(Code::NotReady, "an event has not been reached yet");
+    return failure(CUDA_ERROR_NOT_READY, "an event has not been reached yet");
   return std::chrono::duration<float, std::milli>(last->time - first->time).count();
 }
 

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <chrono>
 
-#include "device/codes.h"
+#include "abi/result.h"
 #include "device/device.h"
 #include "device/execute/launch.h"
 #include "device/units/child_launches.h"
@@ -58,7 +58,7 @@ bool LaunchTask::serve(abi::Service service, Caller& caller) {
     caller.word(0) = value;
     return true;
   };
-  const auto badAddress = [&](const char* what) { return failWith(failure(Code::IllegalAddress, what)); };
+  const auto badAddress = [&](const char* what) { return failWith(failure(CUDA_ERROR_ILLEGAL_ADDRESS, what)); };
 
   switch (service) {
     case Print: {
@@ -69,7 +69,7 @@ bool LaunchTask::serve(abi::Service service, Caller& caller) {
     }
     case Assert:
       device_.printBuffer().add({launch_.gridId, printOrder(caller), stderr, assertionText(caller)});
-      return failWith(failure(Code::Assert, "an assertion failed"));
+      return failWith(failure(CUDA_ERROR_ASSERT, "an assertion failed"));
     case Malloc:
       return answer(device_.heap().allocate(caller.word(0)));
     case Free:
@@ -98,7 +98,7 @@ bool LaunchTask::serve(abi::Service service, Caller& caller) {
       return true;
     }
   }
-  return failWith(failure(Code::LaunchFailed, "the kernel asks for an unknown service"));
+  return failWith(failure(CUDA_ERROR_LAUNCH_FAILED, "the kernel asks for an unknown service"));
 }
 
 }  // namespace heddle::device

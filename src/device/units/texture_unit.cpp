@@ -7,8 +7,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "abi/result.h"
 #include "abi/texture.h"
-#include "device/codes.h"
 #include "device/units/sampler.h"
 
 namespace heddle::device {
@@ -121,7 +121,8 @@ Result<std::byte*> locateOnSurface(const Texture& surface, abi::SurfaceAccess ac
   if (access.geometry == Geometry::Volume) at[2] = integerAt(caller, abi::kTextureZ);
   if (hasLayers(access.geometry) || isCube(access.geometry)) at[2] = integerAt(caller, abi::kTextureLayer);
   if (at[0] % bytes != 0)
-    return failure(Code::MisalignedAddress, "a surface's x counts bytes, and must be a multiple of the element's size");
+    return failure(CUDA_ERROR_MISALIGNED_ADDRESS,
+                   "a surface's x counts bytes, and must be a multiple of the element's size");
 
   at[0] /= bytes;
   const std::array<int64_t, 3> sizes = {int64_t{level.width} * surface.format.bytes() / bytes, level.height,
@@ -129,7 +130,7 @@ Result<std::byte*> locateOnSurface(const Texture& surface, abi::SurfaceAccess ac
   for (size_t index = 0; index < at.size(); ++index) {
     if (at[index] >= 0 && at[index] < sizes[index]) continue;
     if (access.boundary == abi::SurfaceBoundary::Trap)
-      return failure(Code::IllegalAddress, "an access lies outside its surface");
+      return failure(CUDA_ERROR_ILLEGAL_ADDRESS, "an access lies outside its surface");
     if (access.boundary == abi::SurfaceBoundary::Zero || sizes[index] == 0) return nullptr;
     at[index] = at[index] < 0 ? 0 : static_cast<int32_t>(sizes[index] - 1);
   }
@@ -159,7 +160,7 @@ Status serveTexture(const TextureTable& table, abi::Service service, Caller& cal
   const uint64_t handle = caller.word(abi::kTextureHandle);
   const Texture* texture = table.find(handle);
   if (texture == nullptr)
-    return failure(Code::IllegalAddress, fmt::format("{:#x} is no texture or surface object", handle));
+    return failure(CUDA_ERROR_ILLEGAL_ADDRESS, fmt::format("{:#x} is no texture or surface object", handle));
   if (service == abi::Service::TextureQuery) {
     caller.word(0) = answerQuery(*texture, static_cast<abi::TextureQuery>(caller.word(0)), caller.word(2));
   } else if (service == abi::Service::Texture) {

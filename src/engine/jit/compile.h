@@ -11,7 +11,7 @@
 namespace heddle::jit {
 
 /// In heddle-jit, the code of an Error is the exit status.
-inline Error withStatus(const Error& error, abi::JitStatus status) { return {error.message, static_cast<int>(status)}; }
+inline Error withStatus(const Error& error, abi::JitStatus status) { return {error.message, status}; }
 
 std::unique_ptr<llvm::Module> createModule(llvm::LLVMContext& context, const llvm::TargetMachine& machine);
 

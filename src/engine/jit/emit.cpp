@@ -1,11 +1,10 @@
 #include "engine/jit/emit.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Object/ObjectFile.h>
 
+#include "os/library.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -28,16 +27,10 @@ bool callsHelpers(const std::string& object) {
   });
 }
 
-/// Where the CPU lacks an instruction, LLVM calls a function of these libraries. This process has loaded them too,
-/// which tells where they are.
+/// Where the CPU lacks an instruction, LLVM calls a function of these libraries.
 void addHelperLibraries(Command& command) {
   command.emplace_back("--as-needed");
-  for (const char* name : {"libgcc_s.so.1", "libm.so.6", "libc.so.6"}) {
-    void* library = dlopen(name, RTLD_LAZY);
-    link_map* map = nullptr;
-    if (library != nullptr && dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0)
-      command.emplace_back(map->l_name);
-  }
+  for (std::string& file : os::helperLibraries()) command.push_back(std::move(file));
 }
 
 Status link(Command command) {

@@ -17,10 +17,10 @@ bool isHint(std::string_view modifier) {
 
 }  // namespace
 
-void fail(std::string cause) { throw Failure{std::move(cause), ptx::kInvalidPtx}; }
+void fail(std::string cause) { throw Failure{std::move(cause), CUDA_ERROR_INVALID_PTX}; }
 
 void refuse(std::string_view feature) {
-  throw Failure{fmt::format("the CPU device does not support {}", feature), kNotSupported};
+  throw Failure{fmt::format("the CPU device does not support {}", feature), CUDA_ERROR_NOT_SUPPORTED};
 }
 
 Instruction::Instruction(const ptx::Instruction& syntax) : syntax_(syntax) {

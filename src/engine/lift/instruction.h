@@ -19,7 +19,7 @@ using ptx::Type;
 /// Thrown within this folder. `liftKernel` adds the instruction and its line, and makes an Error of it.
 struct Failure {
   std::string cause;
-  int code;
+  CUresult code;
 };
 
 /// For PTX that is wrong.

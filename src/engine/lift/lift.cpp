@@ -31,7 +31,7 @@ Status verify(const llvm::Function& function) {
   if (!llvm::verifyFunction(function, &stream)) return {};
   return Error{
       fmt::format("an instruction of '{}' has operands of the wrong type: {}", function.getName().str(), complaint),
-      ptx::kInvalidPtx};
+      CUDA_ERROR_INVALID_PTX};
 }
 
 Status liftFunctions(Program& program) {
@@ -50,11 +50,11 @@ Status liftFunctions(Program& program) {
 Result<ir::ThreadKernel> liftKernel(const ptx::Module& module, std::string_view name, llvm::Module& output,
                                     uint32_t probes) {
   const ptx::Function* kernel = module.findKernel(name);
-  if (kernel == nullptr) return Error{fmt::format("the PTX has no kernel called '{}'", name), kNotFound};
+  if (kernel == nullptr) return Error{fmt::format("the PTX has no kernel called '{}'", name), CUDA_ERROR_NOT_FOUND};
   if (kernel->needsCluster) {
     return Error{
         fmt::format("kernel '{}' has .reqnctapercluster: the CPU device does not support thread block clusters", name),
-        kNotSupported};
+        CUDA_ERROR_NOT_SUPPORTED};
   }
   const Result<ptx::KernelLayout> layout = ptx::layOut(module, *kernel);
   HEDDLE_TRY(layout);

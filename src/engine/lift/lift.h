@@ -9,11 +9,6 @@
 
 namespace heddle::lift {
 
-/// The Error::code of valid PTX that heddle cannot run (CUDA_ERROR_NOT_SUPPORTED).
-inline constexpr int kNotSupported = 801;
-/// The Error::code of a name that is no kernel (CUDA_ERROR_NOT_FOUND).
-inline constexpr int kNotFound = 500;
-
 /// The ir::local of a PTX `.local` variable has this id plus its index in ptx::Module::variables. Lower ids are those
 /// that the literal image passes to `__heddle_local`.
 inline constexpr uint32_t kFirstLocalVariableId = abi::kLiteralLocalIds;

@@ -94,7 +94,7 @@ TEST_F(Lift, RefusesOnlyTheKernelThatReachesAnUnsupportedInstruction) {
   EXPECT_TRUE(lift(text, "good"));
   const Result<ir::ThreadKernel> bad = lift(text, "bad");
   ASSERT_FALSE(bad);
-  EXPECT_EQ(bad.error().code, kNotSupported);
+  EXPECT_EQ(bad.error().code, CUDA_ERROR_NOT_SUPPORTED);
   EXPECT_NE(bad.error().message.find("wgmma.fence"), std::string::npos);
 }
 

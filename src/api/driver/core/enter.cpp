@@ -13,7 +13,7 @@ namespace heddle::driver {
 namespace {
 
 /// Failures that come from heddle or its set-up, which a program's own error check cannot explain.
-bool needsExplaining(const char* entryPoint, int code) {
+bool needsExplaining(const char* entryPoint, CUresult code) {
   return code == CUDA_ERROR_NOT_SUPPORTED || code == CUDA_ERROR_INVALID_PTX || code == CUDA_ERROR_NO_BINARY_FOR_GPU ||
          code == CUDA_ERROR_INVALID_IMAGE || code == CUDA_ERROR_LAUNCH_TIMEOUT || code == CUDA_ERROR_OPERATING_SYSTEM ||
          code == CUDA_ERROR_UNKNOWN || std::string_view(entryPoint) == "cuInit";
@@ -36,10 +36,10 @@ void printOnce(const std::string& line) {
 
 CUresult reportFailure(const char* entryPoint, const Error& error) {
   HostThread::current().lastError = error.message;
-  if (error.code != CUDA_ERROR_NOT_READY && (needsExplaining(entryPoint, error.code) || isVerbose())) {
+  if (error.code != CUDA_ERROR_NOT_READY && (needsExplaining(entryPoint, resultOf(error)) || isVerbose())) {
     printOnce(std::string(entryPoint) + ": " + error.message);
   }
-  return static_cast<CUresult>(error.code);
+  return resultOf(error);
 }
 
 CUresult reportException(const char* entryPoint, const std::exception& exception) {

@@ -4,8 +4,6 @@
 
 namespace heddle::driver {
 
-Error failure(CUresult code, std::string message) { return {std::move(message), code}; }
-
 Error invalidValue(std::string message) { return failure(CUDA_ERROR_INVALID_VALUE, std::move(message)); }
 
 Error notSupported(const std::string& what) {

@@ -9,11 +9,12 @@
 
 namespace heddle::driver {
 
-Error failure(CUresult code, std::string message);
 Error invalidValue(std::string message);
 /// `what` completes "... is not supported on the CPU device".
 Error notSupported(const std::string& what);
 Error nullArgument(const char* name);
+
+inline CUresult resultOf(const Error& error) { return error.code.valueOr(CUDA_ERROR_UNKNOWN); }
 
 /// Stores the answer of a query.
 template <class T, class Value>
@@ -52,12 +53,6 @@ Status answerAs(void* to, Value&& value) {
 Status checkFlags(unsigned long long flags, unsigned long long known);
 
 }  // namespace heddle::driver
-
-/// Declares `name` as the value of a Result, or returns its error from the calling function.
-#define HEDDLE_LET(name, ...)                     \
-  auto name##Result = (__VA_ARGS__);              \
-  if (!name##Result) return name##Result.error(); \
-  auto& name = *name##Result
 
 /// Returns "invalid value" from the calling function if the pointer is null.
 #define HEDDLE_NEED(pointer)                                                           \

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "api/driver/core/errors.h"
+#include "support/immortal.h"
 
 namespace heddle::driver {
 
@@ -103,12 +104,5 @@ class Handled : public Object {
   friend Self;
   explicit Handled(Context* owner = nullptr) : Object(kKind, owner) {}
 };
-
-/// The process's one T. It is never destroyed, because programs call the driver from their own destructors.
-template <class T>
-T& immortal() {
-  static T* const instance = new T();
-  return *instance;
-}
 
 }  // namespace heddle::driver

@@ -69,7 +69,7 @@ CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback callback, void* d
     HEDDLE_TRY(stream.checkDirect());
     stream.queue().callBack([=](const Status& status) {
       const ScopedFlag inCallback(HostThread::current().isInCallback);
-      callback(handle, status ? CUDA_SUCCESS : static_cast<CUresult>(status.error().code), data);
+      callback(handle, status ? CUDA_SUCCESS : resultOf(status.error()), data);
     });
     return {};
   });

@@ -44,7 +44,7 @@ int enter(const char* name, const void* caller, Status (*body)(void*), void* dat
   if (status) return 0;
   const Error& error = status.error();
   if (!error.message.empty()) std::fprintf(stderr, "heddle: %s: %s\n", name, error.message.c_str());
-  return error.code == Error{}.code ? kLibrary.failed : error.code;
+  return error.code.numberOr(kLibrary.failed);
 }
 
 }  // namespace heddle::libs

@@ -20,7 +20,7 @@ struct Library {
   const char* prerequisite = nullptr;
   int version[3];
   /// Statuses.
-  int unavailable, invalidValue, notSupported, outOfMemory, failed;
+  ErrorCode unavailable, invalidValue, notSupported, outOfMemory, failed;
 };
 extern const Library kLibrary;
 

@@ -17,7 +17,7 @@ Status checkBuildRequest(const Context& context, cl_uint count, const cl_device_
 }
 
 Status afterBuild(Status outcome, Program& program, BuildCallback callback, void* data) {
-  if (callback != nullptr && (outcome || outcome.error().code != CL_INVALID_OPERATION))
+  if (callback != nullptr && (outcome || codeOf(outcome.error()) != CL_INVALID_OPERATION))
     callback(program.handle(), data);
   return outcome;
 }
@@ -105,7 +105,7 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
       Result<Binary> read = lengths[at] == 0 || binaries[at] == nullptr
                                 ? invalidValue("a binary is empty")
                                 : Binary::read({reinterpret_cast<const char*>(binaries[at]), lengths[at]});
-      if (statuses != nullptr) statuses[at] = read ? CL_SUCCESS : read.error().code;
+      if (statuses != nullptr) statuses[at] = read ? CL_SUCCESS : codeOf(read.error());
       if (!read) outcome = read.error();
       if (read && at == 0) binary = std::make_shared<const Binary>(std::move(*read));
     }

@@ -1,11 +1,10 @@
 // heddle-jit: one kernel of a PTX file to a shared object. See abi/jit.h.
-#include <sys/resource.h>
-
 #include <cstdlib>
 
 #include "engine/jit/compile.h"
 #include "engine/jit/emit.h"
 #include "engine/target/target.h"
+#include "os/this_process.h"
 #include "support/files.h"
 
 namespace heddle::jit {
@@ -44,13 +43,7 @@ Result<std::unique_ptr<llvm::TargetMachine>> checkUsage(const Options& options) 
 }
 
 /// LLVM can loop for ever on unusual vector code. The device takes the signal as a cue to ask for the thread tier.
-void limitTime() {
-  constexpr rlim_t kMostSeconds = 120;
-  rlimit limit = {};
-  getrlimit(RLIMIT_CPU, &limit);
-  limit.rlim_cur = std::min(limit.rlim_cur, kMostSeconds);
-  setrlimit(RLIMIT_CPU, &limit);
-}
+void limitTime() { os::limitCpuTime(std::chrono::seconds(120)); }
 
 Status runJit(const Options& options) {
   if (options.tier == Tier::Auto) limitTime();
@@ -83,5 +76,6 @@ int main(int count, char** arguments) {
   const heddle::Status status = heddle::jit::runJit(std::span(arguments, count));
   if (!status) llvm::errs() << status.error().message << '\n';
   llvm::outs().flush();
-  std::_Exit(status ? 0 : status.error().code);  // A kernel's launch waits; LLVM's static destructors need not run.
+  // A kernel's launch waits; LLVM's static destructors need not run.
+  std::_Exit(status ? 0 : static_cast<int>(status.error().code.valueOr(heddle::abi::JitStatus::Failed)));
 }

@@ -2,18 +2,17 @@
 // with cudaGetLastError, the finding is withdrawn.
 #include "tools/check/calls/calls.h"
 
+#include "abi/result.h"
 #include "tools/check/launch_check.h"
 
 namespace heddle::check {
 namespace {
 
-// These have the same values in the runtime and in the driver.
-constexpr int kInvalidValue = 1, kUnloading = 4, kNotReady = 600;
+// The runtime and the driver give these the same numbers.
+constexpr int kInvalidValue = CUDA_ERROR_INVALID_VALUE, kUnloading = CUDA_ERROR_DEINITIALIZED,
+              kNotReady = CUDA_ERROR_NOT_READY;
 
-/// Whether a kernel ended with it, so that every later call gives it too.
-bool isSticky(int result) {
-  return result == 700 || result == 702 || result == 710 || (result >= 714 && result <= 719);
-}
+bool isSticky(int result) { return abi::isSticky(static_cast<CUresult>(result)); }
 
 bool asksForError(std::string_view name) { return name == "cudaGetLastError" || name == "cudaPeekAtLastError"; }
 
