@@ -10,12 +10,11 @@
 namespace heddle::device {
 namespace {
 
-// The numbers of the model's attributes.
-constexpr int kPitchAlignment = 51;
-constexpr int kMaxLinearWidth = 69;
-constexpr int kMaxPitchedWidth = 70;
-constexpr int kMaxPitchedHeight = 71;
-constexpr int kMaxPitch = 72;
+constexpr int kPitchAlignment = CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT;
+constexpr int kMaxLinearWidth = CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH;
+constexpr int kMaxPitchedWidth = CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH;
+constexpr int kMaxPitchedHeight = CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT;
+constexpr int kMaxPitch = CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH;
 
 Status checkTexels(const Model& model, const LinearTexels& texels) {
   const auto limit = [&](int attribute) { return static_cast<uint64_t>(model.attribute(attribute).value_or(0)); };

@@ -1,145 +1,154 @@
-// The attributes of each model, by their CUdevice_attribute numbers. The H100's are those that a real one reports.
+// The attributes that follow from a model's entry. The H100's are those that a real one reports, less the features that
+// the CPU device lacks.
+#include "abi/result.h"
 #include "device/model/model.h"
 
 namespace heddle::device {
 namespace {
 
-struct Row {
-  int number;
-  int h100;
-  int a100 = h100;
-  int k40 = h100;
+struct Constant {
+  CUdevice_attribute attribute;
+  int value;
 };
 
-constexpr Row kRows[] = {
-    {10, 32},                               // WarpSize
-    {11, 2147483647},                       // MaxPitch
-    {14, 512},                              // TextureAlignment
-    {15, 1},                                // GpuOverlap
-    {17, 0},                                // KernelExecTimeout
-    {18, 0},                                // Integrated
-    {19, 1},                                // CanMapHostMemory
-    {20, 0},                                // ComputeMode
-    {21, 131072, 131072, 65536},            // MaxTexture1DWidth
-    {22, 131072, 131072, 65536},            // MaxTexture2DWidth
-    {23, 65536},                            // MaxTexture2DHeight
-    {24, 16384, 16384, 4096},               // MaxTexture3DWidth
-    {25, 16384, 16384, 4096},               // MaxTexture3DHeight
-    {26, 16384, 16384, 4096},               // MaxTexture3DDepth
-    {27, 32768, 32768, 16384},              // MaxTexture2DLayeredWidth
-    {28, 32768, 32768, 16384},              // MaxTexture2DLayeredHeight
-    {29, 2048},                             // MaxTexture2DLayeredLayers
-    {30, 512},                              // SurfaceAlignment
-    {31, 1},                                // ConcurrentKernels
-    {32, 1},                                // EccEnabled
-    {35, 0},                                // TccDriver
-    {40, 3, 3, 2},                          // AsyncEngineCount
-    {41, 1},                                // UnifiedAddressing
-    {42, 32768, 32768, 16384},              // MaxTexture1DLayeredWidth
-    {43, 2048},                             // MaxTexture1DLayeredLayers
-    {45, 32768, 32768, 16384},              // MaxTexture2DGatherWidth
-    {46, 32768, 32768, 16384},              // MaxTexture2DGatherHeight
-    {47, 8192, 8192, 2048},                 // MaxTexture3DWidthAlt
-    {48, 8192, 8192, 2048},                 // MaxTexture3DHeightAlt
-    {49, 32768, 32768, 16384},              // MaxTexture3DDepthAlt
-    {51, 32},                               // TexturePitchAlignment
-    {52, 32768, 32768, 16384},              // MaxTextureCubemapWidth
-    {53, 32768, 32768, 16384},              // MaxTextureCubemapLayeredWidth
-    {54, 2046},                             // MaxTextureCubemapLayeredLayers
-    {55, 32768, 32768, 65536},              // MaxSurface1DWidth
-    {56, 131072, 131072, 65536},            // MaxSurface2DWidth
-    {57, 65536, 65536, 32768},              // MaxSurface2DHeight
-    {58, 16384, 16384, 65536},              // MaxSurface3DWidth
-    {59, 16384, 16384, 32768},              // MaxSurface3DHeight
-    {60, 16384, 16384, 2048},               // MaxSurface3DDepth
-    {61, 32768, 32768, 65536},              // MaxSurface1DLayeredWidth
-    {62, 2048},                             // MaxSurface1DLayeredLayers
-    {63, 32768, 32768, 65536},              // MaxSurface2DLayeredWidth
-    {64, 32768},                            // MaxSurface2DLayeredHeight
-    {65, 2048},                             // MaxSurface2DLayeredLayers
-    {66, 32768},                            // MaxSurfaceCubemapWidth
-    {67, 32768},                            // MaxSurfaceCubemapLayeredWidth
-    {68, 2046},                             // MaxSurfaceCubemapLayeredLayers
-    {69, 268435456, 268435456, 134217728},  // MaxTexture1DLinearWidth
-    {70, 131072, 131072, 65000},            // MaxTexture2DLinearWidth
-    {71, 65000},                            // MaxTexture2DLinearHeight
-    {72, 2097120, 2097120, 1048544},        // MaxTexture2DLinearPitch
-    {73, 32768, 32768, 16384},              // MaxTexture2DMipmappedWidth
-    {74, 32768, 32768, 16384},              // MaxTexture2DMipmappedHeight
-    {77, 32768, 32768, 16384},              // MaxTexture1DMipmappedWidth
-    {78, 1},                                // StreamPrioritiesSupported
-    {79, 1},                                // GlobalL1CacheSupported
-    {80, 1},                                // LocalL1CacheSupported
-    {83, 1},                                // ManagedMemory
-    {84, 0},                                // IsMultiGpuBoard
-    {86, 0},                                // HostNativeAtomicSupported
-    {87, 2, 2, 3},                          // SingleToDoublePrecisionPerfRatio
-    {88, 0},                                // PageableMemoryAccess
-    {89, 1, 1, 0},                          // ConcurrentManagedAccess
-    {90, 1, 1, 0},                          // ComputePreemptionSupported
-    {91, 1, 1, 0},                          // CanUseHostPointerForRegisteredMem
-    {95, 1, 1, 0},                          // CooperativeLaunch
-    {98, 0},                                // CanFlushRemoteWrites
-    {99, 1},                                // HostRegisterSupported
-    {100, 0},                               // PageableMemoryAccessUsesHostPageTables
-    {101, 0},                               // DirectManagedMemAccessFromHost
-    {102, 1},                               // VirtualMemoryManagementSupported
-    {103, 1},                               // HandleTypePosixFileDescriptorSupported
-    {107, 1, 1, 0},                         // GenericCompressionSupported
-    {108, 32768000, 26214400, 0},           // MaxPersistingL2CacheSize
-    {109, 134217728, 134217728, 0},         // MaxAccessPolicyWindowSize
-    {112, 1},                               // SparseCudaArraySupported
-    {113, 1},                               // HostRegisterReadOnlySupported
-    {114, 1},                               // TimelineSemaphoreInteropSupported
-    {115, 1},                               // MemoryPoolsSupported
-    {116, 1},                               // GPUDirectRDMASupported
-    {117, 1},                               // GPUDirectRDMAFlushWritesOptions
-    {118, 100},                             // GPUDirectRDMAWritesOrdering
-    {119, 9, 1, 1},                         // MemoryPoolSupportedHandleTypes
-    {120, 1, 0, 0},                         // ClusterLaunch
-    {121, 1},                               // DeferredMappingCudaArraySupported
-    {122, 1},                               // CanUse64BitStreamMemOps
-    {123, 1, 1, 0},                         // CanUseStreamWaitValueNor
-    {125, 1},                               // IpcEventSupport
-    {126, 4, 1, 1},                         // MemSyncDomainCount
-    {130, 0},                               // NumaConfig
-    {131, -1},                              // NumaId
-    {133, 0},                               // MpsEnabled
-    {134, 0},                               // HostNumaId
-    {135, 0},                               // D3D12CigSupported
-    {138, 0},                               // VulkanCigSupported
-    {142, 1},                               // HostNumaMemoryPoolsSupported
-    {143, 0},                               // HostNumaMultinodeIpcSupported
-    {144, 1},                               // HostMemoryPoolsSupported
-    {147, 0},                               // OnlyPartialHostNativeAtomicSupported
+constexpr Constant kOfAllModels[] = {
+    {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
+    {CU_DEVICE_ATTRIBUTE_MAX_PITCH, 2147483647},
+    {CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT, 512},
+    {CU_DEVICE_ATTRIBUTE_GPU_OVERLAP, 1},
+    {CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, 0},
+    {CU_DEVICE_ATTRIBUTE_INTEGRATED, 0},
+    {CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY, 1},
+    {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, 0},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT, 65536},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS, 2048},
+    {CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT, 512},
+    {CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS, 1},
+    {CU_DEVICE_ATTRIBUTE_TCC_DRIVER, 0},
+    {CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 1},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS, 2048},
+    {CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT, 32},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS, 2046},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_LAYERS, 2048},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_HEIGHT, 32768},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS, 2048},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_WIDTH, 32768},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH, 32768},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS, 2046},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT, 65000},
+    {CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 1},
+    {CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD, 0},
+    {CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED, 0},
+    {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 0},
+    {CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES, 0},
+    {CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES, 0},
+    {CU_DEVICE_ATTRIBUTE_DIRECT_MANAGED_MEM_ACCESS_FROM_HOST, 0},
+    {CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR},
+    {CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS, 1},
+    {CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_NUMA_CONFIG, 0},
+    {CU_DEVICE_ATTRIBUTE_NUMA_ID, -1},
+    {CU_DEVICE_ATTRIBUTE_MPS_ENABLED, 0},
+    {CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID, 0},
+    {CU_DEVICE_ATTRIBUTE_D3D12_CIG_SUPPORTED, 0},
+    {CU_DEVICE_ATTRIBUTE_VULKAN_CIG_SUPPORTED, 0},
+    {CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_HOST_NUMA_MULTINODE_IPC_SUPPORTED, 0},
+    {CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED, 0},
+    // A program that asks first must not be led to a call that is refused.
+    {CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED, 0},
+    {CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED, 0},
+    {CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED, 0},
+    {CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS, 0},
+    {CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING, 0},
+    {CU_DEVICE_ATTRIBUTE_DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED, 0},
 };
 
-std::optional<uint32_t> field(const Model& model, int number) {
+struct ImageLimit {
+  CUdevice_attribute attribute;
+  int sincePascal, onKepler;
+};
+
+constexpr ImageLimit kImageLimits[] = {
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH, 131072, 65536},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH, 131072, 65536},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH, 16384, 4096},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT, 16384, 4096},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH, 16384, 4096},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH, 32768, 16384},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT, 32768, 16384},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH, 32768, 16384},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH, 32768, 16384},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_HEIGHT, 32768, 16384},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE, 8192, 2048},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE, 8192, 2048},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE, 32768, 16384},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_WIDTH, 32768, 16384},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH, 32768, 16384},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH, 32768, 65536},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH, 131072, 65536},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT, 65536, 32768},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH, 16384, 65536},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT, 16384, 32768},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH, 16384, 2048},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_WIDTH, 32768, 65536},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_WIDTH, 32768, 65536},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH, 268435456, 134217728},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH, 131072, 65000},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH, 2097120, 1048544},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH, 32768, 16384},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT, 32768, 16384},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH, 32768, 16384},
+};
+
+std::optional<uint32_t> fromEntry(const Model& model, int attribute) {
   // clang-format off
-  switch (number) {
-    case 1: return model.threadsPerBlock;
-    case 2: return model.maxBlock.x;
-    case 3: return model.maxBlock.y;
-    case 4: return model.maxBlock.z;
-    case 5: return model.maxGrid.x;
-    case 6: return model.maxGrid.y;
-    case 7: return model.maxGrid.z;
-    case 8: return model.sharedBytesPerBlock;
-    case 9: return model.constantBytes;
-    case 12: return model.registersPerBlock;
-    case 13: return model.clockKilohertz;
-    case 16: return model.multiprocessors;
-    case 36: return model.memoryClockKilohertz;
-    case 37: return model.memoryBusBits;
-    case 38: return model.l2Bytes;
-    case 39: return model.threadsPerMultiprocessor;
-    case 75: return model.major;
-    case 76: return model.minor;
-    case 81: return model.sharedBytesPerMultiprocessor;
-    case 82: return model.registersPerMultiprocessor;
-    case 97: return model.sharedBytesPerBlockOptIn;
-    case 106: return model.blocksPerMultiprocessor;
-    case 111: return model.reservedSharedBytes;
+  switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return model.threadsPerBlock;
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X: return model.maxBlock.x;
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y: return model.maxBlock.y;
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z: return model.maxBlock.z;
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: return model.maxGrid.x;
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y: return model.maxGrid.y;
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z: return model.maxGrid.z;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: return model.sharedBytesPerBlock;
+    case CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY: return model.constantBytes;
+    case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK: return model.registersPerBlock;
+    case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return model.clockKilohertz;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return model.multiprocessors;
+    case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: return model.memoryClockKilohertz;
+    case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: return model.memoryBusBits;
+    case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return model.l2Bytes;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return model.threadsPerMultiprocessor;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return model.major;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return model.minor;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: return model.sharedBytesPerMultiprocessor;
+    case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR: return model.registersPerMultiprocessor;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return model.sharedBytesPerBlockOptIn;
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR: return model.blocksPerMultiprocessor;
+    case CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK: return model.reservedSharedBytes;
+    case CU_DEVICE_ATTRIBUTE_ECC_ENABLED: return model.hasErrorCorrection;
+    case CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT: return model.copyEngines;
+    case CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: return model.singleToDoubleRatio;
+    case CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE: return model.persistingL2Bytes;
+    case CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE: return model.major >= 8 ? 134217728 : 0;
+    case CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED: return model.major >= 8;
+    case CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH: return model.major >= 9;
+    case CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT: return model.major >= 9 ? 4 : 1;
+    case CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS: return model.major >= 6;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED: return model.major >= 6;
+    case CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM: return model.major >= 6;
+    case CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH: return model.major >= 6;
+    case CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR: return model.major >= 7;
     default: return std::nullopt;
   }
   // clang-format on
@@ -148,11 +157,12 @@ std::optional<uint32_t> field(const Model& model, int number) {
 }  // namespace
 
 std::optional<int> Model::attribute(int number) const {
-  if (const auto value = field(*this, number)) return static_cast<int>(*value);
-  for (const Row& row : kRows) {
-    if (row.number != number) continue;
-    if (major >= 9) return row.h100;
-    return major == 8 ? row.a100 : row.k40;
+  if (const auto value = fromEntry(*this, number)) return static_cast<int>(*value);
+  for (const Constant& row : kOfAllModels) {
+    if (row.attribute == number) return row.value;
+  }
+  for (const ImageLimit& row : kImageLimits) {
+    if (row.attribute == number) return major >= 6 ? row.sincePascal : row.onKepler;
   }
   return std::nullopt;
 }

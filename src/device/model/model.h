@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "abi/frame.h"
+#include "device/model/timing.h"
 
 namespace heddle::device {
 
@@ -27,6 +28,11 @@ struct Model {
   uint32_t reservedSharedBytes;  ///< What the system takes for each block.
   uint32_t sharedGranule;        ///< Shared memory is handed out in multiples of this.
   uint32_t parameterBytes;
+  uint32_t copyEngines;
+  uint32_t singleToDoubleRatio;  ///< How many times faster floats are than doubles.
+  uint32_t persistingL2Bytes;
+  bool hasErrorCorrection;
+  const Timing& timing;
 
   uint32_t threadsPerBlock = 1024;
   uint32_t threadsPerMultiprocessor = 2048;
@@ -43,7 +49,7 @@ struct Model {
 
 std::span<const Model> models();
 
-/// Null if there is none.
+/// Null if there is none. An empty key gives the default model.
 const Model* findModel(std::string_view key);
 
 /// What one block of a kernel takes.

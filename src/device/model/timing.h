@@ -4,8 +4,6 @@
 #include <array>
 #include <cstdint>
 
-#include "device/model/model.h"
-
 namespace heddle::device {
 
 /// The units of a multiprocessor that instructions go through.
@@ -46,7 +44,5 @@ struct Timing {
   /// Bytes a microsecond over PCIe.
   double pinnedToDevice, pinnedToHost, pageableToDevice, pageableToHost;
 };
-
-const Timing& timingOf(const Model& model);
 
 }  // namespace heddle::device

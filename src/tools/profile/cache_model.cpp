@@ -146,7 +146,7 @@ CacheOutcome outcomeOf(const Sampled& sampled, const SiteMap::Access& access, do
 
 std::vector<CacheOutcome> replayCaches(const device::Model& model, const SiteMap& sites, const Placement& placement,
                                        Tally& tally) {
-  const device::Timing& timing = device::timingOf(model);
+  const device::Timing& timing = model.timing;
   const uint64_t waveBlocks = uint64_t{placement.residentBlocks} * model.multiprocessors;
   std::vector<CacheEvent>& events = tally.trace.events();
   std::ranges::sort(events, {}, [&](const CacheEvent& event) {

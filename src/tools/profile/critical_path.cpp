@@ -11,10 +11,7 @@ namespace {
 class Walk {
  public:
   Walk(const Workload& work, std::span<const float> latencies)
-      : listing_(*work.listing),
-        timing_(device::timingOf(*work.model)),
-        latencies_(latencies),
-        ready_(listing_.registers) {}
+      : listing_(*work.listing), timing_(work.model->timing), latencies_(latencies), ready_(listing_.registers) {}
 
   /// Gives the cycles that one of `turns` took, which overlap as those of an unrolled loop do.
   double pass(const Stretch& stretch, uint32_t turns) {

@@ -22,7 +22,7 @@ Timeline::StreamName nameOf(device::Queue& queue) {
 uint64_t bytesIn(const device::Box& box) { return box.rowBytes * box.height * box.depth; }
 
 Span spanOf(const device::Device& device, const device::Copy& copy) {
-  const device::Timing& timing = device::timingOf(device.model());
+  const device::Timing& timing = device.model().timing;
   const std::optional<device::Allocation> from = device.memory().findLocated(copy.from.start);
   const std::optional<device::Allocation> to = device.memory().findLocated(copy.to.start);
   const auto isHost = [](const std::optional<device::Allocation>& place) {
@@ -43,7 +43,7 @@ Span spanOf(const device::Device& device, const device::Copy& copy) {
 class Profiler final : public device::Observer {
  public:
   Profiler(findings::ResultsFile file, const device::Model& model)
-      : timing_(device::timingOf(model)), session_(std::move(file), model) {}
+      : timing_(model.timing), session_(std::move(file), model) {}
 
   Needs needs() const override { return {.probes = abi::kProbeAccesses | abi::kProbeFlow}; }
 

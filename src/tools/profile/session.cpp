@@ -10,7 +10,7 @@ constexpr uint64_t kPromptSpans = 1000;
 constexpr size_t kBatchBytes = 16 << 10;
 
 findings::GpuFacts gpuFactsOf(const device::Model& model) {
-  const device::Timing& timing = device::timingOf(model);
+  const device::Timing& timing = model.timing;
   const auto peak = [&](Pipe pipe) {
     return 2e-3 * abi::kWarpSize * timing.pipeRates[static_cast<size_t>(pipe)] * model.multiprocessors *
            model.clockKilohertz;
@@ -22,7 +22,7 @@ findings::GpuFacts gpuFactsOf(const device::Model& model) {
 }  // namespace
 
 Session::Session(findings::ResultsFile file, const device::Model& model)
-    : file_(std::move(file)), timeline_(device::timingOf(model), [this](const findings::Span& span) { add(span); }) {
+    : file_(std::move(file)), timeline_(model.timing, [this](const findings::Span& span) { add(span); }) {
   encode(gpuFactsOf(model), unwritten_);
   flush();
 }

@@ -19,7 +19,7 @@ class Demands {
  public:
   /// `byLine`, if given, receives the same for each line.
   Demands(const Workload& work, std::vector<findings::EnumArray<Bound, double>>* byLine)
-      : work_(work), listing_(*work.listing), timing_(device::timingOf(*work.model)), byLine_(byLine) {
+      : work_(work), listing_(*work.listing), timing_(work.model->timing), byLine_(byLine) {
     const double multiprocessors = work.model->multiprocessors;
     const double blocks = work.placement.blocks;
     cycle_ = 1e3 / work.model->clockKilohertz;

@@ -1,0 +1,167 @@
+// The table of models. All else that heddle says of one follows from its entry.
+#include <algorithm>
+
+#include "device/model/model.h"
+
+namespace heddle::device {
+namespace {
+
+/// From the microbenchmarks in bench/calibrate. The rates of copies are those of PCIe 5 x16 in a virtual machine.
+constexpr Timing kH100Timing = {
+    .isCalibrated = true,
+    .pipeRates = {4, 4, 2, 2, 0.48, 2, 0.5, 1, 0.56},
+    .launchMicroseconds = 2.7,
+    .queueMicroseconds = 4,
+    .blocksPerMicrosecond = 1667,
+    .blockCycles = 250,
+    .warpStartCycles = 9,
+    .storeDrainCycles = 280,
+    .issueInterval = 1.5,
+    .branchCycles = 10,
+    .sharedLatency = 25,
+    .l1Latency = 35,
+    .l2Latency = 280,
+    .dramLatency = 725,
+    .l1Bytes = 256 << 10,
+    .l2UsableShare = 0.72,
+    .l2DirtyShare = 0.42,
+    .l2ReadLine = 0.0052,
+    .l2ReadSector = 0.0032,
+    .l2WriteLine = 0.007,
+    .l2WriteSector = 0.006,
+    .l2PartialSector = 0.003,
+    .dramBytesPerMicrosecond = 3.14e6,
+    .dramGatherFactor = 1.5,
+    .dramScatterFactor = 2.1,
+    .atomicPass = 0.68,
+    .floatAtomicPass = 1.75,
+    .sharedAtomicCycles = 1,
+    .sharedFloatAtomicCycles = 4,
+    .sharedFloatAtomicGrowth = 1.35,
+    .pinnedToDevice = 42500,
+    .pinnedToHost = 47700,
+    .pageableToDevice = 5900,
+    .pageableToHost = 9600,
+};
+
+/// The H100's figures for a GPU whose L2 cache and PCIe link are that many times slower.
+constexpr Timing scaledFromH100(double l2Slowness, double linkSlowness) {
+  Timing timing = kH100Timing;
+  timing.isCalibrated = false;
+  for (double* cost : {&timing.l2ReadLine, &timing.l2ReadSector, &timing.l2WriteLine, &timing.l2WriteSector,
+                       &timing.l2PartialSector}) {
+    *cost *= l2Slowness;
+  }
+  timing.pinnedToDevice /= linkSlowness;
+  timing.pinnedToHost /= linkSlowness;
+  return timing;
+}
+
+constexpr Timing kA100Timing = [] {
+  Timing timing = scaledFromH100(1.4, 2);
+  timing.pipeRates = {4, 2, 2, 2, 0.48, 1, 0.5, 1, 0.5};
+  timing.blocksPerMicrosecond = 1200;
+  timing.dramLatency = 570;
+  timing.l1Bytes = 192 << 10;
+  timing.dramBytesPerMicrosecond = 1.4e6;
+  return timing;
+}();
+
+constexpr Timing kK40Timing = [] {
+  Timing timing = scaledFromH100(10, 4);
+  timing.pipeRates = {6, 6, 5, 1, 0.48, 2, 1, 1, 0.09};
+  timing.launchMicroseconds = 4;
+  timing.blocksPerMicrosecond = 250;
+  timing.dramLatency = 500;
+  timing.l1Bytes = 64 << 10;
+  timing.l2UsableShare = 1;
+  timing.dramBytesPerMicrosecond = 0.2e6;
+  timing.atomicPass = 1.4;
+  timing.sharedAtomicCycles = timing.sharedFloatAtomicCycles = 30;
+  return timing;
+}();
+
+// An entry gives every field that has no default. The first is the default model.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wmissing-field-initializers"
+constexpr Model kModels[] = {
+    {.key = "h100",
+     .name = "NVIDIA H100 80GB HBM3",
+     .major = 9,
+     .minor = 0,
+     .memoryBytes = 85017493504,
+     .multiprocessors = 132,
+     .coresPerMultiprocessor = 128,
+     .clockKilohertz = 1980000,
+     .memoryClockKilohertz = 2619000,
+     .memoryBusBits = 5120,
+     .l2Bytes = 52428800,
+     .blocksPerMultiprocessor = 32,
+     .sharedBytesPerMultiprocessor = 233472,
+     .sharedBytesPerBlockOptIn = 232448,
+     .reservedSharedBytes = 1024,
+     .sharedGranule = 128,
+     .parameterBytes = 32764,
+     .copyEngines = 3,
+     .singleToDoubleRatio = 2,
+     .persistingL2Bytes = 32768000,
+     .hasErrorCorrection = true,
+     .timing = kH100Timing},
+    {.key = "a100",
+     .name = "NVIDIA A100-SXM4-40GB",
+     .major = 8,
+     .minor = 0,
+     .memoryBytes = uint64_t{40} << 30,
+     .multiprocessors = 108,
+     .coresPerMultiprocessor = 64,
+     .clockKilohertz = 1410000,
+     .memoryClockKilohertz = 1215000,
+     .memoryBusBits = 5120,
+     .l2Bytes = 41943040,
+     .blocksPerMultiprocessor = 32,
+     .sharedBytesPerMultiprocessor = 167936,
+     .sharedBytesPerBlockOptIn = 166912,
+     .reservedSharedBytes = 1024,
+     .sharedGranule = 128,
+     .parameterBytes = 32764,
+     .copyEngines = 3,
+     .singleToDoubleRatio = 2,
+     .persistingL2Bytes = 26214400,
+     .hasErrorCorrection = true,
+     .timing = kA100Timing},
+    {.key = "k40",
+     .name = "Tesla K40m",
+     .major = 3,
+     .minor = 5,
+     .memoryBytes = uint64_t{11520} << 20,
+     .multiprocessors = 15,
+     .coresPerMultiprocessor = 192,
+     .clockKilohertz = 745000,
+     .memoryClockKilohertz = 3004000,
+     .memoryBusBits = 384,
+     .l2Bytes = 1572864,
+     .blocksPerMultiprocessor = 16,
+     .sharedBytesPerMultiprocessor = 49152,
+     .sharedBytesPerBlockOptIn = 49152,
+     .reservedSharedBytes = 0,
+     .sharedGranule = 256,
+     .parameterBytes = 4096,
+     .copyEngines = 2,
+     .singleToDoubleRatio = 3,
+     .persistingL2Bytes = 0,
+     .hasErrorCorrection = true,
+     .timing = kK40Timing},
+};
+#pragma GCC diagnostic pop
+
+}  // namespace
+
+std::span<const Model> models() { return kModels; }
+
+const Model* findModel(std::string_view key) {
+  if (key.empty()) return kModels;
+  const auto* found = std::ranges::find(kModels, key, &Model::key);
+  return found == std::end(kModels) ? nullptr : found;
+}
+
+}  // namespace heddle::device
