@@ -46,9 +46,12 @@ def keep(source: str, suffix: str = ".cu") -> Path | None:
     """Writes text to a file that outlives the process, so that a report can quote it."""
     path = installation.cache_folder() / "sources" / (hashlib.sha256(source.encode()).hexdigest()[:12] + suffix)
     try:
-        if not path.exists():
+        if path.exists():
+            path.touch()
+        else:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(source, encoding="utf-8")
+            installation.run("cache")  # It holds the folder to its limit.
     except OSError:
         return None
     return path.absolute()

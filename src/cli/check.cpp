@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "cli/tool.h"
+#include "os/this_process.h"
 #include "toolchain/cc/tools.h"
 #include "tools/report/check/formats.h"
 #include "tools/report/check/gather.h"
@@ -59,7 +60,7 @@ Status passSeed(const std::string& seed) {
   if (error != std::errc() || end != seed.data() + seed.size()) {
     return Error{"--shuffle takes a whole number as its seed, such as --shuffle 7, not '" + seed + "'"};
   }
-  setenv(findings::kShuffleVariable, seed.c_str(), 1);
+  os::setVariable(findings::kShuffleVariable, seed);
   return {};
 }
 
@@ -75,7 +76,7 @@ ExitStatus tellFindings(const CheckOptions& options, const report::Filter& filte
   found->program = program;
   if (ending.signal != 0) {
     found->notes.push_back(fmt::format("the program was ended by signal {} ({}); nothing after that was checked",
-                                       ending.signal, strsignal(ending.signal)));
+                                       ending.signal, ending.signalName()));
   }
   if (!options.shuffle.empty())
     found->notes.push_back("blocks and warps ran in the order of `--shuffle " + options.shuffle + "`");

@@ -6,6 +6,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "device/model/model.h"
+#include "os/this_process.h"
+
 namespace heddle::cli {
 namespace {
 
@@ -58,7 +61,7 @@ void CommandLine::addRepeatable(const std::string& name, const std::string& plac
 
 void CommandLine::addDeviceOptions() {
   const auto add = [&](const char* name, const char* variable, const CLI::Validator& values, const char* help) {
-    const auto set = [variable](const std::string& value) { setenv(variable, value.c_str(), 1); };
+    const auto set = [variable](const std::string& value) { os::setVariable(variable, value); };
     app_->add_option_function<std::string>(name, set, help)
         ->envname(variable)
         ->check(values)
@@ -67,13 +70,15 @@ void CommandLine::addDeviceOptions() {
   };
   add("--device", "HEDDLE_DEVICE", CLI::IsMember({"auto", "cpu", "gpu"}),
       "Where kernels run; auto takes a GPU if there is one, but the tools need the CPU");
-  add("--model", "HEDDLE_MODEL", CLI::IsMember({"h100", "a100", "k40"}), "The GPU that the CPU poses as");
+  Words models;
+  for (const device::Model& model : device::models()) models.emplace_back(model.key);
+  add("--model", "HEDDLE_MODEL", CLI::IsMember(models), "The GPU that the CPU poses as");
   add("--tier", "HEDDLE_TIER", CLI::IsMember({"auto", "warp", "thread"}),
       "Run whole warps in SIMD lanes, or each thread alone");
   add("--threads", "HEDDLE_THREADS", CLI::Range(1, kMostThreads), "Workers; the default is one for each core");
   add("--devices", "HEDDLE_DEVICES", CLI::Range(1, kMostDevices), "The number of virtual GPUs");
   app_->add_flag_callback(
-      "--verbose", [] { setenv("HEDDLE_VERBOSE", "1", 1); }, "Say which tier runs each kernel, and why");
+      "--verbose", [] { os::setVariable("HEDDLE_VERBOSE", "1"); }, "Say which tier runs each kernel, and why");
 }
 
 Result<std::optional<Words>> CommandLine::parse(const Words& words) {

@@ -23,6 +23,7 @@ ExitStatus debugCommand(const Words& words);
 ExitStatus infoCommand(const Words& words);
 ExitStatus dumpCommand(const Words& words);
 ExitStatus envCommand(const Words& words);
+ExitStatus cacheCommand(const Words& words);
 
 /// The toolkit's heddle-link, nvidia-smi and __nvcc_device_query.
 ExitStatus linkCommand(const Words& words);

@@ -3,6 +3,8 @@
 #include <cstdlib>
 
 #include "cli/tool.h"
+#include "os/this_process.h"
+#include "support/process.h"
 #include "toolchain/cc/tools.h"
 
 namespace heddle::cli {
@@ -38,7 +40,7 @@ Command gdbCommand(const std::string& gdb, const DebugOptions& options, const Co
 }
 
 Result<std::filesystem::path> findGdb() {
-  const std::optional<std::filesystem::path> gdb = compiler::findOnPath("gdb");
+  const std::optional<std::filesystem::path> gdb = findOnPath("gdb");
   if (!gdb) return Error{"`heddle debug` needs gdb; install it, as with `sudo apt install gdb`"};
   const Result<ProcessResult> probe = runProcess({*gdb, "--batch", "--nx", "-ex", "python gdb.BreakpointLocation"});
   if (probe && probe->succeeded()) return *gdb;
@@ -76,12 +78,12 @@ ExitStatus debugCommand(const Words& words) {
   const Result<ScratchFolder> results = ScratchFolder::create();
   HEDDLE_TRY(results);
   if (options.check) {
-    setenv(findings::kToolVariable, "check", 1);
-    setenv(findings::kResultsVariable, std::filesystem::absolute(results->path()).c_str(), 1);
+    os::setVariable(findings::kToolVariable, "check");
+    os::setVariable(findings::kResultsVariable, std::filesystem::absolute(results->path()));
   }
-  setenv(findings::kDebugVariable, "1", 1);
-  setenv("HEDDLE_TIER", "thread", 1);
-  setenv("HEDDLE_THREADS", "1", 1);
+  os::setVariable(findings::kDebugVariable, "1");
+  os::setVariable("HEDDLE_TIER", "thread");
+  os::setVariable("HEDDLE_THREADS", "1");
   const Result<ProcessResult> ending = runInForeground(gdbCommand(*gdb, options, program->command));
   HEDDLE_TRY(ending);
   return ending->status;

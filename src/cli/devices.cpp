@@ -1,40 +1,36 @@
 #include "cli/devices.h"
 
-#include <dlfcn.h>
-
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
+#include "device/model/model.h"
+#include "os/this_process.h"
 #include "toolchain/cc/architecture.h"
 
 namespace heddle::cli {
 namespace {
 
 template <class... Arguments>
-void callDriver(void* library, const char* name, Arguments... arguments) {
-  if (void* function = dlsym(library, name)) reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...);
+void callDriver(os::Library library, const char* name, Arguments... arguments) {
+  if (void* function = library.find(name)) reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...);
 }
 
 /// A model limits what a program sees, not its instructions, so one older than the default target gets that target.
 unsigned modelArchitecture() {
-  const std::string model = environmentValue("HEDDLE_MODEL");
-  return model == "k40" ? compiler::Architecture{}.number : model == "a100" ? 80 : 90;
+  const device::Model* model = device::findModel(os::variable("HEDDLE_MODEL"));
+  return std::max(compiler::Architecture{}.number, model != nullptr ? model->major * 10 + model->minor : 0);
 }
 
 }  // namespace
 
-std::string environmentValue(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 Result<LoadedDriver> LoadedDriver::open(const char* device) {
-  const std::string asked = environmentValue("HEDDLE_DEVICE");
-  setenv("HEDDLE_DEVICE", device, 1);
+  const std::string asked = os::variable("HEDDLE_DEVICE");
+  os::setVariable("HEDDLE_DEVICE", device);
   LoadedDriver driver;
   driver.choice_ = runtime::chooseDriver();
-  setenv("HEDDLE_DEVICE", asked.empty() ? "auto" : asked.c_str(), 1);
-  if (driver.choice_.library == nullptr) return Error{driver.choice_.reason};
+  os::setVariable("HEDDLE_DEVICE", asked.empty() ? "auto" : asked);
+  if (!driver.choice_.library) return Error{driver.choice_.reason};
   return driver;
 }
 
@@ -63,7 +59,7 @@ int LoadedDriver::attribute(CUdevice device, CUdevice_attribute which) const {
 }
 
 Result<DeviceTarget> chooseTarget() {
-  const std::string asked = environmentValue("HEDDLE_DEVICE");
+  const std::string asked = os::variable("HEDDLE_DEVICE");
   if (asked != "cpu") {
     const Result<LoadedDriver> gpu = LoadedDriver::open("gpu");
     if (gpu) {

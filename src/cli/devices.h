@@ -34,7 +34,4 @@ struct DeviceTarget {
 
 Result<DeviceTarget> chooseTarget();
 
-/// Empty if the variable is not set.
-std::string environmentValue(const char* name);
-
 }  // namespace heddle::cli

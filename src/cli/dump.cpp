@@ -4,6 +4,7 @@
 #include "ptx/fatbin.h"
 #include "ptx/literal_image.h"
 #include "support/files.h"
+#include "toolchain/cc/lower_literal.h"
 
 namespace heddle::cli {
 namespace {
@@ -33,7 +34,7 @@ Status printPtx(const ptx::Image& image) {
     fmt::print("{}\n", *text);
     return {};
   }
-  const Result<ptx::LiteralImage> literal = ptx::lowerLiteralImage(image);
+  const Result<ptx::LiteralImage> literal = compiler::lowerLiteralImage(image);
   HEDDLE_TRY(literal);
   fmt::print("{}\n", literal->ptx);
   for (size_t id = 0; id < literal->locals.size(); ++id) {

@@ -6,6 +6,7 @@
 #include "cli/command_line.h"
 #include "cli/devices.h"
 #include "cli/search_paths.h"
+#include "os/this_process.h"
 #include "support/installation.h"
 #include "toolchain/cc/clang_flags.h"
 
@@ -17,7 +18,7 @@ using Variables = std::map<std::string, std::string>;
 
 /// The variable's list with `folders` in front. They are not repeated, so applying it again changes nothing.
 std::string withInFront(const char* variable, Words folders) {
-  for (const std::string& entry : splitList(environmentValue(variable), ':')) {
+  for (const std::string& entry : splitList(os::variable(variable), ':')) {
     if (std::ranges::count(folders, entry) == 0) folders.push_back(entry);
   }
   return fmt::to_string(fmt::join(folders, ":"));
@@ -27,7 +28,7 @@ Result<Variables> toolkitVariables() {
   Variables variables = searchPathsWithoutForeignToolkit();
   for (const char* name : {"HEDDLE_DEVICE", "HEDDLE_MODEL", "HEDDLE_TIER", "HEDDLE_THREADS", "HEDDLE_DEVICES",
                            "HEDDLE_VERBOSE", "HEDDLE_HOME"}) {
-    if (const std::string value = environmentValue(name); !value.empty() && value != "auto") variables[name] = value;
+    if (const std::string value = os::variable(name); !value.empty() && value != "auto") variables[name] = value;
   }
   const std::string toolkit = toolkitFolder();
   for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT"}) variables[name] = toolkit;
@@ -36,7 +37,7 @@ Result<Variables> toolkitVariables() {
   // Moving /usr/bin to the front would change what other commands mean.
   Words programs = {toolkit + "/bin"};
   const std::string ownFolder = homeFolder() / "bin";
-  if (std::ranges::count(splitList(environmentValue("PATH"), ':'), ownFolder) == 0) programs.push_back(ownFolder);
+  if (std::ranges::count(splitList(os::variable("PATH"), ':'), ownFolder) == 0) programs.push_back(ownFolder);
   variables["PATH"] = withInFront("PATH", programs);
 
   // With a GPU, the names libcuda.so.1 and libnvidia-ml.so.1 must stay NVIDIA's.

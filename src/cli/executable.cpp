@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <functional>
 
 #include "ptx/fatbin.h"
 #include "support/files.h"
@@ -13,7 +14,8 @@ namespace {
 constexpr const char* kRebuild = "; rebuild it with `heddle cc`, or with `nvcc -cudart shared -arch=compute_90`";
 
 bool holds(std::string_view bytes, std::string_view text) {
-  return memmem(bytes.data(), bytes.size(), text.data(), text.size()) != nullptr;
+  return std::search(bytes.begin(), bytes.end(), std::boyer_moore_horspool_searcher(text.begin(), text.end())) !=
+         bytes.end();
 }
 
 /// Every runtime has the errors' names and opens the driver. Only heddle's knows heddle's variables.

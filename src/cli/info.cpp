@@ -1,8 +1,11 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "cli/command_line.h"
 #include "cli/devices.h"
+#include "os/cpu.h"
+#include "os/files.h"
+#include "os/this_process.h"
+#include "support/cache.h"
 #include "support/installation.h"
 #include "toolchain/cc/tools.h"
 #include "toolchain/math_attributes.h"
@@ -15,16 +18,9 @@ namespace fs = std::filesystem;
 void printRow(std::string_view label, const std::string& value) { fmt::print("  {:<34}{}\n", label, value); }
 
 std::string vectorUnit() {
-  if (const std::string asked = environmentValue("HEDDLE_CPU"); !asked.empty() && asked != "native")
+  if (const std::string asked = os::variable("HEDDLE_CPU"); !asked.empty() && asked != "native")
     return "those of " + asked + ", by HEDDLE_CPU";
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512f")) return "AVX-512, 512 bits";
-  return __builtin_cpu_supports("avx2") ? "AVX2, 256 bits" : "SSE, 128 bits";
-#elif defined(__aarch64__)
-  return "NEON, 128 bits";
-#else
-  return "unknown";
-#endif
+  return os::withWidestVectors([](auto vectors) { return fmt::format("{}, {} bits", vectors.kName, vectors.kBits); });
 }
 
 void printLimits(const LoadedDriver& driver, CUdevice device) {
@@ -90,9 +86,9 @@ bool printInstallation() {
     printRow(label, present ? "ok" : "MISSING: " + file.string());
     sound = sound && present;
   }
-  fs::create_directories(cacheFolder(), ignored);
-  const bool writable = access(cacheFolder().c_str(), W_OK) == 0;
-  printRow("Cache", cacheFolder().string() + (writable ? "" : " (cannot be written, so every run compiles)"));
+  fs::create_directories(cacheRoot(), ignored);
+  const bool writable = os::canWrite(cacheRoot());
+  printRow("Cache", cacheRoot().string() + (writable ? "" : " (cannot be written, so every run compiles)"));
   return sound;
 }
 
@@ -108,7 +104,7 @@ ExitStatus infoCommand(const Words& words) {
   if (!(*rest)->empty()) return Error{"`heddle info` does not take " + (*rest)->front()};
 
   // Once heddle's driver is loaded, it answers to the name of NVIDIA's.
-  const std::string asked = environmentValue("HEDDLE_DEVICE");
+  const std::string asked = os::variable("HEDDLE_DEVICE");
   const Result<LoadedDriver> gpu = LoadedDriver::open("gpu");
   if (!gpu && asked == "gpu") return gpu.error();
   const Result<LoadedDriver> cpu = LoadedDriver::open("cpu");

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "cli/commands.h"
+#include "os/this_process.h"
 #include "support/installation.h"
 
 namespace heddle::cli {
@@ -28,6 +29,7 @@ constexpr std::array kCommands = {
     CommandRow{"info", infoCommand, "Describe the devices and the state of the installation"},
     CommandRow{"env", envCommand, "Print the settings that make heddle the CUDA toolkit"},
     CommandRow{"dump", dumpCommand, "List the device code in a program, and print its PTX"},
+    CommandRow{"cache", cacheCommand, "Trim the cache, and list its folders"},
 };
 
 std::string overview() {
@@ -70,7 +72,7 @@ ExitStatus dispatch(const std::string& calledAs, const Words& words) {
 int main(int count, char** arguments) {
   using namespace heddle::cli;
   // The driver is looked for there, and it must be this installation's whatever the variable named before.
-  setenv("HEDDLE_HOME", heddle::homeFolder().c_str(), 1);
+  heddle::os::setVariable("HEDDLE_HOME", heddle::homeFolder());
   const ExitStatus status = dispatch(arguments[0], Words(arguments + 1, arguments + count));
   if (status) return *status;
   std::fflush(stdout);

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "cli/tool.h"
+#include "os/this_process.h"
 #include "tools/report/profile/baseline.h"
 #include "tools/report/profile/formats.h"
 
@@ -79,7 +80,7 @@ ExitStatus tellProfile(const ProfileOptions& options, const std::optional<Gate>&
       report::summarize(*profile, program.empty() && !processes.empty() ? processes[0].program : program);
   if (ending.signal != 0) {
     summary.notes.push_back(fmt::format("The program was ended by signal {} ({}), so its last launches may be missing.",
-                                        ending.signal, strsignal(ending.signal)));
+                                        ending.signal, ending.signalName()));
   }
   std::fputs(profileText(*profile, summary, sources, {wantsColour()}).c_str(), stderr);
   if (!options.json.empty()) HEDDLE_TRY(writeReport(options.json, profileJson(*profile, summary)));
@@ -110,7 +111,7 @@ ExitStatus profileCommand(const Words& words) {
     HEDDLE_TRY(processes);
     return tellProfile(options, *gate, (*request)->program, options.results, *processes, {});
   }
-  if (options.exact) setenv(findings::kExactVariable, "1", 1);
+  if (options.exact) os::setVariable(findings::kExactVariable, "1");
   const Result<WatchedRun> run = runUnderTool("profile", **request);
   HEDDLE_TRY(run);
   return tellProfile(options, *gate, (*request)->program, run->folder.path(), run->processes, run->ending);

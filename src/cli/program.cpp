@@ -1,10 +1,6 @@
 #include "cli/program.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <cstdlib>
 
 #include "cli/devices.h"
@@ -12,7 +8,10 @@
 #include "cli/progress.h"
 #include "cli/python.h"
 #include "cli/search_paths.h"
+#include "os/files.h"
+#include "os/this_process.h"
 #include "support/installation.h"
+#include "support/process.h"
 #include "toolchain/cc/program_cache.h"
 #include "toolchain/cc/tools.h"
 
@@ -53,23 +52,23 @@ Result<ProgramRequest> sortWords(const Words& words) {
 /// On a GPU, NVIDIA's libraries come first where the user has named their folder.
 void supplyLibraries(const DeviceTarget& target) {
   const std::string ours = toolkitFolder() / "lib64";
-  const std::string theirs = environmentValue("LD_LIBRARY_PATH");
+  const std::string theirs = os::variable("LD_LIBRARY_PATH");
   const std::string colon = theirs.empty() ? "" : ":";
   const std::string path = target.isCpu ? ours + "/cpu:" + ours + colon + theirs : theirs + colon + ours;
-  setenv("LD_LIBRARY_PATH", path.c_str(), 1);
+  os::setVariable("LD_LIBRARY_PATH", path);
   // OpenCL's loader then finds heddle's platform, and no other.
-  setenv("OCL_ICD_VENDORS", (toolkitFolder() / "opencl/").c_str(), 1);
-  unsetenv("OCL_ICD_FILENAMES");
-  setenv("HEDDLE_HOME", homeFolder().c_str(), 1);
-  setenv("HEDDLE_DEVICE", target.isCpu ? "cpu" : "gpu", 1);
+  os::setVariable("OCL_ICD_VENDORS", (toolkitFolder() / "opencl/"));
+  os::unsetVariable("OCL_ICD_FILENAMES");
+  os::setVariable("HEDDLE_HOME", homeFolder());
+  os::setVariable("HEDDLE_DEVICE", target.isCpu ? "cpu" : "gpu");
 }
 
 /// Lets MPI take pointers to the CPU device's memory. A launcher's variables reveal a program that loads MPI later.
 void supplyMpiLayer(const Program& program) {
-  const bool isLaunched = !(environmentValue("OMPI_COMM_WORLD_RANK") + environmentValue("PMIX_RANK")).empty();
+  const bool isLaunched = !(os::variable("OMPI_COMM_WORLD_RANK") + os::variable("PMIX_RANK")).empty();
   if (!isLaunched && !linksOpenMpi(program.command.front())) return;
-  const std::string others = environmentValue("LD_PRELOAD");
-  setenv("LD_PRELOAD", (others + (others.empty() ? "" : ":") + "libheddle-mpi.so").c_str(), 1);
+  const std::string others = os::variable("LD_PRELOAD");
+  os::setVariable("LD_PRELOAD", (others + (others.empty() ? "" : ":") + "libheddle-mpi.so"));
 }
 
 Result<Program> compileProgram(const ProgramRequest& request, const DeviceTarget& target) {
@@ -92,9 +91,9 @@ Result<Program> compileProgram(const ProgramRequest& request, const DeviceTarget
 Result<Program> findExecutable(const ProgramRequest& request, const DeviceTarget& target) {
   std::error_code ignored;
   const bool isHere = fs::exists(request.program, ignored);
-  const std::optional<fs::path> path = isHere ? fs::path(".") / request.program : compiler::findOnPath(request.program);
+  const std::optional<fs::path> path = isHere ? fs::path(".") / request.program : findOnPath(request.program);
   if (!path) return Error{request.program + ": No such file or directory"};
-  if (fs::is_directory(*path, ignored) || access(path->c_str(), X_OK) != 0) {
+  if (fs::is_directory(*path, ignored) || !os::canExecute(*path)) {
     return Error{request.program + " is neither a .cu file nor an executable"};
   }
   if (!request.compilerArguments.empty()) {
@@ -103,13 +102,6 @@ Result<Program> findExecutable(const ProgramRequest& request, const DeviceTarget
   }
   if (target.isCpu) HEDDLE_TRY(checkRunsOnCpu(*path));
   return Program{{*path}, request.program};
-}
-
-std::atomic<pid_t> foregroundProcess = 0;
-
-/// The terminal sends its own signals to the whole group, so only those from another process are passed on.
-void forwardSignal(int signal, siginfo_t* origin, void*) {
-  if (origin->si_code != SI_KERNEL && foregroundProcess != 0) kill(foregroundProcess, signal);
 }
 
 }  // namespace
@@ -145,15 +137,7 @@ Result<Program> prepareProgram(const ProgramRequest& request) {
 Result<ProcessResult> runInForeground(const Command& command) {
   Result<Process> process = Process::start(command, Output::Inherited);
   HEDDLE_TRY(process);
-  foregroundProcess = process->id();
-  struct sigaction forwarding{};
-  forwarding.sa_sigaction = forwardSignal;
-  forwarding.sa_flags = SA_SIGINFO;
-  std::vector<std::pair<int, struct sigaction>> earlier = {{SIGINT, {}}, {SIGQUIT, {}}, {SIGTERM, {}}, {SIGHUP, {}}};
-  for (auto& [signal, action] : earlier) sigaction(signal, &forwarding, &action);
-  ProcessResult result = process->wait();
-  for (const auto& [signal, action] : earlier) sigaction(signal, &action, nullptr);
-  return result;
+  return process->waitInForeground();
 }
 
 }  // namespace heddle::cli

@@ -1,15 +1,14 @@
 #include "cli/progress.h"
 
-#include <unistd.h>
-
 #include <chrono>
 #include <cstdio>
+
+#include "os/files.h"
 
 namespace heddle::cli {
 
 Progress::Progress(const std::string& work) {
-  if (isatty(STDERR_FILENO) != 0)
-    counter_ = std::jthread([this, work](const std::stop_token& stop) { count(stop, work); });
+  if (os::isTerminal(stderr)) counter_ = std::jthread([this, work](const std::stop_token& stop) { count(stop, work); });
 }
 
 Progress::~Progress() {

@@ -1,24 +1,7 @@
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
 
 #include "cli/program.h"
 
 namespace heddle::cli {
-namespace {
-
-/// Becomes the program, so that its signals, its process id and its way of ending are its own.
-Error becomeProgram(Program& program) {
-  std::vector<char*> arguments;
-  for (std::string& word : program.command) arguments.push_back(word.data());
-  arguments.front() = program.name.data();
-  arguments.push_back(nullptr);
-  execvp(program.command[0].c_str(), arguments.data());
-  return {"cannot start " + program.name + ": " + std::strerror(errno)};
-}
-
-}  // namespace
 
 ExitStatus runCommand(const Words& words) {
   CommandLine commandLine("run [options] PROGRAM [-- arguments]", "Run a .cu file, a Python script or an executable.",
@@ -34,7 +17,8 @@ ExitStatus runCommand(const Words& words) {
   if (!*request) return 0;
   Result<Program> program = prepareProgram(**request);
   HEDDLE_TRY(program);
-  if (!program->scratch) return becomeProgram(*program);
+  // So that the program's signals, its process id and its way of ending are its own.
+  if (!program->scratch) return os::becomeProgram(program->command, program->name);
   const Result<ProcessResult> result = runInForeground(program->command);
   HEDDLE_TRY(result);
   return result->status;

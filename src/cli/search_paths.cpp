@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "cli/devices.h"
+#include "os/this_process.h"
 #include "support/installation.h"
 #include "toolchain/cc/tools.h"
 
@@ -48,7 +49,7 @@ Words splitList(const std::string& list, char separator) {
 std::map<std::string, std::string> searchPathsWithoutForeignToolkit() {
   std::map<std::string, std::string> changed;
   for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
-    Words entries = splitList(environmentValue(name), ':');
+    Words entries = splitList(os::variable(name), ':');
     if (std::erase_if(entries, leadsIntoForeignToolkit) != 0) changed[name] = fmt::to_string(fmt::join(entries, ":"));
   }
   return changed;
@@ -57,9 +58,9 @@ std::map<std::string, std::string> searchPathsWithoutForeignToolkit() {
 void forgetForeignToolkit() {
   for (const auto& [name, value] : searchPathsWithoutForeignToolkit()) {
     if (value.empty()) {
-      unsetenv(name.c_str());
+      os::unsetVariable(name);
     } else {
-      setenv(name.c_str(), value.c_str(), 1);
+      os::setVariable(name, value);
     }
   }
 }

@@ -1,8 +1,6 @@
 // The toolkit's nvidia-smi and __nvcc_device_query, as far as build scripts and job scripts use them.
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <nvml.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +9,8 @@
 #include "cli/devices.h"
 #include "cli/program.h"
 #include "cli/search_paths.h"
+#include "os/files.h"
+#include "os/this_process.h"
 #include "support/installation.h"
 #include "toolchain/cc/tools.h"
 
@@ -23,9 +23,9 @@ using Fields = std::map<std::string, std::string>;
 /// What the CPU device cannot measure. A GPU that lacks a sensor answers [N/A] too.
 constexpr std::array kSensors = {"temperature.", "utilization.", "power.", "fan.", "pstate", "pcie.", "ecc.", "serial"};
 
-#define NVML(name, ...) (reinterpret_cast<decltype(&name)>(dlsym(nvml, #name))(__VA_ARGS__) == NVML_SUCCESS)
+#define NVML(name, ...) (nvml.find<decltype(name)>(#name)(__VA_ARGS__) == NVML_SUCCESS)
 
-Result<Fields> readFields(void* nvml, unsigned index) {
+Result<Fields> readFields(os::Library nvml, unsigned index) {
   std::array<char, NVML_DEVICE_NAME_V2_BUFFER_SIZE> name{}, uuid{}, driver{};
   nvmlDevice_t device = nullptr;
   nvmlMemory_t memory{};
@@ -57,8 +57,8 @@ Result<Fields> readFields(void* nvml, unsigned index) {
 }
 
 Result<std::vector<Fields>> readDevices() {
-  void* nvml = dlopen((toolkitFolder() / "lib64/libnvidia-ml.so.1").c_str(), RTLD_LAZY);
-  if (nvml == nullptr) return Error{dlerror()};
+  const os::Library nvml = os::Library::open(toolkitFolder() / "lib64/libnvidia-ml.so.1");
+  if (!nvml) return Error{os::Library::lastError()};
   unsigned count = 0;
   if (!NVML(nvmlInit_v2) || !NVML(nvmlDeviceGetCount_v2, &count)) return Error{"the device does not start"};
   std::vector<Fields> devices;
@@ -130,10 +130,10 @@ void printOverview(const std::vector<Fields>& devices) {
 /// Where programs run on a GPU, its own nvidia-smi has the answers.
 ExitStatus runNvidiaSmi(const Words& words) {
   std::error_code ignored;
-  for (const std::filesystem::path folder : splitList(environmentValue("PATH"), ':')) {
+  for (const std::filesystem::path folder : splitList(os::variable("PATH"), ':')) {
     const bool isOurs = std::filesystem::exists(folder / "heddle-jit", ignored);
     Command command = {folder / "nvidia-smi"};
-    if (isOurs || access(command[0].c_str(), X_OK) != 0) continue;
+    if (isOurs || !os::canExecute(command[0])) continue;
     compiler::append(command, words);
     const Result<ProcessResult> result = runInForeground(command);
     HEDDLE_TRY(result);

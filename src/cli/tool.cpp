@@ -1,13 +1,14 @@
 #include "cli/tool.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 
 #include "cli/devices.h"
+#include "os/files.h"
+#include "os/this_process.h"
 
 namespace heddle::cli {
 namespace {
@@ -21,11 +22,11 @@ std::filesystem::path pathForThisRank(const std::filesystem::path& path) {
 }  // namespace
 
 Status chooseCpuFor(std::string_view tool) {
-  if (environmentValue("HEDDLE_DEVICE") == "gpu") {
+  if (os::variable("HEDDLE_DEVICE") == "gpu") {
     return Error{
         fmt::format("`heddle {}` works on the CPU device; leave out --device gpu and HEDDLE_DEVICE=gpu", tool)};
   }
-  setenv("HEDDLE_DEVICE", "cpu", 1);
+  os::setVariable("HEDDLE_DEVICE", "cpu");
   return {};
 }
 
@@ -35,8 +36,8 @@ Result<WatchedRun> runUnderTool(std::string_view tool, const ProgramRequest& req
   HEDDLE_TRY(program);
   Result<ScratchFolder> folder = ScratchFolder::create();
   HEDDLE_TRY(folder);
-  setenv(findings::kToolVariable, std::string(tool).c_str(), 1);
-  setenv(findings::kResultsVariable, std::filesystem::absolute(folder->path()).c_str(), 1);
+  os::setVariable(findings::kToolVariable, std::string(tool));
+  os::setVariable(findings::kResultsVariable, std::filesystem::absolute(folder->path()));
   Result<ProcessResult> ending = runInForeground(program->command);
   HEDDLE_TRY(ending);
   Result<std::vector<findings::ProcessResults>> processes = findings::readResults(folder->path(), tool);
@@ -49,7 +50,7 @@ Status checkWritable(const std::string& path) {
   const std::filesystem::path file = std::filesystem::absolute(pathForThisRank(path));
   std::error_code ignored;
   if (std::filesystem::is_directory(file, ignored)) return Error{"cannot write " + path + ": it is a folder"};
-  if (access((std::filesystem::exists(file, ignored) ? file : file.parent_path()).c_str(), W_OK) == 0) return {};
+  if (os::canWrite(std::filesystem::exists(file, ignored) ? file : file.parent_path())) return {};
   return Error{fmt::format("cannot write {}: {}", path, std::strerror(errno))};
 }
 
@@ -60,9 +61,9 @@ Status writeReport(const std::string& path, std::string_view text) {
 }
 
 bool wantsColour() {
-  if (!environmentValue("NO_COLOR").empty()) return false;
-  const std::string forced = environmentValue("CLICOLOR_FORCE");
-  return (!forced.empty() && forced != "0") || (isatty(STDERR_FILENO) != 0 && environmentValue("TERM") != "dumb");
+  if (!os::variable("NO_COLOR").empty()) return false;
+  const std::string forced = os::variable("CLICOLOR_FORCE");
+  return (!forced.empty() && forced != "0") || (os::isTerminal(stderr) && os::variable("TERM") != "dumb");
 }
 
 }  // namespace heddle::cli

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "cli/tool.h"
+#include "os/this_process.h"
 #include "tools/report/trace/render.h"
 
 namespace heddle::cli {
@@ -63,7 +64,7 @@ ExitStatus traceCommand(const Words& words) {
     HEDDLE_TRY(showTrace(options, options.results));
     return 0;
   }
-  setenv(findings::kTracedKernelVariable, options.kernel.c_str(), 1);
+  os::setVariable(findings::kTracedKernelVariable, options.kernel);
   const Result<WatchedRun> run = runUnderTool("trace", **request);
   HEDDLE_TRY(run);
   HEDDLE_TRY(showTrace(options, run->folder.path()));

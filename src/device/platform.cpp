@@ -1,25 +1,18 @@
 #include "device/platform.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
-
 #include "abi/result.h"
 #include "device/code/kernel_cache.h"
-#include "device/machine.h"
 #include "device/memory/host_fault.h"
 #include "device/memory/texture.h"
 #include "device/queue/scheduler.h"
+#include "os/library.h"
+#include "os/machine.h"
+#include "os/this_process.h"
 
 namespace heddle::device {
 namespace {
 
 bool wasForked = false;
-
-/// The workers and the signal handler run this library's code until the process ends, so dlclose must leave it.
-void stayLoaded() {
-  Dl_info self = {};
-  if (dladdr(&wasForked, &self) != 0) dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-}
 
 }  // namespace
 
@@ -28,7 +21,7 @@ Platform::Platform(Settings settings, std::unique_ptr<Arena> arena)
       memory_(settings_, std::move(arena)),
       textures_(std::make_unique<TextureTable>()),
       cache_(std::make_unique<KernelCache>(settings_)),
-      scheduler_(std::make_unique<Scheduler>(settings_.threads, machine::coresOfRank())) {}
+      scheduler_(std::make_unique<Scheduler>(settings_.threads, os::coresOfRank())) {}
 
 Platform::~Platform() = default;
 
@@ -37,9 +30,10 @@ Result<Platform*> Platform::create() {
   if (!settings) return settings.error();
   auto arena = Arena::create();
   if (!arena) return arena.error();
-  stayLoaded();
+  // The workers and the handler of faults run this library's code until the process ends.
+  os::Library::holding(&wasForked);
   explainHostFaults(**arena);
-  pthread_atfork(nullptr, nullptr, [] { wasForked = true; });
+  os::callInForkedChild([] { wasForked = true; });
   return new Platform(std::move(*settings), std::move(*arena));
 }
 

@@ -1,14 +1,13 @@
 #include "device/settings.h"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <bit>
 #include <charconv>
 #include <cstdlib>
 
 #include "abi/result.h"
-#include "device/machine.h"
+#include "os/machine.h"
 
 namespace heddle::device {
 namespace {
@@ -30,21 +29,6 @@ Status readCount(const char* name, uint32_t most, uint32_t& count) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
   if (error == std::errc() && *end == '\0' && count >= 1 && count <= most) return {};
   return badValue(name, fmt::format("a number from 1 to {}", most));
-}
-
-Status readSize(const char* name, uint64_t& bytes) {
-  const std::string text = variable(name);
-  if (text.empty()) return {};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), bytes);
-  int shift = 0;
-  for (const char* unit : {"", "K", "M", "G"}) {
-    if (error == std::errc() && strcasecmp(unit, end) == 0 && bytes <= UINT64_MAX >> shift) {
-      bytes <<= shift;
-      return {};
-    }
-    shift += 10;
-  }
-  return badValue(name, "a size such as 500M or 2G");
 }
 
 /// The list in CUDA_VISIBLE_DEVICES ends at its first bad entry. One that names no virtual GPU is meant for real ones.
@@ -71,11 +55,10 @@ std::string modelKeys() {
 }  // namespace
 
 Result<Settings> Settings::fromEnvironment() {
-  Settings settings = {.model = findModel(variable("HEDDLE_MODEL", "h100")),
+  Settings settings = {.model = findModel(variable("HEDDLE_MODEL")),
                        .tier = variable("HEDDLE_TIER", "auto"),
                        .cpu = variable("HEDDLE_CPU"),
-                       .threads = machine::coresOfRank(),
-                       .cacheBytes = uint64_t{512} << 20,
+                       .threads = os::coresOfRank(),
                        .verbose = variable("HEDDLE_VERBOSE", "0") != "0",
                        .launchesBlock = variable("CUDA_LAUNCH_BLOCKING") == "1"};
   if (settings.model == nullptr) return badValue("HEDDLE_MODEL", modelKeys());
@@ -90,7 +73,9 @@ Result<Settings> Settings::fromEnvironment() {
   HEDDLE_TRY(readCount("HEDDLE_THREADS", kMaxThreads, settings.threads));
   HEDDLE_TRY(readCount("HEDDLE_DEVICES", kMaxDevices, settings.devices));
   settings.devices = visibleDevices(settings.devices);
-  HEDDLE_TRY(readSize("HEDDLE_CACHE_SIZE", settings.cacheBytes));
+  const Result<CacheFolder> kernels = CacheFolder::open("kernels");
+  if (!kernels) return failure(CUDA_ERROR_INVALID_VALUE, kernels.error().message);
+  settings.kernelFolder = *kernels;
   return settings;
 }
 

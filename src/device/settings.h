@@ -6,6 +6,7 @@
 #include <string>
 
 #include "device/model/model.h"
+#include "support/cache.h"
 #include "support/error.h"
 
 namespace heddle::device {
@@ -13,15 +14,15 @@ namespace heddle::device {
 inline constexpr uint32_t kMaxDevices = 16;
 
 struct Settings {
-  const Model* model = nullptr;     ///< HEDDLE_MODEL
-  std::string tier = "auto";        ///< HEDDLE_TIER
-  std::string cpu;                  ///< HEDDLE_CPU; empty for this machine's.
-  uint32_t threads = 1;             ///< HEDDLE_THREADS
-  uint32_t devices = 1;             ///< HEDDLE_DEVICES
-  uint64_t cacheBytes = 0;          ///< HEDDLE_CACHE_SIZE
-  std::optional<uint64_t> shuffle;  ///< HEDDLE_SHUFFLE
-  bool verbose = false;             ///< HEDDLE_VERBOSE
-  bool launchesBlock = false;       ///< CUDA_LAUNCH_BLOCKING
+  const Model* model = nullptr;             ///< HEDDLE_MODEL
+  std::string tier = "auto";                ///< HEDDLE_TIER
+  std::string cpu;                          ///< HEDDLE_CPU; empty for this machine's.
+  uint32_t threads = 1;                     ///< HEDDLE_THREADS
+  uint32_t devices = 1;                     ///< HEDDLE_DEVICES
+  std::optional<CacheFolder> kernelFolder;  ///< HEDDLE_CACHE_DIR and HEDDLE_CACHE_SIZE
+  std::optional<uint64_t> shuffle;          ///< HEDDLE_SHUFFLE
+  bool verbose = false;                     ///< HEDDLE_VERBOSE
+  bool launchesBlock = false;               ///< CUDA_LAUNCH_BLOCKING
 
   /// Fails on a value that makes no sense, and says which ones do.
   static Result<Settings> fromEnvironment();

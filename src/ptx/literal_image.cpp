@@ -2,10 +2,6 @@
 
 #include <sstream>
 
-#include "support/files.h"
-#include "support/installation.h"
-#include "support/process.h"
-
 namespace heddle::ptx {
 namespace {
 
@@ -15,7 +11,8 @@ constexpr std::string_view kHexDigits = "0123456789abcdef";
 
 std::string localPrefix(size_t id) { return "\n// local " + std::to_string(id) + ": "; }
 
-/// One object a line, in the order of the ids: the line number, the name and the file, with tabs between.
+}  // namespace
+
 std::vector<LocalObject> parseLocalTable(const std::string& table) {
   std::vector<LocalObject> locals;
   std::istringstream lines(table);
@@ -25,25 +22,6 @@ std::vector<LocalObject> parseLocalTable(const std::string& table) {
     locals.push_back(local);
   }
   return locals;
-}
-
-}  // namespace
-
-Result<LiteralImage> lowerLiteralImage(const Image& image) {
-  const Result<std::string> bitcode = imageBytes(image);
-  HEDDLE_TRY(bitcode);
-  const Result<ScratchFolder> scratch = ScratchFolder::create();
-  HEDDLE_TRY(scratch);
-  const std::filesystem::path input = scratch->path() / "literal.bc";
-  const std::filesystem::path output = scratch->path() / "literal.ptx";
-  HEDDLE_TRY(writeFile(input, *bitcode));
-  const Result<ProcessResult> lowered = runProcess({toolkitFolder() / "bin/heddle-lower", "literal", output, input});
-  HEDDLE_TRY(lowered);
-  if (!lowered->succeeded()) return Error{"cannot make PTX of the program's literal image: " + lowered->err};
-  Result<std::string> text = readFile(output);
-  HEDDLE_TRY(text);
-  Result<std::string> debugBitcode = readFile(output.string() + ".bc");
-  return LiteralImage{std::move(*text), parseLocalTable(lowered->out), debugBitcode ? std::move(*debugBitcode) : ""};
 }
 
 std::string annotatedPtx(const LiteralImage& image) {

@@ -30,8 +30,8 @@ struct LiteralImage {
   std::string debugBitcode;
 };
 
-/// Runs the toolkit's bin/heddle-lower on an image of the kind Literal.
-Result<LiteralImage> lowerLiteralImage(const Image& image);
+/// One object a line, in the order of the ids: the line number, the name and the file, with tabs between.
+std::vector<LocalObject> parseLocalTable(const std::string& table);
 
 /// The image's PTX, with its table of local objects in comments at the end, so that both travel as one text.
 std::string annotatedPtx(const LiteralImage& image);

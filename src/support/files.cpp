@@ -1,7 +1,6 @@
 #include "support/files.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -9,6 +8,10 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+
+#include "os/files.h"
+#include "os/temporary_folder.h"
+#include "os/threads.h"
 
 namespace heddle {
 namespace {
@@ -38,15 +41,20 @@ Status writeFile(const std::filesystem::path& path, std::string_view bytes) {
 }
 
 Status replaceFile(const std::filesystem::path& path, std::string_view bytes) {
-  const std::string draft = fmt::format("{}.{}.draft", path.string(), gettid());
+  const std::string draft = fmt::format("{}.{}.draft", path.string(), os::threadId());
   Status status = writeFile(draft, bytes);
   if (status && std::rename(draft.c_str(), path.c_str()) != 0) status = fileError("write", path);
   if (!status) std::remove(draft.c_str());
   return status;
 }
 
+std::string fileStamp(const std::filesystem::path& file) {
+  const std::optional<os::FileFacts> facts = os::factsOf(file);
+  return facts ? fmt::format("{}-{}", facts->bytes, facts->written.time_since_epoch().count()) : "";
+}
+
 Result<ScratchFolder> ScratchFolder::create() {
-  for (const char* parent : std::array<const char*, 3>{std::getenv("TMPDIR"), "/tmp", "/dev/shm"}) {
+  for (const char* parent : std::array<const char*, 3>{std::getenv("TMPDIR"), "/tmp", os::kMemoryFolder}) {
     if (parent == nullptr || *parent == '\0') continue;
     if (auto folder = createIn(parent)) return folder;
   }
@@ -54,14 +62,15 @@ Result<ScratchFolder> ScratchFolder::create() {
 }
 
 Result<ScratchFolder> ScratchFolder::createIn(const std::filesystem::path& parent) {
-  std::string pattern = parent / "heddle-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) return fileError("make a folder in", parent);
-  return ScratchFolder(std::filesystem::absolute(pattern));
+  std::error_code ignored;
+  const std::optional<std::string> made =
+      os::createTemporaryFolder(std::filesystem::absolute(parent / "heddle-", ignored));
+  if (!made) return fileError("make a folder in", parent);
+  return ScratchFolder(*made);
 }
 
 ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
+  if (!path_.empty()) os::removeTemporaryFolder(path_);
 }
 
 }  // namespace heddle

@@ -16,10 +16,13 @@ Status writeFile(const std::filesystem::path& path, std::string_view bytes);
 /// Writes beside `path` and renames, so that a concurrent reader sees the old file or the whole new one.
 Status replaceFile(const std::filesystem::path& path, std::string_view bytes);
 
-/// A new private folder, removed with its contents when the object dies.
+/// One word that changes when the file does: its size and its time. Empty if there is no such file.
+std::string fileStamp(const std::filesystem::path& file);
+
+/// A new private folder, removed with its contents when the object dies or a signal such as Ctrl-C ends the process.
 class ScratchFolder {
  public:
-  /// Makes it in the first place that takes it: $TMPDIR, /tmp, /dev/shm.
+  /// Makes it in the first place that takes it: $TMPDIR, /tmp, os::kMemoryFolder.
   static Result<ScratchFolder> create();
   static Result<ScratchFolder> createIn(const std::filesystem::path& parent);
 

@@ -1,35 +1,20 @@
 #include "support/installation.h"
 
-#include <dlfcn.h>
-#include <link.h>
-
-#include <cstdlib>
+#include "os/library.h"
+#include "os/this_process.h"
 
 namespace heddle {
 namespace {
 
-const char* nonEmptyVariable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : nullptr;
-}
-
-/// The executable or shared library that holds this function.
-std::filesystem::path ownFile() {
-  Dl_info info;
-  void* map = nullptr;
-  dladdr1(reinterpret_cast<void*>(&ownFile), &info, &map, RTLD_DL_LINKMAP);
-  const char* name = map != nullptr ? static_cast<link_map*>(map)->l_name : "";
-  std::error_code ignored;
-  return std::filesystem::canonical(*name != '\0' ? name : "/proc/self/exe", ignored);
-}
-
 std::filesystem::path findHome() {
   std::error_code ignored;
-  for (auto folder = ownFile().parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+  const std::optional<os::LoadedFile> own = os::fileHolding(reinterpret_cast<void*>(&findHome));
+  for (auto folder = std::filesystem::path(own ? own->path() : "").parent_path(); folder.has_relative_path();
+       folder = folder.parent_path()) {
     if (std::filesystem::is_directory(folder / "lib/heddle/lib64", ignored)) return folder;
   }
-  const char* named = nonEmptyVariable("HEDDLE_HOME");
-  return named != nullptr ? named : "/usr";
+  const std::string named = os::variable("HEDDLE_HOME");
+  return named.empty() ? "/usr" : named;
 }
 
 }  // namespace
@@ -43,12 +28,5 @@ std::filesystem::path homeFolder() {
 }
 
 std::filesystem::path toolkitFolder() { return homeFolder() / "lib/heddle"; }
-
-std::filesystem::path cacheFolder() {
-  if (const char* own = nonEmptyVariable("HEDDLE_CACHE_DIR")) return own;
-  if (const char* cache = nonEmptyVariable("XDG_CACHE_HOME")) return std::filesystem::path(cache) / "heddle";
-  const char* home = nonEmptyVariable("HOME");
-  return std::filesystem::path(home != nullptr ? home : "/nonexistent") / ".cache/heddle";
-}
 
 }  // namespace heddle

@@ -15,7 +15,4 @@ std::filesystem::path homeFolder();
 /// lib/heddle in the home folder, laid out as a CUDA toolkit is: bin, include and lib64.
 std::filesystem::path toolkitFolder();
 
-/// $HEDDLE_CACHE_DIR, or heddle's folder in the user's cache. It may not exist, or be read-only.
-std::filesystem::path cacheFolder();
-
 }  // namespace heddle

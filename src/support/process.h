@@ -1,66 +1,25 @@
-// Other programs, started with posix_spawn, which is safe in a process that has threads.
+// Running other programs.
 #pragma once
 
-#include <sys/types.h>
-
-#include <chrono>
+#include <filesystem>
+#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "support/error.h"
+#include "os/process.h"
 
 namespace heddle {
 
-/// A program (a path, or a name to look up in PATH) followed by its arguments.
-using Command = std::vector<std::string>;
-
-enum class Output {
-  Captured,   ///< stdout and stderr are collected, and stdin is empty.
-  Inherited,  ///< All three streams are this process's.
-};
-
-struct ProcessResult {
-  /// As a shell reports it: the exit status, or 128 plus the signal.
-  int status = 0;
-  /// The signal that ended it, or 0.
-  int signal = 0;
-  std::string out;
-  std::string err;
-
-  bool succeeded() const { return status == 0; }
-};
-
-/// A running program. It is killed if the object dies before `wait`.
-class Process {
- public:
-  /// `environment` has NAME=VALUE to set a variable and NAME to remove one; the rest are inherited.
-  static Result<Process> start(const Command& command, Output output = Output::Captured,
-                               const std::vector<std::string>& environment = {});
-
-  Process(Process&& other) noexcept;
-  Process& operator=(Process&&) = delete;
-  ~Process();
-
-  /// Collects output for at most `limit`, and says whether it has ended. For captured output only.
-  bool endsWithin(std::chrono::milliseconds limit);
-
-  ProcessResult wait();
-
-  pid_t id() const { return id_; }
-
- private:
-  Process() = default;
-  bool collect(int timeoutMs);
-
-  pid_t id_ = 0;
-  int pipes_[2] = {-1, -1};
-  ProcessResult result_;
-};
+using os::Command;
+using os::Output;
+using os::Process;
+using os::ProcessResult;
 
 /// Starts the command and waits for it. An Error means that it could not be started.
 Result<ProcessResult> runProcess(const Command& command, Output output = Output::Captured,
                                  const std::vector<std::string>& environment = {});
+
+std::optional<std::filesystem::path> findOnPath(const std::string& name);
 
 /// The command as it would be typed into a shell.
 std::string shellText(const Command& command);

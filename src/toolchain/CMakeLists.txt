@@ -16,5 +16,5 @@ set_target_properties(heddle-lower PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_
 file(GLOB sources CONFIGURE_DEPENDS plugin/*.cpp)
 add_library(heddle-plugin MODULE ${sources})
 target_include_directories(heddle-plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(heddle-plugin PRIVATE heddle_llvm)
+target_link_libraries(heddle-plugin PRIVATE heddle_llvm heddle_os)
 set_target_properties(heddle-plugin PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64)

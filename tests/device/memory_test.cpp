@@ -3,8 +3,8 @@
 #include <map>
 #include <random>
 
-#include "device/machine.h"
 #include "fixture.h"
+#include "os/machine.h"
 
 namespace heddle::device {
 namespace {
@@ -55,7 +55,7 @@ TEST_F(MemoryTest, RangesAndFreesAreChecked) {
 }
 
 TEST_F(MemoryTest, UntouchedAllocationsCountAgainstTheMachine) {
-  const uint64_t most = machine::availableBytes() / 4 * 3;
+  const uint64_t most = os::availableBytes() / 4 * 3;
   ASSERT_TRUE(memory.allocate(device, MemoryKind::Managed, most));
   EXPECT_TRUE(failsWith(memory.allocate(device, MemoryKind::Managed, most), CUDA_ERROR_OUT_OF_MEMORY));
   EXPECT_TRUE(failsWith(memory.allocate(device, MemoryKind::Pinned, UINT64_MAX), CUDA_ERROR_OUT_OF_MEMORY));

@@ -1,12 +1,11 @@
 #include "api/client/driver_choice.h"
 
-#include <dlfcn.h>
-#include <unistd.h>
-
-#include <climits>
 #include <cstdlib>
+#include <filesystem>
 #include <string_view>
 #include <vector>
+
+#include "os/files.h"
 
 /// The installation that built the program. heddle's compiler defines it.
 extern "C" [[gnu::weak]] const char __heddle_home[];
@@ -19,7 +18,7 @@ constexpr const char* kCpuDriver = "libheddle-driver.so";
 /// The first driver that reads PTX 8.5, which the compiler writes.
 constexpr int kOldestDriver = 12050;
 
-#define SYMBOL(library, name) reinterpret_cast<decltype(&::name)>(dlsym(library, #name))
+#define SYMBOL(library, name) (library).find<decltype(::name)>(#name)
 
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
@@ -28,14 +27,14 @@ std::string_view environment(const char* name) {
 
 DriverChoice noDriver(CUresult error, std::string reason) { return {.error = error, .reason = std::move(reason)}; }
 
-const HeddleExtension* extensionOf(void* library) {
+const HeddleExtension* extensionOf(os::Library library) {
   const auto getTable = SYMBOL(library, cuGetExportTable);
   const void* table = nullptr;
   if (getTable == nullptr || getTable(&table, &kHeddleExtensionId) != CUDA_SUCCESS) return nullptr;
   return static_cast<const HeddleExtension*>(table);
 }
 
-std::string explainStartFailure(void* library, CUresult error) {
+std::string explainStartFailure(os::Library library, CUresult error) {
   if (extensionOf(library) != nullptr) return "it does not start";  // It says why itself.
   if (error == CUDA_ERROR_STUB_LIBRARY) return "it is only a stub library";
   if (error == CUDA_ERROR_NO_DEVICE) {
@@ -49,7 +48,7 @@ std::string explainStartFailure(void* library, CUresult error) {
   return "cuInit fails with " + (name != nullptr ? name : "error " + std::to_string(error));
 }
 
-DriverChoice startDriver(void* library, const std::string& file) {
+DriverChoice startDriver(os::Library library, const std::string& file) {
   const auto unusable = [&](CUresult error, const std::string& why) {
     return noDriver(error, "cannot use " + file + ": " + why);
   };
@@ -72,22 +71,23 @@ DriverChoice startDriver(void* library, const std::string& file) {
 }
 
 DriverChoice openGpuDriver() {
-  void* library = dlopen(kGpuDriver, RTLD_LAZY);
-  if (library == nullptr) {
-    return noDriver(CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER, std::string("NVIDIA's driver does not load: ") + dlerror());
+  os::Library library = os::Library::open(kGpuDriver);
+  if (!library) {
+    return noDriver(CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER,
+                    std::string("NVIDIA's driver does not load: ") + os::Library::lastError());
   }
   DriverChoice choice = startDriver(library, kGpuDriver);
   // This frees the name for heddle's driver, so that libraries which open it themselves reach the same device.
-  if (choice.library == nullptr) dlclose(library);
+  if (!choice.library) library.close();
   return choice;
 }
 
 /// heddle's driver, if the program has loaded it. Once loaded, it answers to the name of NVIDIA's.
-void* loadedCpuDriver() {
-  void* library = dlopen(kGpuDriver, RTLD_LAZY | RTLD_NOLOAD);
-  if (library == nullptr || extensionOf(library) != nullptr) return library;
-  dlclose(library);
-  return nullptr;
+os::Library loadedCpuDriver() {
+  os::Library library = os::Library::ifLoaded(kGpuDriver);
+  if (!library || extensionOf(library) != nullptr) return library;
+  library.close();
+  return {};
 }
 
 /// The folder above the one that really holds the first `heddle` on PATH, or nothing.
@@ -96,11 +96,10 @@ std::string homeOnPath() {
     const std::string_view folder = rest.substr(0, rest.find(':'));
     rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
     const std::string command = std::string(folder.empty() ? "." : folder) + "/heddle";
-    char resolved[PATH_MAX];
-    if (realpath(command.c_str(), resolved) == nullptr) continue;
-    const std::string_view path = resolved;
+    std::error_code missing;
+    const std::string path = std::filesystem::canonical(command, missing);
     constexpr std::string_view kInHome = "/bin/heddle";
-    if (path.ends_with(kInHome)) return std::string(path.substr(0, path.size() - kInHome.size()));
+    if (path.ends_with(kInHome)) return path.substr(0, path.size() - kInHome.size());
   }
   return {};
 }
@@ -118,11 +117,11 @@ std::vector<std::string> cpuDriverCandidates() {
 }
 
 DriverChoice openCpuDriver() {
-  if (void* loaded = loadedCpuDriver()) return startDriver(loaded, "the CPU device");
+  if (os::Library loaded = loadedCpuDriver()) return startDriver(loaded, "the CPU device");
   for (const std::string& file : cpuDriverCandidates()) {
-    if (void* library = dlopen(file.c_str(), RTLD_LAZY)) return startDriver(library, "the CPU device");
-    if (file != kCpuDriver && access(file.c_str(), F_OK) == 0) {
-      return noDriver(CUDA_ERROR_NO_DEVICE, std::string("the CPU device does not load: ") + dlerror());
+    if (const os::Library library = os::Library::open(file)) return startDriver(library, "the CPU device");
+    if (file != kCpuDriver && os::exists(file)) {
+      return noDriver(CUDA_ERROR_NO_DEVICE, std::string("the CPU device does not load: ") + os::Library::lastError());
     }
   }
   return noDriver(CUDA_ERROR_NO_DEVICE,
@@ -133,15 +132,15 @@ DriverChoice openCpuDriver() {
 DriverChoice requireGpu() {
   DriverChoice gpu = openGpuDriver();
   if (gpu.extension != nullptr) gpu = noDriver(CUDA_ERROR_NO_DEVICE, "libcuda.so.1 is heddle's CPU device");
-  if (gpu.library == nullptr) gpu.reason = "HEDDLE_DEVICE is gpu, but " + gpu.reason;
+  if (!gpu.library) gpu.reason = "HEDDLE_DEVICE is gpu, but " + gpu.reason;
   return gpu;
 }
 
 DriverChoice preferGpu() {
   DriverChoice gpu = openGpuDriver();
-  if (gpu.library != nullptr) return gpu;
+  if (gpu.library) return gpu;
   DriverChoice cpu = openCpuDriver();
-  if (cpu.library == nullptr) cpu.reason += " (and there is no GPU: " + gpu.reason + ")";
+  if (!cpu.library) cpu.reason += " (and there is no GPU: " + gpu.reason + ")";
   return cpu;
 }
 

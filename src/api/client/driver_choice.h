@@ -5,12 +5,13 @@
 
 #include "cuda.h"
 #include "heddle/driver_extension.h"
+#include "os/library.h"
 
 namespace heddle::runtime {
 
 struct DriverChoice {
-  /// A handle for dlsym. Null when there is no driver to use: `error` and `reason` then say why.
-  void* library = nullptr;
+  /// Empty when there is no driver to use: `error` and `reason` then say why.
+  os::Library library;
   /// Null unless the driver is heddle's.
   const HeddleExtension* extension = nullptr;
   CUresult error = CUDA_SUCCESS;

@@ -2,7 +2,7 @@ heddle_sources(sources)
 add_library(driver SHARED ${sources})
 target_include_directories(driver PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(driver PRIVATE HEDDLE_EXACT_DRIVER_NAMES)
-target_link_libraries(driver PRIVATE heddle_check heddle_device heddle_findings heddle_profile heddle_trace heddle_ptx heddle_support fmt::fmt)
+target_link_libraries(driver PRIVATE heddle_check heddle_compiler heddle_device heddle_findings heddle_profile heddle_trace heddle_ptx heddle_support fmt::fmt)
 set_target_properties(driver PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 target_precompile_headers(driver PRIVATE
   <algorithm> <atomic> <functional> <map> <memory> <mutex> <set> <span> <string> <thread> <unordered_set> <variant>

@@ -13,7 +13,7 @@ function(heddle_vendor_library name major prefix)
   configure_file(exports.map.in ${name}.map @ONLY)
   list(TRANSFORM ARGN PREPEND heddle_libs_ OUTPUT_VARIABLE parts)
   add_library(${name} SHARED)
-  target_link_libraries(${name} PRIVATE heddle_libs_common ${parts} cudart ${CMAKE_DL_LIBS})
+  target_link_libraries(${name} PRIVATE heddle_libs_common ${parts} cudart heddle_os)
   # Queued tasks point into the library, so it is never unloaded.
   target_link_options(${name} PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${name}.map LINKER:-z,nodelete LINKER:-z,defs)
@@ -21,7 +21,7 @@ function(heddle_vendor_library name major prefix)
     BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
 endfunction()
 
-heddle_libs_part(common -DHEDDLE_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
+heddle_libs_part(common)
 heddle_libs_part(matrix)
 # Hundreds of entry points that only check arguments and call OpenBLAS: optimising them would only slow the build.
 heddle_libs_part(blas -O0 -DHEDDLE_BUILDING_CUBLAS)
@@ -43,7 +43,7 @@ heddle_libs_part(nccl -isystem${HEDDLE_OPEN_MPI_HEADERS})
 heddle_vendor_library(nccl 2 nccl nccl)
 heddle_libs_part(mpi -O1 -isystem${HEDDLE_OPEN_MPI_HEADERS})
 add_library(heddle-mpi SHARED)
-target_link_libraries(heddle-mpi PRIVATE heddle_libs_mpi ${CMAKE_DL_LIBS})
+target_link_libraries(heddle-mpi PRIVATE heddle_libs_mpi heddle_os)
 target_link_options(heddle-mpi PRIVATE LINKER:-z,defs)
 set_target_properties(heddle-mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64)
 

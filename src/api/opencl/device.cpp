@@ -51,7 +51,7 @@ Platform& Platform::get() {
     const auto platform = std::make_shared<Platform>();
     platform->retain();
     int count = 0;
-    if (driver().library != nullptr) DRIVER_FUNCTION(cuDeviceGetCount)(&count);
+    if (static_cast<bool>(driver().library)) DRIVER_FUNCTION(cuDeviceGetCount)(&count);
     if (count == 0) std::fprintf(stderr, "heddle: OpenCL has no device: %s\n", driver().reason.c_str());
     for (int ordinal = 0; ordinal < count; ++ordinal) platform->devices_.push_back(std::make_shared<Device>(ordinal));
     return platform.get();

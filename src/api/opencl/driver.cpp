@@ -1,7 +1,5 @@
 #include "api/opencl/driver.h"
 
-#include <dlfcn.h>
-
 #include <atomic>
 #include <cstdio>
 
@@ -14,7 +12,7 @@ const runtime::DriverChoice& driver() {
 
 bool isObserved() { return driver().extension != nullptr && driver().extension->observed != 0; }
 
-void* driverSymbol(const char* name) { return dlsym(driver().library, name); }
+void* driverSymbol(const char* name) { return driver().library.find(name); }
 
 Status checkDriver(CUresult result) {
   if (result == CUDA_SUCCESS) return {};

@@ -1,16 +1,14 @@
 #include "api/opencl/enter.h"
 
-#include <dlfcn.h>
-#include <execinfo.h>
-
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <span>
 
 #include "api/opencl/context.h"
 #include "api/opencl/driver.h"
+#include "os/faults.h"
+#include "os/library.h"
 
 namespace heddle::opencl {
 namespace {
@@ -20,13 +18,10 @@ constinit thread_local Call* currentCall = nullptr;
 /// The return address in the program, which calls through the loader.
 const void* programCaller() {
   std::array<void*, 12> frames{};
-  for (void* address : std::span(frames.data(), backtrace(frames.data(), frames.size()))) {
-    Dl_info file;
-    if (dladdr(address, &file) == 0) return address;
-    if (std::strstr(file.dli_fname, "libheddle-opencl") == nullptr &&
-        std::strstr(file.dli_fname, "libOpenCL") == nullptr) {
-      return address;
-    }
+  for (void* address : os::walkStack(frames)) {
+    const std::optional<os::LoadedFile> file = os::fileHolding(address);
+    const auto isNamed = [&](const char* name) { return file && std::strstr(file->name, name) != nullptr; };
+    if (!isNamed("libheddle-opencl") && !isNamed("libOpenCL")) return address;
   }
   return nullptr;
 }

@@ -10,7 +10,7 @@ target_compile_definitions(heddle_runtime PUBLIC HEDDLE_BUILDING_RUNTIME HEDDLE_
 target_compile_options(heddle_runtime PUBLIC -ffunction-sections -fdata-sections)
 target_precompile_headers(heddle_runtime PRIVATE <algorithm> <atomic> <mutex> <string> <vector>)
 
-add_library(cudart_static STATIC entry_points.cpp)
+add_library(cudart_static STATIC entry_points.cpp $<TARGET_OBJECTS:heddle_os>)
 target_compile_definitions(cudart_static PRIVATE HEDDLE_API_VISIBILITY="hidden")
 
 add_library(cudart SHARED entry_points.cpp)
@@ -22,7 +22,7 @@ set_target_properties(cudart PROPERTIES
   SOVERSION 13 LINK_DEPENDS ${exports} BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
 
 foreach(library cudart_static cudart)
-  target_link_libraries(${library} PRIVATE heddle_runtime Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${library} PRIVATE heddle_runtime heddle_os)
   target_include_directories(${library} INTERFACE ${PROJECT_SOURCE_DIR}/include)
   set_target_properties(${library} PROPERTIES
     ARCHIVE_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64 LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64)

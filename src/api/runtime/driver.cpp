@@ -1,12 +1,11 @@
 #include "api/runtime/driver.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
-
 #include <cstdio>
 #include <string>
 
 #include "api/client/driver_choice.h"
+#include "os/this_process.h"
+#include "os/threads.h"
 
 namespace heddle::runtime {
 namespace {
@@ -14,7 +13,7 @@ namespace {
 constexpr cudaError_t kNotLoaded = cudaErrorNotReady;
 
 constinit std::atomic<cudaError_t> loadResult = kNotLoaded;
-constinit void* driverLibrary = nullptr;
+constinit os::Library driverLibrary;
 constinit const HeddleExtension* extensionTable = nullptr;
 
 /// A driver's threads and devices do not survive fork. As on a GPU, the child's calls fail.
@@ -25,7 +24,7 @@ void disableAfterFork() {
 
 void loadOnce() {
   const DriverChoice choice = chooseDriver();
-  if (choice.library == nullptr) {
+  if (!choice.library) {
     std::fprintf(stderr, "heddle: %s\n", choice.reason.c_str());
     const bool missingOrOld = choice.error == CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER;
     loadResult = missingOrOld ? cudaErrorInsufficientDriver : runtimeError(choice.error);
@@ -34,7 +33,7 @@ void loadOnce() {
   driverLibrary = choice.library;
   extensionTable = choice.extension;
   if (extensionTable != nullptr && extensionTable->observed != 0) observedDriver = extensionTable;
-  pthread_atfork(nullptr, nullptr, disableAfterFork);
+  os::callInForkedChild(disableAfterFork);
   loadResult = cudaSuccess;
 }
 
@@ -44,9 +43,8 @@ cudaError_t loadDriver() {
   const cudaError_t result = loadResult.load(std::memory_order_acquire);
   if (result != kNotLoaded) [[likely]]
     return result;
-  // Unlike a static's guard, this recovers in a child that was forked while another thread was inside it.
-  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, loadOnce);
+  static constinit os::Once once;
+  once.call(loadOnce);
   return loadResult;
 }
 
@@ -55,10 +53,10 @@ const HeddleExtension* driverExtension() { return extensionTable; }
 void* findDriverSymbol(const char* name, bool perThreadStream) {
   if (perThreadStream) {
     for (const char* suffix : {"_ptsz", "_ptds"}) {
-      if (void* twin = dlsym(driverLibrary, (std::string(name) + suffix).c_str())) return twin;
+      if (void* twin = driverLibrary.find((std::string(name) + suffix).c_str())) return twin;
     }
   }
-  return dlsym(driverLibrary, name);
+  return driverLibrary.find(name);
 }
 
 cudaError_t runtimeError(CUresult result) {

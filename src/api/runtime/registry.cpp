@@ -1,8 +1,5 @@
 #include "api/runtime/registry.h"
 
-#include <dlfcn.h>
-#include <link.h>
-
 #include <cstdint>
 #include <cstdio>
 #include <mutex>
@@ -10,6 +7,7 @@
 
 #include "api/runtime/api.h"
 #include "api/runtime/contexts.h"
+#include "os/library.h"
 
 namespace heddle::runtime {
 namespace {
@@ -97,13 +95,6 @@ constinit SymbolTable symbols;
 
 Binary* binaryOf(void** handle) { return reinterpret_cast<Binary*>(handle); }
 
-/// The executable or shared library that holds the address, or null.
-const link_map* fileHolding(const void* address) {
-  Dl_info info;
-  void* file = nullptr;
-  return dladdr1(address, &info, &file, RTLD_DL_LINKMAP) != 0 ? static_cast<link_map*>(file) : nullptr;
-}
-
 const char* remedyFor(cudaError_t error) {
   switch (error) {
     case cudaErrorNoKernelImageForDevice:
@@ -152,7 +143,7 @@ cudaError_t load(Binary& binary, CUlibrary& library) {
 cudaError_t findKernelFirstTime(const void* kernel, Symbol* symbol, CUkernel& handle) {
   if (symbol == nullptr) {
     // A handle lies in the driver's heap. An address in the program itself is something that is no kernel.
-    if (kernel == nullptr || fileHolding(kernel) != nullptr) return cudaErrorInvalidDeviceFunction;
+    if (kernel == nullptr || os::fileHolding(kernel)) return cudaErrorInvalidDeviceFunction;
     symbol = &symbols.add(kernel, SymbolKind::Kernel, nullptr, nullptr);
   }
   if (symbol->kind != SymbolKind::Kernel) return cudaErrorInvalidDeviceFunction;
@@ -223,8 +214,8 @@ void api::__cudaRegisterFatBinaryEnd(void** /*binary*/) {}
 void api::__cudaUnregisterFatBinary(void** handle) {
   Binary& binary = *binaryOf(handle);
   // The executable's own code stays to the end, for static destructors and for threads that still run.
-  const link_map* file = fileHolding(binary.wrapper);
-  if (file != nullptr && *file->l_name == '\0') return;
+  const std::optional<os::LoadedFile> file = os::fileHolding(binary.wrapper);
+  if (file && file->isExecutable) return;
   binary.unregistered = true;
   // Host code may still reach managed variables. After a fork the driver must not be called.
   if (binary.library != nullptr && binary.managedVariables.empty() && loadDriver() == cudaSuccess) {

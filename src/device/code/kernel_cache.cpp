@@ -1,18 +1,16 @@
 #include "device/code/kernel_cache.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <chrono>
-#include <csignal>
 #include <cstdlib>
 
 #include "abi/jit.h"
 #include "abi/result.h"
 #include "device/code/module.h"
-#include "device/machine.h"
+#include "os/files.h"
+#include "os/library.h"
+#include "os/machine.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/installation.h"
@@ -22,11 +20,8 @@ namespace heddle::device {
 namespace {
 
 std::string describeToolchain(const std::filesystem::path& jit, const Settings& settings) {
-  struct stat build = {};
-  stat(jit.c_str(), &build);
-  std::string text =
-      fmt::format("{} {} {}.{} {} {}", version(), build.st_size, build.st_mtim.tv_sec, build.st_mtim.tv_nsec,
-                  settings.tier, settings.cpu.empty() ? machine::cpuIdentity() : settings.cpu);
+  std::string text = fmt::format("{} {} {} {}", version(), fileStamp(jit), settings.tier,
+                                 settings.cpu.empty() ? os::cpuIdentity() : settings.cpu);
   if (settings.shuffle) text += " shuffled";
   for (const char* name : abi::kJitVariables) {
     if (const char* value = std::getenv(name)) text += fmt::format("\n{}={}", name, value);
@@ -35,23 +30,20 @@ std::string describeToolchain(const std::filesystem::path& jit, const Settings& 
 }
 
 Result<const abi::Kernel*> loadCode(const std::filesystem::path& file) {
-  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  const void* kernel = library != nullptr ? dlsym(library, abi::kKernelSymbol) : nullptr;
+  const void* kernel = os::Library::open(file, os::Library::Mode::Eager).find(abi::kKernelSymbol);
   if (kernel == nullptr)
-    return failure(CUDA_ERROR_OPERATING_SYSTEM, fmt::format("cannot load a compiled kernel: {}", dlerror()));
+    return failure(CUDA_ERROR_OPERATING_SYSTEM,
+                   fmt::format("cannot load a compiled kernel: {}", os::Library::lastError()));
   return static_cast<const abi::Kernel*>(kernel);
 }
 
 const abi::ProbeTable* probesBeside(const abi::Kernel& code) {
-  Dl_info library = {};
-  dladdr(&code, &library);
-  return static_cast<const abi::ProbeTable*>(
-      dlsym(dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD), abi::kProbeTableSymbol));
+  return os::Library::holding(&code).find<const abi::ProbeTable>(abi::kProbeTableSymbol);
 }
 
 ProcessResult waitShowingProgress(Process& process, const Function& function) {
   int seconds = 2;
-  if (isatty(STDERR_FILENO) == 0 || process.endsWithin(std::chrono::seconds(seconds))) return process.wait();
+  if (!os::isTerminal(stderr) || process.endsWithin(std::chrono::seconds(seconds))) return process.wait();
   const std::string name = function.displayName();
   do {
     std::fputs(fmt::format("\rheddle: compiling kernel {:.40} ({} s)", name, seconds++).c_str(), stderr);
@@ -82,7 +74,7 @@ KernelCache::KernelCache(const Settings& settings)
     : settings_(settings),
       jit_(toolkitFolder() / "bin/heddle-jit"),
       toolchain_(describeToolchain(jit_, settings)),
-      folder_(cacheFolder() / "kernels", settings.cacheBytes) {}
+      folder_(*settings.kernelFolder) {}
 
 KernelCache::Entry& KernelCache::entryFor(const std::string& key) {
   const std::lock_guard lock(mutex_);
@@ -99,7 +91,7 @@ Result<CompiledKernel*> KernelCache::get(const Function& function, std::optional
   const std::lock_guard lock(entry.mutex);
   if (entry.kernel.code != nullptr) return &entry.kernel;
 
-  const auto file = folder_.find(request.key);
+  const auto file = folder_.find(request.key + ".so");
   Result<const abi::Kernel*> code = file ? loadCode(*file) : Error();
   const bool wasCached = static_cast<bool>(code);
   if (!wasCached) code = compile(request);
@@ -125,7 +117,7 @@ Result<const abi::Kernel*> KernelCache::compile(const Request& request) {
   auto code = attempt(ScratchFolder::create());
   if (code || code.error().code != CUDA_ERROR_OPERATING_SYSTEM) return code;
   // The disk may be full.
-  auto inMemory = attempt(ScratchFolder::createIn("/dev/shm"));
+  auto inMemory = attempt(ScratchFolder::createIn(os::kMemoryFolder));
   return inMemory ? inMemory : code;
 }
 
@@ -146,7 +138,7 @@ Result<const abi::Kernel*> KernelCache::compileIn(const std::filesystem::path& s
   auto process = Process::start(command, Output::Captured, environment);
   if (!process) return failure(CUDA_ERROR_JIT_COMPILER_NOT_FOUND, process.error().message);
   ProcessResult result = waitShowingProgress(*process, request.function);
-  if ((result.signal == SIGSEGV || result.signal == SIGABRT || result.signal == SIGXCPU) && settings_.tier == "auto") {
+  if ((result.crashed() || result.ranOutOfTime()) && settings_.tier == "auto") {
     // LLVM has failed on the vector code, or has not finished in minutes. The thread tier asks much less of it.
     command.insert(command.end(), {"--tier", "thread"});
     if (auto again = Process::start(command, Output::Captured, environment))
@@ -156,8 +148,8 @@ Result<const abi::Kernel*> KernelCache::compileIn(const std::filesystem::path& s
   if (!result.succeeded() || !bytes) return jitFailure(request.function, std::move(result));
 
   // Debuggers and profilers need a file that stays, so the scratch copy is the second choice.
-  folder_.store(request.key, std::move(*bytes));
-  if (const auto file = folder_.find(request.key)) {
+  folder_.store(request.key + ".so", std::move(*bytes));
+  if (const auto file = folder_.find(request.key + ".so")) {
     if (auto code = loadCode(*file)) return code;
   }
   return loadCode(output);

@@ -11,8 +11,8 @@
 
 #include "abi/frame.h"
 #include "abi/probe.h"
-#include "device/code/cache_folder.h"
 #include "device/settings.h"
+#include "support/cache.h"
 #include "support/error.h"
 
 namespace heddle::device {
@@ -57,7 +57,7 @@ class KernelCache {
   const Settings& settings_;
   const std::filesystem::path jit_;
   const std::string toolchain_;  // Stands for all that shapes the code, but for the kernel itself.
-  CacheFolder folder_;
+  const CacheFolder& folder_;
 
   std::mutex mutex_;
   std::map<std::string, Entry> entries_;

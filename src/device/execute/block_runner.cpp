@@ -60,7 +60,7 @@ class BlockRunner::State : public abi::Block {
   template <class Body>
   Outcome guarded(Body body) {
     ending_ = Outcome::Done;
-    if (_setjmp(escape_) != 0) return ending_;
+    if (setjmp(escape_) != 0) return ending_;
     return body();
   }
 
@@ -196,7 +196,7 @@ class BlockRunner::State : public abi::Block {
     }
     if (ending_ == Outcome::Done) ending_ = outcome;
     if (hasStacks()) stacks_.abandon();
-    _longjmp(escape_, 1);
+    std::longjmp(escape_, 1);
   }
 
   const abi::Kernel* kernel_ = nullptr;

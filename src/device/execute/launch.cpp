@@ -8,8 +8,8 @@
 #include "device/code/module.h"
 #include "device/device.h"
 #include "device/execute/block_loop.h"
-#include "device/machine.h"
 #include "device/queue/scheduler.h"
+#include "os/machine.h"
 
 namespace heddle::device {
 namespace {
@@ -72,7 +72,7 @@ Status LaunchTask::prepare(const Arguments& arguments) {
   launch_.parameters = parameters;
 
   if (blocks_ >= kStreamingThreads / (launch_.block.x * launch_.block.y * launch_.block.z)) {
-    static const uint64_t cacheBytes = machine::cacheBytes();
+    static const uint64_t cacheBytes = os::cacheBytes();
     const Memory::Footprint footprint = device_.memory().footprintOf({parameters, bytes});
     launch_.exceedsCache = footprint.bytes > cacheBytes ? 1 : 0;
     launch_.pointersLieApart = footprint.liesApart ? 1 : 0;

@@ -1,8 +1,7 @@
 #include "device/execute/stall.h"
 
-#include <sched.h>
-
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "support/hash.h"
@@ -42,7 +41,7 @@ Seat::Rescuer Stall::goOn(std::span<const std::unique_ptr<BlockRunner>> parked, 
     return Seat::Rescuer::Device;
   }
   if (now > nextYield_) {
-    sched_yield();
+    std::this_thread::yield();
     nextYield_ = Clock::now() + kYieldEvery;
   }
   if (nextExamination_ == Clock::time_point()) nextExamination_ = now + kExamineEvery;

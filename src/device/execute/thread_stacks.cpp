@@ -1,8 +1,5 @@
 #include "device/execute/thread_stacks.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -11,6 +8,7 @@
 #include "abi/result.h"
 #include "device/execute/lanes.h"
 #include "device/observe/debugger.h"
+#include "os/memory.h"
 
 namespace heddle::device {
 namespace {
@@ -30,21 +28,18 @@ class WorkerStack {
   WorkerStack() = default;
   WorkerStack(const WorkerStack&) = delete;
   ~WorkerStack() {
-    if (bottom_ != MAP_FAILED) munmap(bottom_, mappingBytes());
+    if (bottom_ != nullptr) os::unmap(bottom_, mappingBytes());
   }
 
   /// Null if it cannot be mapped.
   std::byte* top() {
-    if (bottom_ == MAP_FAILED) {
-      bottom_ = mmap(nullptr, mappingBytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-      if (bottom_ == MAP_FAILED) return nullptr;
-      mprotect(bottom_, getpagesize(), PROT_NONE);
-    }
+    if (bottom_ == nullptr) bottom_ = os::mapStack(mappingBytes());
+    if (bottom_ == nullptr) return nullptr;
     return static_cast<std::byte*>(bottom_) + mappingBytes();
   }
 
  private:
-  void* bottom_ = MAP_FAILED;
+  void* bottom_ = nullptr;
 };
 
 }  // namespace

@@ -1,12 +1,10 @@
 #include "device/memory/arena.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <vector>
 
 #include "abi/result.h"
+#include "os/memory.h"
 
 namespace heddle::device {
 namespace {
@@ -20,15 +18,9 @@ constexpr uint64_t kLeadBytes = 4096;
 
 void* pointerTo(uint64_t address) { return DeviceAddress(address).pointer(); }
 
-bool mapZeros(uint64_t start, uint64_t bytes, int placement) {
-  void* got = mmap(pointerTo(start), bytes, PROT_READ | PROT_WRITE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | placement, -1, 0);
-  if (got == MAP_FAILED) return false;
-  if (got != pointerTo(start)) {
-    munmap(got, bytes);
-    return false;
-  }
-  madvise(got, bytes, MADV_HUGEPAGE);
+bool mapHugeZeros(os::Placement placement, uint64_t bytes) {
+  if (os::mapZeros(bytes, placement) == nullptr) return false;
+  os::adviseHugePages(placement.address, bytes, true);
   return true;
 }
 
@@ -73,7 +65,7 @@ Arena::Arena(uint64_t base) : base_(base), bytes_(kLeadBytes) {}
 
 Result<std::unique_ptr<Arena>> Arena::create() {
   for (const uint64_t origin : kOrigins) {
-    if (mapZeros(origin, 2 * kSlabBytes, MAP_FIXED_NOREPLACE)) {
+    if (mapHugeZeros(os::Placement::at(pointerTo(origin)), 2 * kSlabBytes)) {
       return std::unique_ptr<Arena>(new Arena(origin + kSlabBytes - kLeadBytes));
     }
   }
@@ -84,7 +76,7 @@ Result<std::unique_ptr<Arena>> Arena::create() {
 bool Arena::grow(uint64_t bytes) {
   const uint64_t end = base_ + this->bytes();
   if (bytes >= kSpanBytes - kSlabBytes - end % kSpanBytes) return false;
-  if (!mapZeros(end + kSlabBytes, bytes, MAP_FIXED_NOREPLACE)) return false;
+  if (!mapHugeZeros(os::Placement::at(pointerTo(end + kSlabBytes)), bytes)) return false;
   free_.add(end, bytes);
   bytes_.fetch_add(bytes, std::memory_order_release);
   return true;
@@ -112,26 +104,23 @@ void Arena::giveBack(uint64_t start, uint64_t bytes) {
 
 uint64_t Arena::residentBytes() const {
   constexpr uint64_t kStepBytes = uint64_t{1} << 30;
-  const auto pageBytes = static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  const uint64_t pageBytes = os::pageBytes();
   const uint64_t end = base_ + bytes();
   std::vector<unsigned char> pages;
   uint64_t count = 0;
   for (uint64_t start = base_ + kLeadBytes; start < end; start += kStepBytes) {
     pages.assign(std::min(kStepBytes, end - start) / pageBytes, 0);
-    mincore(pointerTo(start), pages.size() * pageBytes, pages.data());
-    for (const unsigned char page : pages) count += page & 1;
+    if (os::findResidentPages(pointerTo(start), pages)) count += std::ranges::count(pages, 1);
   }
   return count * pageBytes;
 }
 
 bool Arena::mapFile(uint64_t start, uint64_t bytes, int file, uint64_t offset) {
-  void* got =
-      mmap(pointerTo(start), bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, static_cast<off_t>(offset));
-  if (got == MAP_FAILED) return false;
-  madvise(got, bytes, MADV_HUGEPAGE);
+  if (os::mapFile(file, offset, bytes, os::Placement::over(pointerTo(start))) == nullptr) return false;
+  os::adviseHugePages(pointerTo(start), bytes, true);
   return true;
 }
 
-void Arena::clear(uint64_t start, uint64_t bytes) { mapZeros(start, bytes, MAP_FIXED); }
+void Arena::clear(uint64_t start, uint64_t bytes) { mapHugeZeros(os::Placement::over(pointerTo(start)), bytes); }
 
 }  // namespace heddle::device

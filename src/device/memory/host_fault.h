@@ -5,7 +5,7 @@
 
 namespace heddle::device {
 
-/// Handles SIGSEGV from now on. The signal always goes on to whatever would have had it. Call it once.
+/// Handles the host's faults from now on. A fault always goes on to whatever would have had it. Call it once.
 void explainHostFaults(const Arena& arena);
 
 }  // namespace heddle::device

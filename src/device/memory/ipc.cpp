@@ -1,41 +1,24 @@
-// Allocations that other processes open. They find the memfd through /proc, so nothing is left when the processes end.
-#include <fcntl.h>
-#include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
+// Allocations that other processes open. They lie in memory files, so nothing is left when the processes end.
 
 #include "abi/result.h"
 #include "device/device.h"
 #include "device/memory/memory_state.h"
 #include "device/observe/observer.h"
+#include "os/this_process.h"
 
 namespace heddle::device {
 namespace {
 
 constexpr uint64_t kMagic = 0x3165'6c64'6465'6868;
 
-bool writeAll(int file, const std::byte* from, uint64_t bytes) {
-  for (uint64_t done = 0; done < bytes;) {
-    const ssize_t written = write(file, from + done, bytes - done);
-    if (written <= 0) return false;
-    done += written;
-  }
-  return true;
-}
-
 /// Null if the system refuses.
 std::shared_ptr<PhysicalMemory> moveToFile(uint64_t slab, uint64_t bytes, int ordinal) {
   const int file = createMemoryFile(bytes);
   if (file < 0) return nullptr;
   auto physical = adoptFile(file, bytes, ordinal);
-  const bool moved = writeAll(file, Arena::locate(DeviceAddress(slab)), bytes) && Arena::mapFile(slab, bytes, file, 0);
+  const bool moved =
+      os::writeAll(file, {Arena::locate(DeviceAddress(slab)), bytes}) && Arena::mapFile(slab, bytes, file, 0);
   return moved ? physical : nullptr;
-}
-
-struct stat factsOf(int file) {
-  struct stat facts = {};
-  fstat(file, &facts);
-  return facts;
 }
 
 bool isWellFormed(const IpcHandle& handle) {
@@ -61,16 +44,23 @@ Result<IpcHandle> Memory::exportIpc(DeviceAddress address) {
   state_->isShared = true;
   if (observer() != nullptr) observer()->onUnseenWrite(allocation->address, allocation->bytes);
   const PhysicalMemory& shared = *state_->files[slab];
-  return IpcHandle{kMagic, factsOf(shared.file).st_ino, shared.bytes, offset, allocation->bytes, getpid(), shared.file};
+  return IpcHandle{kMagic,
+                   os::describe(shared.file).value_or(os::OpenFile()).identity,
+                   shared.bytes,
+                   offset,
+                   allocation->bytes,
+                   os::processId(),
+                   shared.file};
 }
 
 Result<DeviceAddress> Memory::openIpc(const Device& owner, const IpcHandle& handle) {
   if (!isWellFormed(handle)) return failure(CUDA_ERROR_INVALID_VALUE, "the handle was not made by cudaIpcGetMemHandle");
-  if (handle.process == getpid()) return failure(CUDA_ERROR_INVALID_CONTEXT, "a process cannot open its own handle");
-  const int file = open(fmt::format("/proc/{}/fd/{}", handle.process, handle.file).c_str(), O_RDWR | O_CLOEXEC);
+  if (handle.process == os::processId())
+    return failure(CUDA_ERROR_INVALID_CONTEXT, "a process cannot open its own handle");
+  const int file = os::openFileOfProcess(handle.process, handle.file);
   auto physical = file >= 0 ? adoptFile(file, handle.fileBytes, owner.ordinal()) : nullptr;
-  const struct stat facts = factsOf(file);
-  if (physical == nullptr || facts.st_ino != handle.inode || static_cast<uint64_t>(facts.st_size) != handle.fileBytes) {
+  const std::optional<os::OpenFile> facts = os::describe(file);
+  if (!facts || facts->identity != handle.inode || facts->bytes != handle.fileBytes) {
     return failure(CUDA_ERROR_INVALID_HANDLE,
                    "the memory was freed, or its process has ended or belongs to another user");
   }

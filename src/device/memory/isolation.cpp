@@ -1,11 +1,9 @@
 #include "device/memory/isolation.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "device/memory/memory_state.h"
+#include "os/memory.h"
 
 namespace heddle::device {
 namespace {
@@ -29,7 +27,7 @@ Isolation::Isolation(const Settings& settings, Arena& arena, Slabs& slabs)
 
 uint64_t Isolation::take(uint64_t bytes, int pool) {
   const bool wantsView = pool < 0 && freeBit_ != 0;
-  const uint64_t unit = wantsView ? sysconf(_SC_PAGESIZE) : kAllocationAlignment;
+  const uint64_t unit = wantsView ? os::pageBytes() : kAllocationAlignment;
   const uint64_t gap = std::clamp(bytes, kLeastGapBytes, kMostGapBytes);
   Piece piece = {.bytes = roundUp(bytes, unit) + gap + (unit - kAllocationAlignment)};
   while ((piece.start = slabs_.take(piece.bytes, pool)) == 0) {
@@ -45,11 +43,10 @@ uint64_t Isolation::take(uint64_t bytes, int pool) {
 bool Isolation::addView(uint64_t start, uint64_t bytes) {
   const int file = createMemoryFile(bytes);
   if (file < 0) return false;
-  void* wanted = cpuPointer(start | freeBit_);
-  void* view = mmap(wanted, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE, file, 0);
-  const bool isMapped = view == wanted && Arena::mapFile(start, bytes, file, 0);
-  close(file);
-  if (!isMapped && view != MAP_FAILED) munmap(view, bytes);
+  void* view = os::mapFile(file, 0, bytes, os::Placement::at(cpuPointer(start | freeBit_)));
+  const bool isMapped = view != nullptr && Arena::mapFile(start, bytes, file, 0);
+  os::closeFile(file);
+  if (!isMapped && view != nullptr) os::unmap(view, bytes);
   if (isMapped) usedBit_ = freeBit_;
   return isMapped;
 }
@@ -57,7 +54,7 @@ bool Isolation::addView(uint64_t start, uint64_t bytes) {
 bool Isolation::giveBack(uint64_t start) {
   const Piece piece = live_.extract(start).mapped();
   if (piece.viewBytes != 0) {
-    munmap(cpuPointer(start | freeBit_), piece.viewBytes);
+    os::unmap(cpuPointer(start | freeBit_), piece.viewBytes);
     Arena::clear(start, piece.viewBytes);
   }
   if (hasWholeSlabs(piece.bytes)) {

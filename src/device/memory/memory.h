@@ -40,7 +40,7 @@ struct Allocation {
 
 /// Memory without an address, for virtual memory management. It lives as long as a mapping or a handle does.
 struct PhysicalMemory {
-  int file = -1;  ///< A memfd. Exporting is `dup`.
+  int file = -1;  ///< A memory file. To export it is to duplicate this.
   uint64_t bytes = 0;
   int ordinal = 0;
 };

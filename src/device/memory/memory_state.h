@@ -11,6 +11,7 @@
 #include "device/memory/memory.h"
 #include "device/memory/slabs.h"
 #include "device/settings.h"
+#include "os/memory_file.h"
 
 namespace heddle::device {
 
@@ -51,8 +52,7 @@ struct Memory::State {
   std::atomic<bool> isShared = false;
 };
 
-/// A new memfd of that size, or -1.
-int createMemoryFile(uint64_t bytes);
+inline os::Descriptor createMemoryFile(uint64_t bytes) { return os::createMemoryFile("heddle-device-memory", bytes); }
 
 /// Closes `file` when the last pointer goes.
 std::shared_ptr<PhysicalMemory> adoptFile(int file, uint64_t bytes, int ordinal);

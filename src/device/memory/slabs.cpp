@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/machine.h"
+#include "os/machine.h"
 
 namespace heddle::device {
 namespace {
@@ -18,7 +18,7 @@ bool isSmall(uint64_t bytes) { return bytes <= kSlabBytes / 2; }
 
 Slabs::Slabs(Arena& arena)
     : arena_(arena),
-      capacity_(lessMargin(std::min(machine::availableBytes(), machine::addressSpaceLeft()))),
+      capacity_(lessMargin(std::min(os::availableBytes(), os::addressSpaceLeft()))),
       checkedUpTo_(std::min(capacity_, kMarginBytes)) {}
 
 uint64_t Slabs::take(uint64_t bytes, int pool) {
@@ -69,7 +69,7 @@ bool Slabs::commit(uint64_t bytes) {
 
 bool Slabs::fitsMachine(uint64_t bytes) {
   // The system has already subtracted the pages that were touched. They are slow to count, so try without them first.
-  uint64_t room = lessMargin(machine::availableBytes());
+  uint64_t room = lessMargin(os::availableBytes());
   if (committed_ + bytes > room) room += std::min(committed_, arena_.residentBytes());
   if (committed_ + bytes > room) return false;
   checkedUpTo_ = std::min(room, committed_ + kMarginBytes);

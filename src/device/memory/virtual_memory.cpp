@@ -1,8 +1,4 @@
-// Virtual memory management: reservations are slabs of the arena, and physical memory is a memfd that they show.
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+// Virtual memory management: reservations are slabs of the arena, and physical memory is a memory file that they show.
 
 #include <algorithm>
 #include <bit>
@@ -20,16 +16,9 @@ Error badGranularity() { return failure(CUDA_ERROR_INVALID_VALUE, "sizes and add
 
 }  // namespace
 
-int createMemoryFile(uint64_t bytes) {
-  const int file = memfd_create("heddle-device-memory", MFD_CLOEXEC);
-  if (file < 0 || ftruncate(file, static_cast<off_t>(bytes)) == 0) return file;
-  close(file);
-  return -1;
-}
-
 std::shared_ptr<PhysicalMemory> adoptFile(int file, uint64_t bytes, int ordinal) {
   return {new PhysicalMemory{file, bytes, ordinal}, [](const PhysicalMemory* physical) {
-            close(physical->file);
+            os::closeFile(physical->file);
             delete physical;
           }};
 }
@@ -81,14 +70,14 @@ Result<std::shared_ptr<PhysicalMemory>> Memory::createPhysical(int ordinal, uint
 }
 
 Result<std::shared_ptr<PhysicalMemory>> Memory::importPhysical(int ordinal, int file) {
-  struct stat facts = {};
-  if (fstat(file, &facts) != 0 || !isWholeSlabs(facts.st_size)) {
+  const std::optional<os::OpenFile> facts = os::describe(file);
+  if (!facts || !isWholeSlabs(facts->bytes)) {
     return failure(CUDA_ERROR_INVALID_VALUE, "the descriptor is not one of exported device memory");
   }
-  const int copy = fcntl(file, F_DUPFD_CLOEXEC, 0);
+  const int copy = os::duplicate(file);
   if (copy < 0) return failure(CUDA_ERROR_OPERATING_SYSTEM, "the process has too many open files");
   state_->isShared = true;
-  return adoptFile(copy, facts.st_size, ordinal);
+  return adoptFile(copy, facts->bytes, ordinal);
 }
 
 Status Memory::map(DeviceAddress address, uint64_t bytes, std::shared_ptr<PhysicalMemory> physical, uint64_t offset) {

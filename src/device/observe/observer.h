@@ -12,6 +12,7 @@
 #include "device/execute/block_runner.h"
 #include "device/memory/memory.h"
 #include "device/queue/stream.h"
+#include "os/faults.h"
 #include "support/error.h"
 
 namespace heddle::device {
@@ -138,9 +139,9 @@ class Observer {
   virtual void onHostUse(const char* /*name*/, const UsedRange& /*range*/) {}
   /// Memory may be written in a way that is not told: by another process, or through an address that a routine read.
   virtual void onUnseenWrite(DeviceAddress /*address*/, uint64_t /*bytes*/) {}
-  /// In the handler of SIGSEGV, whose third argument `context` is: host code has touched a device pointer or a
+  /// In the handler of a fault: host code has touched a device pointer or a
   /// protected page of the host's view. Gives whether the instruction may be tried again.
-  virtual bool onHostFault(DeviceAddress /*address*/, void* /*context*/) { return false; }
+  virtual bool onHostFault(DeviceAddress /*address*/, const os::Fault& /*fault*/) { return false; }
 
   virtual std::unique_ptr<LaunchObserver> onLaunch(Queue& /*queue*/, const ObservedLaunch& /*launch*/) { return {}; }
   /// Addresses are the CPU's: see Memory::findLocated.

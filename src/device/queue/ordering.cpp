@@ -135,7 +135,7 @@ void Scheduler::settle() {
   std::erase_if(waiters_, [&](Waiter* waiter) {
     if (!isReached(waiter->goal)) return false;
     waiter->isDone.store(true, std::memory_order_relaxed);
-    if (waiter->isAsleep) sem_post(&waiter->bell);
+    if (waiter->isAsleep) waiter->bell.post();
     return true;
   });
 }

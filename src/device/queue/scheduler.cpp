@@ -1,16 +1,11 @@
 // The scheduler's threads: who runs what, who spins and who sleeps.
 #include "device/queue/scheduler.h"
 
-#include <pthread.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cfenv>
-#include <csignal>
 #include <mutex>
 #include <utility>
 
-#include "device/machine.h"
+#include "os/machine.h"
 
 namespace heddle::device {
 namespace {
@@ -25,41 +20,6 @@ constexpr auto kSpinRound = 25us;
 constexpr uint32_t kIdleRounds = 16;
 
 constexpr size_t kWorkerStackBytes = size_t{8} << 20;
-
-void sleepOn(sem_t& bell) {
-  while (sem_wait(&bell) != 0 && errno == EINTR) continue;
-}
-
-/// Kernels round to nearest and keep subnormals, whatever the host program has set.
-class DefaultFloatMode {
- public:
-  DefaultFloatMode() {
-    fegetmode(&saved_);
-    fesetmode(FE_DFL_MODE);
-  }
-  ~DefaultFloatMode() { fesetmode(&saved_); }
-
- private:
-  femode_t saved_;
-};
-
-/// The thread takes only the signals that its own instructions raise, so that the program's handlers run where it
-/// expects.
-bool startThread(void* (*body)(void*), void* argument) {
-  sigset_t blocked, before;
-  sigfillset(&blocked);
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGPROF}) sigdelset(&blocked, signal);
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, kWorkerStackBytes);
-  pthread_t thread;
-  pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  const bool started = pthread_create(&thread, &attributes, body, argument) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  pthread_attr_destroy(&attributes);
-  return started;
-}
 
 }  // namespace
 
@@ -82,7 +42,7 @@ void Seat::setStuck(bool isStuck) {
 }
 
 Seat::Rescuer Seat::rescuer() const {
-  const uint32_t threads = machine::threadsInProcess();
+  const uint32_t threads = os::threadsInProcess();
   const Scheduler::Lock lock(scheduler_);
   const bool allAreStuck = scheduler_.stuck_ == scheduler_.computing_ + scheduler_.vacant_ && scheduler_.offered_ == 0;
   if (!allAreStuck || scheduler_.waiters_.empty()) return Rescuer::Device;
@@ -101,21 +61,18 @@ void Scheduler::Lock::release() {
   }
   scheduler_.lock_.unlock();
 
-  for (uint32_t i = 0; i < missing; ++i) i < woken ? void(sem_post(&scheduler_.bell_)) : scheduler_.startWorker();
+  for (uint32_t i = 0; i < missing; ++i) i < woken ? scheduler_.bell_.post() : scheduler_.startWorker();
   while (const Task* task = retired.popFront()) delete task;
 }
 
-Scheduler::Scheduler(uint32_t seats, uint32_t cores) : seats_(seats), cores_(cores) {
-  sem_init(&bell_, 0, 0);
-  if (sched_getaffinity(0, sizeof affinity_, &affinity_) != 0) CPU_ZERO(&affinity_);
-}
+Scheduler::Scheduler(uint32_t seats, uint32_t cores) : seats_(seats), cores_(cores) {}
 
 void Scheduler::startWorker() {
   const auto body = [](void* scheduler) -> void* {
     static_cast<Scheduler*>(scheduler)->work();
     return nullptr;
   };
-  if (startThread(body, this)) return;
+  if (os::startThread(body, this, kWorkerStackBytes)) return;
   // The next release of the lock tries again. Threads that wait get the work done meanwhile.
   const std::lock_guard lock(lock_);
   --spinning_;
@@ -170,7 +127,7 @@ void Scheduler::runHead(Lock& lock, Stream& stream, Runners& runners) {
 
   lock.release();
   {
-    const DefaultFloatMode mode;
+    const os::DefaultFloatMode mode;
     task.run(seat);
   }
   lock.acquire();
@@ -194,7 +151,7 @@ void Scheduler::spin(Lock& lock, uint32_t& count, const std::atomic<bool>& isDon
   auto looked = start;
   uint64_t seen = offer_.load(std::memory_order_relaxed);
   while (!isDone.load(std::memory_order_relaxed)) {
-    relax();
+    os::relax();
     const auto now = Clock::now();
     if (now - looked < kLookEvery) continue;
     looked = now;
@@ -202,7 +159,7 @@ void Scheduler::spin(Lock& lock, uint32_t& count, const std::atomic<bool>& isDon
     if (offer != 0 && offer == seen) break;
     seen = offer;
     if (now - start < kSpinRound) continue;
-    sched_yield();
+    std::this_thread::yield();
     break;
   }
   lock.acquire();
@@ -210,9 +167,9 @@ void Scheduler::spin(Lock& lock, uint32_t& count, const std::atomic<bool>& isDon
 }
 
 void Scheduler::work() {
-  pthread_setname_np(pthread_self(), "heddle worker");
+  os::nameThisThread("heddle worker");
   // The thread that started this one may have been pinned to a core since the device was set up.
-  sched_setaffinity(0, sizeof affinity_, &affinity_);
+  affinity_.applyToThisThread();
   const std::atomic<bool> never = false;
   Runners runners;
   Lock lock(*this);
@@ -228,7 +185,7 @@ void Scheduler::work() {
     } else {
       ++sleeping_;
       lock.release();
-      sleepOn(bell_);
+      bell_.wait();
       lock.acquire();
       --spinning_;
       idleRounds = 0;
@@ -257,12 +214,10 @@ void Scheduler::helpUntilDone(Lock& lock, Waiter& waiter, Runners& runners) {
     } else if (idleRounds++ < kIdleRounds && computing_ + watching_ < cores_) {
       spin(lock, watching_, waiter.isDone);
     } else {
-      sem_init(&waiter.bell, 0, 0);
       waiter.isAsleep = true;
       lock.release();
-      sleepOn(waiter.bell);
+      waiter.bell.wait();
       lock.acquire();
-      sem_destroy(&waiter.bell);
     }
   }
 }

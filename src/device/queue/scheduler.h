@@ -6,9 +6,6 @@
 // moment. A launch that is waited for at once thus runs on the thread that made it, and nothing crosses between cores.
 #pragma once
 
-#include <sched.h>
-#include <semaphore.h>
-
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -16,6 +13,7 @@
 
 #include "device/execute/block_runner.h"
 #include "device/queue/task.h"
+#include "os/threads.h"
 
 namespace heddle::device {
 
@@ -98,7 +96,7 @@ class Scheduler {
     Goal goal;
     std::atomic<bool> isDone = false;
     bool isAsleep = false;
-    sem_t bell;
+    os::Semaphore bell;
   };
 
   void startWorker();
@@ -124,7 +122,7 @@ class Scheduler {
 
   const uint32_t seats_;
   const uint32_t cores_;
-  cpu_set_t affinity_;
+  const os::Affinity affinity_ = os::Affinity::ofThisThread();
 
   alignas(64) SpinLock lock_;
   uint32_t computing_ = 0;  // Threads that hold a seat.
@@ -144,7 +142,7 @@ class Scheduler {
   uint32_t stuck_ = 0;
   Clock::duration pausedFor_ = {};
   Clock::time_point pausedAt_ = {};
-  sem_t bell_;
+  os::Semaphore bell_;
 
   /// What idle threads watch: 0, or a number that stands for the work that they could take. A copy of `offered_`.
   alignas(64) std::atomic<uint64_t> offer_ = 0;

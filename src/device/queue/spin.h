@@ -1,33 +1,24 @@
 // Waiting without the system's help, for waits that are shorter than a sleep and a wake-up.
 #pragma once
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <thread>
 
+#include "os/cpu.h"
+
 namespace heddle::device {
 
 using Clock = std::chrono::steady_clock;
-
-/// Tells the core that this thread only spins.
-inline void relax() {
-#if defined(__x86_64__)
-  asm volatile("pause");
-#elif defined(__aarch64__)
-  asm volatile("yield");
-#endif
-}
 
 /// A pause in polling that has been in vain for `waited`. It adds at most an eighth to the wait.
 inline void backOff(Clock::duration waited) {
   using namespace std::chrono_literals;
   if (waited < 5us) {
-    relax();
+    os::relax();
   } else if (waited < 1ms) {
-    sched_yield();
+    std::this_thread::yield();
   } else {
     std::this_thread::sleep_for(std::min<Clock::duration>(waited / 8, 2ms));
   }
@@ -39,7 +30,8 @@ class SpinLock {
   void lock() {
     constexpr unsigned kSpinsBeforeYielding = 64;
     for (unsigned spins = 0; held_.exchange(true, std::memory_order_acquire);) {
-      while (held_.load(std::memory_order_relaxed)) ++spins < kSpinsBeforeYielding ? relax() : void(sched_yield());
+      while (held_.load(std::memory_order_relaxed))
+        ++spins < kSpinsBeforeYielding ? os::relax() : std::this_thread::yield();
     }
   }
   void unlock() { held_.store(false, std::memory_order_release); }

@@ -37,7 +37,7 @@ void* Task::operator new([[maybe_unused]] size_t bytes) {
 
 void Task::operator delete(void* memory) {
   auto* spare = new (memory) Spare{taskPool.returned.load(std::memory_order_relaxed)};
-  while (!taskPool.returned.compare_exchange_weak(spare->next, spare, std::memory_order_release)) relax();
+  while (!taskPool.returned.compare_exchange_weak(spare->next, spare, std::memory_order_release)) os::relax();
 }
 
 void TaskList::pushBack(Task* task) {

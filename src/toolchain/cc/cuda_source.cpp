@@ -1,14 +1,10 @@
 #include "toolchain/cc/cuda_source.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <deque>
 #include <future>
 #include <thread>
 
+#include "os/files.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/installation.h"
@@ -16,34 +12,8 @@
 #include "toolchain/cc/tools.h"
 
 namespace heddle::compiler {
-namespace {
 
 namespace fs = std::filesystem;
-
-/// Holds an empty file locked until it has been written. The plugin takes the lock before it reads.
-class UnfinishedFile {
- public:
-  explicit UnfinishedFile(const std::string& path)
-      : descriptor_(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE)) {
-    locked_ = flock(descriptor_, LOCK_EX) == 0;
-  }
-  UnfinishedFile(const UnfinishedFile&) = delete;
-  UnfinishedFile& operator=(const UnfinishedFile&) = delete;
-  ~UnfinishedFile() {
-    finish();
-    close(descriptor_);
-  }
-
-  /// Some network file systems have no locks.
-  bool locked() const { return locked_; }
-  void finish() const { flock(descriptor_, LOCK_UN); }
-
- private:
-  int descriptor_;
-  bool locked_ = false;
-};
-
-}  // namespace
 
 CudaSource::CudaSource(Session& session, const fs::path& source, std::string output)
     : session_(session), source_(source), output_(std::move(output)), stem_(session.newStem(source)) {
@@ -118,7 +88,8 @@ Status CudaSource::makeObject() {
                   "-heddle-home=" + homeFolder().string()};
   append(action, actionFlags(output_));
 
-  const UnfinishedFile unfinished(options.dryRun ? "" : fatBinary);
+  // The plugin waits for it.
+  const os::UnfinishedFile unfinished(options.dryRun ? "" : fatBinary);
   FrontEnd host(session_, hostFlags(session_, *options.architectures.rbegin()), action);
   std::future<Status> started =
       std::async(unfinished.locked() ? std::launch::async : std::launch::deferred, &FrontEnd::start, &host);

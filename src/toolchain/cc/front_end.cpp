@@ -2,9 +2,10 @@
 
 #include <array>
 
+#include "support/cache.h"
+#include "support/files.h"
 #include "support/hash.h"
 #include "support/installation.h"
-#include "toolchain/cc/cache.h"
 #include "toolchain/cc/tools.h"
 
 namespace heddle::compiler {
@@ -12,17 +13,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<fs::path> precompiledHeaders(const Command& language) {
-  const CacheShelf shelf("headers");
+std::optional<fs::path> precompiledHeaders(const CacheFolder& folder, const Command& language) {
   const std::string name = hashOf({headersStamp(), fileStamp(pluginFile()), shellText(language)}) + ".pch";
-  if (shelf.use(name)) return shelf.file(name);
-  const std::optional<fs::path> draft = shelf.draft();
+  if (std::optional<fs::path> found = folder.findPublished(name)) return found;
+  const std::optional<fs::path> draft = folder.draft();
   if (!draft) return std::nullopt;
   Command command = language;
   append(command, {"-w", "-S", "-Xclang", "-emit-pch", "-include", toolkitFolder() / "include/cuda_runtime.h",
                    "/dev/null", "-o", *draft});
   const Result<ProcessResult> made = runProcess(command);
-  if (made && made->succeeded() && shelf.publish(*draft, name)) return shelf.file(name);
+  if (made && made->succeeded()) return folder.publish(*draft, name);
   std::error_code ignored;
   fs::remove(*draft, ignored);
   return std::nullopt;
@@ -67,7 +67,8 @@ Command FrontEnd::command() const {
 
 Status FrontEnd::start() {
   if (session_.options().dryRun) return {};
-  precompiled_ = precompiledHeaders(flags_.language);
+  HEDDLE_LET(folder, CacheFolder::open("headers"));
+  precompiled_ = precompiledHeaders(folder, flags_.language);
   Result<Process> process = Process::start(command());
   HEDDLE_TRY(process);
   process_.emplace(std::move(*process));

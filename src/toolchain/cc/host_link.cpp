@@ -1,10 +1,11 @@
 #include "toolchain/cc/host_link.h"
 
 #include <fmt/format.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 
+#include "os/cpu.h"
+#include "os/library.h"
 #include "support/files.h"
 #include "support/installation.h"
 #include "toolchain/cc/device_link.h"
@@ -14,12 +15,6 @@ namespace heddle::compiler {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A program that links the driver looks here first, so that the CPU device serves only where NVIDIA's driver is
-/// absent.
-constexpr const char* kNvidiaDriverFolders =
-    "/usr/lib/wsl/lib:/usr/local/nvidia/lib64:/usr/lib/x86_64-linux-gnu:/usr/lib/aarch64-linux-gnu:/usr/lib64:/usr/"
-    "lib:";
 
 /// Clang's code needs LLVM's OpenMP runtime. That serves GCC's code too, and a program must not have both.
 void useOneOpenMpRuntime(Command& command) {
@@ -39,9 +34,7 @@ Status addCoverageRuntime(Command& command, const Options& options, Words files)
   };
   append(files, staticLibraries(options));
   if (std::ranges::none_of(files, hasClangsCounters)) return {};
-  utsname system{};
-  uname(&system);
-  const fs::path runtime = llvmFile(fmt::format("lib/clang/19/lib/linux/libclang_rt.profile-{}.a", system.machine));
+  const fs::path runtime = llvmFile(fmt::format("lib/clang/19/lib/linux/libclang_rt.profile-{}.a", os::kArchitecture));
   std::error_code ignored;
   if (!fs::exists(runtime, ignored))
     return Error{"coverage of .cu files needs " + runtime.string() + "; install the package libclang-rt-19-dev"};
@@ -60,7 +53,10 @@ bool mayUseLld(const Options& options) {
 Words runPathFlags(bool linksDriver) {
   Words flags = {"-Xlinker", "-rpath", "-Xlinker", toolkitFolder() / "lib64"};
   if (linksDriver) {
-    append(flags, {"-Xlinker", "-rpath", "-Xlinker", kNvidiaDriverFolders + (toolkitFolder() / "lib64/cpu").string()});
+    // The CPU device serves only where NVIDIA's driver is absent.
+    std::string folders;
+    for (const std::string& folder : os::systemLibraryFolders()) folders += folder + ":";
+    append(flags, {"-Xlinker", "-rpath", "-Xlinker", folders + (toolkitFolder() / "lib64/cpu").string()});
   }
   return flags;
 }

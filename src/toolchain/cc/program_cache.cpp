@@ -2,14 +2,13 @@
 // the path of a file that went into it, or of the executable itself.
 #include "toolchain/cc/program_cache.h"
 
-#include <unistd.h>
-
 #include <cstdlib>
 #include <sstream>
 
+#include "os/files.h"
+#include "support/cache.h"
 #include "support/hash.h"
 #include "support/installation.h"
-#include "toolchain/cc/cache.h"
 #include "toolchain/cc/compile.h"
 #include "toolchain/cc/tools.h"
 #include "toolchain/math_attributes.h"
@@ -42,23 +41,24 @@ std::string commandKey(const Words& arguments) {
   return hashOf({shellText(facts), fs::current_path(ignored).native(), headersStamp()});
 }
 
-std::optional<fs::path> findCurrent(const CacheShelf& shelf, const std::string& listName) {
-  const Result<std::string> list = readFile(shelf.file(listName));
-  if (!list || !list->ends_with("\n\n")) return std::nullopt;
+std::optional<fs::path> findCurrent(const CacheFolder& folder, const std::string& listName) {
+  const std::optional<std::string> list = folder.read(listName);
+  if (!list) return std::nullopt;
   std::istringstream lines(*list);
   std::string name;
   std::string stamp;
   std::getline(lines, name);
   std::getline(lines, stamp);
-  if (!shelf.use(listName) || !shelf.use(name) || fileStamp(shelf.file(name)) != stamp) return std::nullopt;
+  std::optional<fs::path> executable = folder.findPublished(name);
+  if (!executable || fileStamp(*executable) != stamp) return std::nullopt;
   for (std::string file; lines >> stamp && lines.ignore() && std::getline(lines, file);) {
     if (contentStamp(file) != stamp) return std::nullopt;
   }
-  return shelf.file(name);
+  return executable;
 }
 
 /// Gives nothing if the cache cannot take the program, or if a file was edited while it was compiled.
-std::optional<fs::path> store(const CacheShelf& shelf, const std::string& listName, const Compiled& compiled,
+std::optional<fs::path> store(const CacheFolder& folder, const std::string& listName, const Compiled& compiled,
                               fs::file_time_type started) {
   std::error_code failure;
   std::string stamps;
@@ -68,18 +68,19 @@ std::optional<fs::path> store(const CacheShelf& shelf, const std::string& listNa
     if (stamp.empty() || (written >= started && written <= fs::file_time_type::clock::now())) return std::nullopt;
     stamps.append(stamp).append(" ").append(file).append("\n");
   }
-  const std::optional<fs::path> draft = shelf.draft();
+  const std::optional<fs::path> draft = folder.draft();
   if (!draft) return std::nullopt;
   const std::string name = fs::path(compiled.output).filename().string() + "-" + hashOf({listName, stamps});
   fs::copy_file(compiled.output, *draft, fs::copy_options::overwrite_existing, failure);
-  const std::string list = name + "\n" + fileStamp(*draft) + "\n" + stamps + "\n";
+  const std::string list = name + "\n" + fileStamp(*draft) + "\n" + stamps;
   // A file system that is mounted without the right to execute fails the test of access.
-  if (failure || access(draft->c_str(), X_OK) != 0 || !shelf.publish(*draft, name)) {
+  if (failure || !os::canExecute(*draft)) {
     fs::remove(*draft, failure);
     return std::nullopt;
   }
-  static_cast<void>(replaceFile(shelf.file(listName), list));
-  return shelf.file(name);
+  std::optional<fs::path> executable = folder.publish(*draft, name);
+  if (executable) folder.store(listName, list);
+  return executable;
 }
 
 }  // namespace
@@ -88,9 +89,9 @@ Result<BuiltProgram> buildProgram(const Words& arguments, const Log& log) {
   Result<Options> options = parseOptions(arguments);
   HEDDLE_TRY(options);
   HEDDLE_TRY(classifyInputs(*options));
-  const CacheShelf shelf("programs");
+  HEDDLE_LET(folder, CacheFolder::open("programs"));
   const std::string listName = commandKey(arguments) + ".list";
-  if (std::optional<fs::path> current = findCurrent(shelf, listName)) return BuiltProgram{std::move(*current)};
+  if (std::optional<fs::path> current = findCurrent(folder, listName)) return BuiltProgram{std::move(*current)};
 
   Result<ScratchFolder> scratch = ScratchFolder::create();
   HEDDLE_TRY(scratch);
@@ -100,7 +101,7 @@ Result<BuiltProgram> buildProgram(const Words& arguments, const Log& log) {
   const fs::file_time_type started = fs::file_time_type::clock::now();
   const Result<Compiled> compiled = compile(*options, log);
   HEDDLE_TRY(compiled);
-  if (std::optional<fs::path> stored = store(shelf, listName, *compiled, started))
+  if (std::optional<fs::path> stored = store(folder, listName, *compiled, started))
     return BuiltProgram{std::move(*stored)};
   return BuiltProgram{compiled->output, std::move(*scratch)};
 }

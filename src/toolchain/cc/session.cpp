@@ -1,16 +1,17 @@
 #include "toolchain/cc/session.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
+
+#include "os/files.h"
 
 namespace heddle::compiler {
 
 Log Log::standardError() {
   return {[](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); },
-          isatty(STDERR_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr};
+          os::isTerminal(stderr) && std::getenv("NO_COLOR") == nullptr};
 }
 
 std::string Session::newStem(const std::filesystem::path& source) {

@@ -1,27 +1,13 @@
 #include "toolchain/cc/tools.h"
 
-#include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cstdlib>
-#include <sstream>
-
+#include "support/files.h"
 #include "support/hash.h"
 #include "support/installation.h"
+#include "support/process.h"
 
 namespace heddle::compiler {
 
 namespace fs = std::filesystem;
-
-std::optional<fs::path> findOnPath(const std::string& name) {
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path != nullptr ? path : "/usr/bin:/bin");
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (fs::path file = fs::path(folder) / name; access(file.c_str(), X_OK) == 0) return file;
-  }
-  return std::nullopt;
-}
 
 fs::path llvmFile(const std::string& relative) { return fs::path(HEDDLE_LLVM_FOLDER) / relative; }
 
@@ -43,12 +29,6 @@ bool isInForeignToolkit(const fs::path& folder) {
   // A distribution's package puts the toolkit among the system's own files, which are searched last anyway.
   if (fs::equivalent(folder / "..", "/usr/include", ignored)) return false;
   return holds("crt/host_config.h") || (holds("../crt/host_config.h") && holds("thrust"));
-}
-
-std::string fileStamp(const fs::path& file) {
-  struct stat status{};
-  if (stat(file.c_str(), &status) != 0) return {};
-  return fmt::format("{}-{}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
 std::string headersStamp() {

@@ -13,8 +13,6 @@ namespace heddle::compiler {
 inline constexpr unsigned kCudaMajor = 13;
 inline constexpr unsigned kCudaMinor = 0;
 
-std::optional<std::filesystem::path> findOnPath(const std::string& name);
-
 /// A file of the LLVM installation that heddle was built against, such as "bin/clang".
 std::filesystem::path llvmFile(const std::string& relative);
 
@@ -26,9 +24,6 @@ std::string hostCompiler(const Options& options, Language language);
 
 /// Whether the folder belongs to NVIDIA's toolkit, whose headers and libraries must not be mixed with heddle's.
 bool isInForeignToolkit(const std::filesystem::path& folder);
-
-/// Changes whenever the file does, and costs no reading. Empty for a missing file.
-std::string fileStamp(const std::filesystem::path& file);
 
 /// Changes whenever clang or one of heddle's headers does.
 std::string headersStamp();

@@ -1,6 +1,5 @@
 #include "toolchain/plugin/host_steps.h"
 
-#include <fcntl.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
@@ -9,9 +8,8 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
-#include <sys/file.h>
-#include <unistd.h>
 
+#include "os/files.h"
 #include "toolchain/managed.h"
 
 namespace heddle::compiler {
@@ -191,9 +189,7 @@ void arrangeRegistration(llvm::Module& module, const std::string& unit, const st
 void embedFatBinary(llvm::Module& module, const std::string& path) {
   llvm::GlobalVariable* wrapper = module.getNamedGlobal("__cuda_fatbin_wrapper");
   if (wrapper == nullptr) return;
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  flock(descriptor, LOCK_SH);
-  close(descriptor);
+  os::UnfinishedFile::waitFor(path);
   const auto bytes = llvm::MemoryBuffer::getFile(path);
   if (!bytes || (*bytes)->getBufferSize() == 0)
     return module.getContext().emitError("cannot read the fat binary " + path);

@@ -1,9 +1,8 @@
 #include "tools/check/checker.h"
 
-#include <ucontext.h>
-
 #include <cstdlib>
 
+#include "os/this_process.h"
 #include "tools/check/calls/calls.h"
 #include "tools/check/calls/transfers.h"
 #include "tools/check/launch_check.h"
@@ -13,16 +12,6 @@ namespace {
 
 using device::DeviceAddress;
 using findings::Problem;
-
-/// Where the CPU does not say, it counts as a read, which misses only a write beside a kernel's read.
-bool faultWasWrite([[maybe_unused]] const void* context) {
-#if defined(__x86_64__)
-  constexpr long long kWriteBit = 2;
-  return (static_cast<const ucontext_t*>(context)->uc_mcontext.gregs[REG_ERR] & kWriteBit) != 0;
-#else
-  return false;
-#endif
-}
 
 /// To the checker, a host function is the host itself, which then knows that all before it is done.
 class CallbackCheck final : public device::WorkObserver {
@@ -43,7 +32,7 @@ class Checker final : public device::Observer {
  public:
   explicit Checker(findings::ResultsFile file)
       : process_(std::move(file), std::getenv(findings::kDebugVariable) != nullptr) {
-    on_exit([](int status, void* kept) { *static_cast<int*>(kept) = status; }, &exitStatus_);
+    os::keepExitStatus(&exitStatus_);
   }
 
   Needs needs() const override {
@@ -108,12 +97,12 @@ class Checker final : public device::Observer {
     buffer->written.mark(intervalIn(*buffer, address.value(), bytes));
   }
 
-  bool onHostFault(DeviceAddress address, void* context) override {
+  bool onHostFault(DeviceAddress address, const os::Fault& fault) override {
     const BufferPointer buffer = process_.buffers.nearest(address.value());
-    findings::HostCall place = findings::HostCall::captureFault(context);
+    findings::HostCall place = findings::HostCall::captureFault(fault);
     if (buffer == nullptr) return false;
-    const findings::Event event = hostEvent(*buffer, address, faultWasWrite(context), std::move(place));
-    if (buffer->hasHostView() && !buffer->isFreed && process_.races.onHostFault(buffer, event, context)) return true;
+    const findings::Event event = hostEvent(*buffer, address, fault.isWrite(), std::move(place));
+    if (buffer->hasHostView() && !buffer->isFreed && process_.races.onHostFault(buffer, event, fault)) return true;
     const Problem problem = !buffer->hasHostView() ? Problem::DevicePointer
                             : buffer->isFreed      ? Problem::UseAfterFree
                                                    : Problem::OutOfBounds;

@@ -1,9 +1,7 @@
 #include "tools/check/witness.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "device/platform.h"
+#include "os/memory.h"
 
 namespace heddle::check {
 namespace {
@@ -38,9 +36,10 @@ const char* operationOf(const abi::ProbeSite& site) {
 }
 
 bool isHostMemory(uint64_t address) {
-  const device::DeviceAddress page(address - address % sysconf(_SC_PAGESIZE));
+  const device::DeviceAddress page(address - address % os::pageBytes());
   unsigned char isResident = 0;
-  return !(*device::Platform::get())->memory().arena().contains(page) && mincore(page.pointer(), 1, &isResident) == 0;
+  return !(*device::Platform::get())->memory().arena().contains(page) &&
+         os::findResidentPages(page.pointer(), {&isResident, 1});
 }
 
 }  // namespace

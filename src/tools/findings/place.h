@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "os/faults.h"
+
 namespace heddle::findings {
 
 struct SourcePlace {
@@ -34,8 +36,8 @@ struct HostCall {
   /// It takes some microseconds, and may take Python's lock: hold no lock of your own.
   static HostCall capture(std::string api, const void* returnAddress = nullptr);
 
-  /// In a handler of SIGSEGV: the stack from the faulting instruction. `context` is the handler's third argument.
-  static HostCall captureFault(const void* context);
+  /// In the handler of a fault: the stack from the faulting instruction.
+  static HostCall captureFault(const os::Fault& fault);
 
   bool empty() const { return stack.empty() && script.empty(); }
 };

@@ -1,7 +1,7 @@
 // Through Python's stable ABI, looked up in the process, so that nothing links to Python.
 #include "tools/findings/python_stack.h"
 
-#include <dlfcn.h>
+#include "os/library.h"
 
 namespace heddle::findings {
 namespace {
@@ -15,7 +15,7 @@ struct PythonApi {
 
   template <class Function>
   Function* find(const char* name) {
-    void* address = dlsym(RTLD_DEFAULT, name);
+    void* address = os::findGlobalSymbol(name);
     complete = complete && address != nullptr;
     return reinterpret_cast<Function*>(address);
   }

@@ -1,8 +1,6 @@
 #include "tools/findings/results.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -13,6 +11,8 @@
 #include <cstring>
 #include <sstream>
 
+#include "os/files.h"
+#include "os/this_process.h"
 #include "support/files.h"
 
 namespace heddle::findings {
@@ -24,14 +24,6 @@ std::optional<uint32_t> numberIn(std::string_view text) {
   uint32_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
-/// The file is opened each time, because a program may close descriptors that it does not know.
-bool appendTo(const fs::path& path, const std::string& text, int flags) {
-  const int descriptor = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | flags, S_IRUSR | S_IWUSR);
-  if (descriptor < 0) return false;
-  const bool written = write(descriptor, text.data(), text.size()) == static_cast<ssize_t>(text.size());
-  return close(descriptor) == 0 && written;
 }
 
 /// The first line is "ID RANK PROGRAM", with - for no rank.
@@ -68,12 +60,12 @@ Result<ResultsFile> ResultsFile::create(std::string_view tool) {
   const char* folder = std::getenv(kResultsVariable);
   if (folder == nullptr) return Error{fmt::format("{} is not set; use `heddle {}`", kResultsVariable, tool)};
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-  fs::path path = fs::path(folder) / fmt::format("{:020}-{}.{}", now, getpid(), tool);
+  fs::path path = fs::path(folder) / fmt::format("{:020}-{}.{}", now, os::processId(), tool);
   const std::optional<uint32_t> rank = rankFromEnvironment();
-  std::string program = program_invocation_short_name;
+  std::string program = os::programName();
   std::ranges::replace(program, '\n', ' ');
-  const std::string header = fmt::format("{} {} {}\n", getpid(), rank ? std::to_string(*rank) : "-", program);
-  if (!appendTo(path, header, O_CREAT | O_EXCL)) {
+  const std::string header = fmt::format("{} {} {}\n", os::processId(), rank ? std::to_string(*rank) : "-", program);
+  if (!os::append(path, header, os::Appending::ToNewFile)) {
     return Error{fmt::format("cannot write the results of `heddle {}` to {}: {}", tool, folder, std::strerror(errno))};
   }
   return ResultsFile(std::move(path));
@@ -82,7 +74,8 @@ Result<ResultsFile> ResultsFile::create(std::string_view tool) {
 void ResultsFile::append(std::string line) const {
   static std::atomic_flag told;
   line += '\n';
-  if (appendTo(path_, line, 0) || told.test_and_set()) return;
+  // The file is opened each time, because a program may close descriptors that it does not know.
+  if (os::append(path_, line, os::Appending::ToExistingFile) || told.test_and_set()) return;
   fmt::print(stderr, "heddle: cannot write to {}: {}; the report will be incomplete\n", path_.string(),
              std::strerror(errno));
 }

@@ -1,16 +1,16 @@
 #include "tools/profile/registers.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <charconv>
 #include <cstdlib>
 #include <filesystem>
 #include <sstream>
 
+#include "os/files.h"
+#include "support/cache.h"
 #include "support/files.h"
 #include "support/hash.h"
-#include "support/installation.h"
 #include "support/process.h"
 
 namespace heddle::profile {
@@ -28,7 +28,7 @@ fs::path findPtxas() {
   if (const std::string chosen = variableOr(kPtxasVariable, ""); !chosen.empty()) return chosen == "none" ? "" : chosen;
   std::istringstream folders(variableOr("PATH", "") + ":" + variableOr("CUDA_HOME", "/usr/local/cuda") + "/bin");
   for (std::string folder; std::getline(folders, folder, ':');) {
-    if (!folder.empty() && access((folder + "/ptxas").c_str(), X_OK) == 0) return folder + "/ptxas";
+    if (!folder.empty() && os::canExecute(folder + "/ptxas")) return folder + "/ptxas";
   }
   return {};
 }
@@ -46,17 +46,16 @@ std::string askPtxas(const fs::path& ptxas, const std::string& architecture, con
 
 std::optional<uint32_t> registersByPtxas(const device::Function& function, const device::Model& model) {
   const fs::path ptxas = findPtxas();
-  std::error_code error;
-  const std::string age = std::to_string(fs::last_write_time(ptxas, error).time_since_epoch().count());
-  if (error) return std::nullopt;
+  const std::string stamp = fileStamp(ptxas);
+  const Result<CacheFolder> folder = CacheFolder::open("registers");
+  if (stamp.empty() || !folder) return std::nullopt;
   const std::string architecture = fmt::format("sm_{}{}", model.major, model.minor);
-  const fs::path kept = cacheFolder() / "registers" /
-                        hashOf({ptxas.string(), age, architecture, function.module().digest(), function.facts().name});
-  Result<std::string> answer = readFile(kept);
+  const std::string name =
+      hashOf({ptxas.string(), stamp, architecture, function.module().digest(), function.facts().name});
+  std::optional<std::string> answer = folder->read(name);
   if (!answer) {
     answer = askPtxas(ptxas, architecture, function);
-    fs::create_directories(kept.parent_path(), error);
-    if (!answer->empty()) (void)replaceFile(kept, *answer);
+    if (!answer->empty()) folder->store(name, *answer);
   }
   constexpr std::string_view kMark = "Used ";
   const size_t mark = answer->rfind(kMark);

@@ -5,14 +5,15 @@
 #include <cstdint>
 
 #include "api/driver/core/system.h"
-#include "device/code/cache_folder.h"
 #include "device/observe/debugger.h"
 #include "device/observe/observer.h"
 #include "ptx/fatbin.h"
 #include "ptx/literal_image.h"
+#include "support/cache.h"
 #include "support/files.h"
 #include "support/hash.h"
-#include "support/installation.h"
+#include "toolchain/cc/lower_literal.h"
+#include "toolchain/cc/tools.h"
 
 namespace heddle::driver {
 
@@ -21,19 +22,15 @@ namespace {
 /// Lowering a large image takes seconds, so its text is kept beside the compiled kernels.
 Result<std::string> literalPtx(const ptx::Image& image) {
   HEDDLE_LET(bitcode, ptx::imageBytes(image));
-  std::error_code ignored;
-  const auto built = std::filesystem::last_write_time(toolkitFolder() / "bin/heddle-lower", ignored);
-  const std::string key =
-      hashOf({bitcode, fmt::format("{} {}", built.time_since_epoch().count(), device::isDebugged())});
-  device::CacheFolder folder(cacheFolder() / "kernels", platform().settings().cacheBytes);
-  if (const auto file = folder.find(key)) {
-    if (const Result<std::string> kept = readFile(*file)) return kept->substr(0, kept->find('\0'));
-  }
-  const Result<ptx::LiteralImage> lowered = ptx::lowerLiteralImage(image);
+  const std::string name =
+      hashOf({bitcode, fileStamp(compiler::lowerProgram()), device::isDebugged() ? "debugged" : ""}) + ".ptx";
+  HEDDLE_LET(folder, CacheFolder::open("kernels"));
+  if (std::optional<std::string> kept = folder.read(name)) return std::move(*kept);
+  const Result<ptx::LiteralImage> lowered = compiler::lowerLiteralImage(image);
   if (!lowered) return failure(CUDA_ERROR_INVALID_IMAGE, lowered.error().message);
   std::string text = ptx::annotatedPtx(*lowered);
   if (device::isDebugged()) text = ptx::markedForDebugger(std::move(text), lowered->debugBitcode);
-  folder.store(key, text + '\0');
+  folder.store(name, text);
   return text;
 }
 

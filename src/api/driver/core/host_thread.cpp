@@ -1,21 +1,14 @@
 #include "api/driver/core/host_thread.h"
 
-#include <pthread.h>
-
 #include <utility>
 
 #include "api/driver/queue/stream.h"
+#include "os/threads.h"
 
 namespace heddle::driver {
 namespace {
 
 constinit thread_local HostThread* own = nullptr;
-
-pthread_key_t makeExitKey() {
-  pthread_key_t key{};
-  pthread_key_create(&key, [](void*) { delete std::exchange(own, nullptr); });
-  return key;
-}
 
 }  // namespace
 
@@ -23,9 +16,9 @@ HostThread& HostThread::current() {
   if (own != nullptr) [[likely]] {
     return *own;
   }
-  static const pthread_key_t exitKey = makeExitKey();
+  static const os::ThreadExitHook deleteOwn([](void*) { delete std::exchange(own, nullptr); });
   own = new HostThread();
-  pthread_setspecific(exitKey, own);
+  deleteOwn.armForThisThread(own);
   return *own;
 }
 

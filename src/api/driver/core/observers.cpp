@@ -1,10 +1,9 @@
 #include "api/driver/core/observers.h"
 
-#include <unistd.h>
-
 #include <cstdlib>
 
 #include "api/driver/core/host_thread.h"
+#include "os/this_process.h"
 #include "tools/check/checker.h"
 #include "tools/findings/results.h"
 #include "tools/profile/profiler.h"
@@ -31,11 +30,11 @@ struct OpenCall {
 };
 
 thread_local constinit OpenCall openCall = {};
-constinit pid_t watchedProcess = 0;
+constinit int32_t watchedProcess = 0;
 
 /// This runs after the program's static destructors, which may still free memory.
 [[gnu::destructor]] void endWatching() {
-  if (device::observer() != nullptr && getpid() == watchedProcess) device::observer()->onExit();
+  if (device::observer() != nullptr && os::processId() == watchedProcess) device::observer()->onExit();
 }
 
 }  // namespace
@@ -48,7 +47,7 @@ Status watch(std::string_view tool) {
     if (row.name != tool) continue;
     Result<std::unique_ptr<device::Observer>> made = row.create();
     if (!made) return failure(CUDA_ERROR_OPERATING_SYSTEM, made.error().message);
-    watchedProcess = getpid();
+    watchedProcess = os::processId();
     device::installObserver(std::move(*made));
     return {};
   }

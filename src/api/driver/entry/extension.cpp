@@ -1,5 +1,4 @@
 // Tables of functions that are not exported: heddle's own is served, and NVIDIA's private ones are not.
-#include <dlfcn.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -7,6 +6,7 @@
 #include "api/driver/core/enter.h"
 #include "api/driver/core/host_thread.h"
 #include "api/driver/queue/host_task.h"
+#include "os/library.h"
 #include "tools/findings/results.h"
 
 namespace heddle::driver {
@@ -70,11 +70,6 @@ const HeddleExtension kExtension = {
     .watch = switchTool,
 };
 
-std::string_view fileHolding(const void* code) {
-  Dl_info place{};
-  return dladdr(code, &place) != 0 && place.dli_fname != nullptr ? place.dli_fname : "";
-}
-
 std::string aboutStaticRuntime(std::string_view file) {
   const std::string problem = " holds NVIDIA's static runtime, which needs a private interface of NVIDIA's driver; ";
   constexpr std::string_view kPackages = "-packages/";
@@ -88,7 +83,8 @@ std::string aboutStaticRuntime(std::string_view file) {
 }  // namespace
 
 extern "C" CUresult cuGetExportTable(const void** table, const CUuuid* id) {
-  const std::string_view caller = fileHolding(__builtin_return_address(0));
+  const std::optional<os::LoadedFile> file = os::fileHolding(__builtin_return_address(0));
+  const std::string_view caller = file ? file->name : "";
   // NVIDIA's compilers ask too, and do well without, so there is nothing to tell the user.
   const bool isOurs = id != nullptr && std::memcmp(id, &kHeddleExtensionId, sizeof *id) == 0;
   for (const char* compiler : {"libnvrtc.so", "libnvJitLink.so", "libnvvm.so"}) {

@@ -1,6 +1,4 @@
 // Memory pools, and allocation in stream order.
-#include <sys/mman.h>
-#include <sys/stat.h>
 
 #include <cstring>
 
@@ -8,6 +6,7 @@
 #include "api/driver/graph/graph_memory.h"
 #include "api/driver/memory/allocation.h"
 #include "api/driver/memory/pool.h"
+#include "os/memory_file.h"
 
 namespace heddle::driver {
 namespace {
@@ -163,7 +162,7 @@ CUresult cuMemPoolExportToShareableHandle(void* file, CUmemoryPool handle, CUmem
     HEDDLE_LET(pool, Pool::find(handle));
     HEDDLE_TRY(checkPoolHandleType(type, flags));
     HEDDLE_TRY(checkExportable(*pool));
-    const int created = memfd_create("heddle-pool", MFD_CLOEXEC);
+    const int created = os::createMemoryFile("heddle-pool", 0);
     if (created < 0) return failure(CUDA_ERROR_OPERATING_SYSTEM, "the process has no file descriptor left");
     return answerAs<int>(file, created);
   });
@@ -174,8 +173,7 @@ CUresult cuMemPoolImportFromShareableHandle(CUmemoryPool* pool, void* file, CUme
   return enter([&](Context& context) -> Status {
     HEDDLE_NEED(pool);
     HEDDLE_TRY(checkPoolHandleType(type, flags));
-    struct stat facts = {};
-    if (fstat(static_cast<int>(reinterpret_cast<intptr_t>(file)), &facts) != 0)
+    if (!os::describe(static_cast<os::Descriptor>(reinterpret_cast<intptr_t>(file))))
       return invalidValue("the file is not open");
     const CUmemPoolProps properties{.allocType = kPinned, .location = onDevice(context.ordinal())};
     return answer(pool, Pool::create(properties, context.ordinal(), Pool::Origin::Imported).handle());

@@ -1,11 +1,11 @@
 // Virtual memory management: reserved addresses, physical memory, and mappings between them.
-#include <fcntl.h>
 
 #include <map>
 #include <mutex>
 
 #include "api/driver/core/enter.h"
 #include "api/driver/memory/allocation.h"
+#include "os/memory_file.h"
 
 namespace heddle::driver {
 namespace {
@@ -201,7 +201,7 @@ CUresult cuMemExportToShareableHandle(void* file, CUmemGenericAllocationHandle h
     if ((physical->properties.requestedHandleTypes & type) == 0) {
       return invalidValue("the memory was not created for this type of handle");
     }
-    const int copy = fcntl(physical->pages->file, F_DUPFD_CLOEXEC, 0);
+    const int copy = os::duplicate(physical->pages->file);
     if (copy < 0) return failure(CUDA_ERROR_OPERATING_SYSTEM, "the process has no file descriptor left");
     return answerAs<int>(file, copy);
   });

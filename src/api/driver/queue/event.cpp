@@ -1,16 +1,12 @@
 #include "api/driver/queue/event.h"
 
-#include <fcntl.h>
-#include <fmt/format.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <chrono>
 #include <cstring>
 #include <thread>
 
 #include "api/driver/graph/capture.h"
+#include "os/memory.h"
+#include "os/this_process.h"
 
 namespace heddle::driver {
 
@@ -29,23 +25,22 @@ class SharedCounters {
   SharedCounters(int file, Page* page) : file_(file), page_(page) {}
   SharedCounters(const SharedCounters&) = delete;
   ~SharedCounters() {
-    munmap(page_, sizeof(Page));
-    close(file_);
+    os::unmap(page_, sizeof(Page));
+    os::closeFile(file_);
   }
 
   static Result<std::shared_ptr<SharedCounters>> create() {
-    const int file = memfd_create("heddle-event", MFD_CLOEXEC);
-    return map(file, file >= 0 && ftruncate(file, sizeof(Page)) == 0,
-               failure(CUDA_ERROR_OPERATING_SYSTEM, "the system has no shared memory for the event"));
+    const int file = os::createMemoryFile("heddle-event", sizeof(Page));
+    return map(file, file >= 0, failure(CUDA_ERROR_OPERATING_SYSTEM, "the system has no shared memory for the event"));
   }
 
   static Result<std::shared_ptr<SharedCounters>> open(const Name& name) {
-    const int file = ::open(fmt::format("/proc/{}/fd/{}", name.process, name.file).c_str(), O_RDWR | O_CLOEXEC);
+    const int file = os::openFileOfProcess(name.process, name.file);
     return map(file, file >= 0 && inodeOf(file) == name.inode,
                failure(CUDA_ERROR_INVALID_HANDLE, "the handle names no event of a running process"));
   }
 
-  Name name() const { return {inodeOf(file_), getpid(), file_}; }
+  Name name() const { return {inodeOf(file_), os::processId(), file_}; }
   uint64_t queued() const { return page_->queued; }
   uint64_t queueOne() const { return ++page_->queued; }
   bool hasReached(uint64_t record) const { return page_->reached >= record; }
@@ -56,16 +51,12 @@ class SharedCounters {
   }
 
  private:
-  static uint64_t inodeOf(int file) {
-    struct stat status = {};
-    fstat(file, &status);
-    return status.st_ino;
-  }
+  static uint64_t inodeOf(int file) { return os::describe(file).value_or(os::OpenFile()).identity; }
 
   static Result<std::shared_ptr<SharedCounters>> map(int file, bool isSound, Error otherwise) {
-    void* page = isSound ? mmap(nullptr, sizeof(Page), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
-    if (page != MAP_FAILED) return std::make_shared<SharedCounters>(file, static_cast<Page*>(page));
-    if (file >= 0) close(file);
+    void* page = isSound ? os::mapFile(file, 0, sizeof(Page)) : nullptr;
+    if (page != nullptr) return std::make_shared<SharedCounters>(file, static_cast<Page*>(page));
+    os::closeFile(file);
     return otherwise;
   }
 
@@ -87,7 +78,7 @@ Result<Event*> Event::createWithFlags(Context& context, unsigned flags) {
 Result<Event*> Event::open(Context& context, const CUipcEventHandle& handle) {
   SharedCounters::Name name{};
   std::memcpy(&name, &handle, sizeof name);
-  if (name.process == getpid()) return failure(CUDA_ERROR_INVALID_CONTEXT, "the event is this process's own");
+  if (name.process == os::processId()) return failure(CUDA_ERROR_INVALID_CONTEXT, "the event is this process's own");
   HEDDLE_LET(shared, SharedCounters::open(name));
   return &create(context, CU_EVENT_INTERPROCESS | CU_EVENT_DISABLE_TIMING, shared);
 }

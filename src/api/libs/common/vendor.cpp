@@ -1,5 +1,4 @@
 // Finds NVIDIA's own library. Ours has its soname and is loaded already, so theirs has to be opened by its path.
-#include <dlfcn.h>
 
 #include <cstdlib>
 #include <sstream>
@@ -8,6 +7,7 @@
 
 #include "api/libs/common/driver.h"
 #include "api/libs/common/entry.h"
+#include "os/library.h"
 
 /// Tells heddle's libraries from NVIDIA's.
 extern "C" __attribute__((visibility("default"))) const int heddleLibrary = 1;
@@ -25,35 +25,31 @@ std::vector<std::string> vendorFolders() {
   // After `heddle env`, this variable names heddle's own toolkit.
   if (const char* toolkit = std::getenv("CUDA_HOME")) folders.push_back(std::string(toolkit) + "/lib64");
   folders.emplace_back("/usr/local/cuda/lib64");
-  folders.insert(folders.end(), {"/usr/lib/" HEDDLE_MULTIARCH, "/usr/lib64", "/usr/lib/wsl/lib"});
+  for (std::string& folder : os::systemLibraryFolders()) folders.push_back(std::move(folder));
   return folders;
 }
 
-void* openVendor(const std::string& path, int scope) {
-  void* library = dlopen(path.c_str(), RTLD_LAZY | scope);
-  if (library == nullptr) return nullptr;
-  // dlsym also searches what the library depends on, which may be ours, so the file that has the mark decides.
-  Dl_info marked{};
-  if (dladdr(dlsym(library, "heddleLibrary"), &marked) == 0) return library;
-  void* owner = dlopen(marked.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-  return owner == library ? nullptr : library;
+os::Library openVendor(const std::string& path, os::Library::Mode mode) {
+  const os::Library library = os::Library::open(path, mode);
+  // The search goes on to what the library depends on, which may be ours, so the file that has the mark decides.
+  return os::Library::holding(library.find("heddleLibrary")) == library ? os::Library() : library;
 }
 
-void* findVendorLibrary() {
-  if (extension() != nullptr || driverFunction("cuInit") == nullptr) return nullptr;
+os::Library findVendorLibrary() {
+  if (extension() != nullptr || driverFunction("cuInit") == nullptr) return {};
   for (const std::string& folder : vendorFolders()) {
     // If the program links ours of that name, the loader takes it for theirs, and it lacks their private functions.
-    if (kLibrary.prerequisite != nullptr) openVendor(folder + "/" + kLibrary.prerequisite, RTLD_GLOBAL);
-    if (void* library = openVendor(folder + "/" + kLibrary.soname, RTLD_LOCAL)) return library;
+    if (kLibrary.prerequisite != nullptr) openVendor(folder + "/" + kLibrary.prerequisite, os::Library::Mode::Global);
+    if (const os::Library library = openVendor(folder + "/" + kLibrary.soname, os::Library::Mode::Lazy)) return library;
   }
-  return nullptr;
+  return {};
 }
 
 }  // namespace
 
 void* vendorFunction(const char* name) {
-  static void* const library = findVendorLibrary();
-  return library != nullptr ? dlsym(library, name) : nullptr;
+  static const os::Library library = findVendorLibrary();
+  return library.find(name);
 }
 
 }  // namespace heddle::libs

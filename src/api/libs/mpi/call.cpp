@@ -11,8 +11,7 @@ namespace {
 /// Null with any driver but heddle's. Asking does not start the device.
 const HeddleExtension* driver() {
   static const void* const table = [] {
-    void* library = dlopen("libcuda.so.1", RTLD_LAZY);
-    void* getTable = library != nullptr ? dlsym(library, "cuGetExportTable") : nullptr;
+    void* getTable = os::Library::open("libcuda.so.1").find("cuGetExportTable");
     const void* found = nullptr;
     if (getTable != nullptr) reinterpret_cast<decltype(&cuGetExportTable)>(getTable)(&found, &kHeddleExtensionId);
     return found;

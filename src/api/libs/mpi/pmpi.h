@@ -2,17 +2,17 @@
 #pragma once
 
 #define OMPI_SKIP_MPICXX 1
-#include <dlfcn.h>
 #include <mpi.h>
+
+#include "os/library.h"
 
 namespace heddle::libs {
 
 /// Null if the program has no MPI.
 inline void* mpiSymbol(const char* name) {
-  if (void* found = dlsym(RTLD_DEFAULT, name)) return found;
+  if (void* found = os::findGlobalSymbol(name)) return found;
   // Python loads it privately.
-  void* library = dlopen("libmpi.so.40", RTLD_LAZY | RTLD_NOLOAD);
-  return library != nullptr ? dlsym(library, name) : nullptr;
+  return os::Library::ifLoaded("libmpi.so.40").find(name);
 }
 
 }  // namespace heddle::libs

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "api/opencl/driver.h"
+#include "os/this_process.h"
 #include "support/files.h"
 #include "support/hash.h"
 
@@ -25,11 +26,13 @@ void addNamedFiles(const fs::path& file, std::vector<fs::path>& files) {
 
 std::vector<fs::path> candidateFiles(const BuildOptions& options) {
   std::vector<fs::path> files;
-  addNamedFiles("/proc/self/cmdline", files);
-  addNamedFiles("/proc/self/exe", files);
+  for (const std::string& word : os::programArguments()) {
+    if (word.ends_with(kExtension)) files.emplace_back(word);
+  }
+  const fs::path executable = os::executablePath();
+  addNamedFiles(executable, files);
   std::error_code ignored;
-  std::vector<fs::path> folders = {fs::current_path(ignored),
-                                   fs::read_symlink("/proc/self/exe", ignored).parent_path()};
+  std::vector<fs::path> folders = {fs::current_path(ignored), executable.parent_path()};
   folders.insert(folders.end(), options.includeFolders.begin(), options.includeFolders.end());
   for (const fs::path& folder : folders) {
     std::error_code failure;

@@ -4,11 +4,11 @@
 
 #include "api/opencl/features.h"
 #include "ptx/fatbin.h"
+#include "support/cache.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/installation.h"
 #include "support/process.h"
-#include "toolchain/cc/cache.h"
 #include "toolchain/cc/tools.h"
 
 namespace heddle::opencl {
@@ -23,16 +23,10 @@ constexpr const char* kHeaderFolder = "/<headers>";
 
 template <class Make>
 Result<Binary> cached(const std::string& key, Make make) {
-  const compiler::CacheShelf shelf("opencl");
-  if (shelf.use(key)) {
-    const Result<std::string> bytes = readFile(shelf.file(key));
-    if (Result<Binary> binary = Binary::read(bytes ? *bytes : "")) return binary;
-  }
+  HEDDLE_LET(folder, CacheFolder::open("opencl"));
+  if (Result<Binary> binary = Binary::read(folder.read(key).value_or(""))) return binary;
   HEDDLE_LET(binary, make());
-  if (const std::optional<fs::path> draft = shelf.draft()) {
-    std::error_code ignored;
-    if (!writeFile(*draft, binary.write()) || !shelf.publish(*draft, key)) fs::remove(*draft, ignored);
-  }
+  folder.store(key, binary.write());
   return binary;
 }
 
@@ -126,7 +120,7 @@ Result<Binary> compileSource(const Source& source, const std::vector<Source>& he
   const auto run = [&] { return runFrontEnd(command, source, headers); };
   // Clang takes little time here, so a source that may read other files is simply compiled again.
   if (source.text.find("include") != std::string::npos) return run();
-  return cached(hashOf({source.name, source.text, shellText(command), compiler::fileStamp(command[0])}), run);
+  return cached(hashOf({source.name, source.text, shellText(command), fileStamp(command[0])}), run);
 }
 
 Result<Binary> linkBinaries(const std::vector<Shared<const Binary>>& inputs) {
@@ -144,9 +138,9 @@ Result<Binary> linkBinaries(const std::vector<Shared<const Binary>>& inputs) {
 
 Result<Binary> makeExecutable(const Binary& input, Ranges ranges) {
   const char* stage = ranges == Ranges::Plain ? "opencl" : "opencl-any-range";
-  const std::string key = hashOf({input.bitcode, stage, compiler::fileStamp(compiler::lowerProgram()),
-                                  compiler::fileStamp(toolkitFolder() / compiler::opencl::kBuiltins),
-                                  compiler::fileStamp(toolkitFolder() / compiler::opencl::kLibclc)});
+  const std::string key = hashOf({input.bitcode, stage, fileStamp(compiler::lowerProgram()),
+                                  fileStamp(toolkitFolder() / compiler::opencl::kBuiltins),
+                                  fileStamp(toolkitFolder() / compiler::opencl::kLibclc)});
   HEDDLE_LET(executable, cached(key, [&] { return runBackEnd(input.bitcode, stage); }));
   executable.bitcode = input.bitcode;
   executable.log = input.log;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "device/execute/lanes.h"
+#include "os/cpu.h"
 
 namespace heddle::check {
 namespace {
@@ -290,46 +291,34 @@ class WarpAccess {
   const Cell mine_;
 };
 
+template <class Vectors, auto kCheck>
+constexpr QuickAccess* kCompiledFor =
+    &Vectors::template call<kCheck, const abi::Probe&, const SiteState&, const Horizon&>;
+
 template <Path kPath, unsigned kBytes>
-uint32_t onAnyCpu(const abi::Probe& probe, const SiteState& state, const Horizon& horizon) {
+[[gnu::always_inline]] inline uint32_t checkAccess(const abi::Probe& probe, const SiteState& state,
+                                                   const Horizon& horizon) {
   return WarpAccess<kPath, kBytes>(probe, state, horizon).check();
 }
 
-#if defined(__x86_64__)
-template <Path kPath, unsigned kBytes, bool kTriesWholeRun = kPath != Path::Atomic>
-[[gnu::target("avx2,bmi,bmi2,lzcnt"), gnu::noinline]] uint32_t onAvx2(const abi::Probe& probe, const SiteState& state,
-                                                                      const Horizon& horizon) {
-  if constexpr (kTriesWholeRun) {
-    return WarpAccess<kPath, kBytes>(probe, state, horizon).checkWholeRun()
-               ? 0
-               : onAvx2<kPath, kBytes, false>(probe, state, horizon);
-  } else {
-    return WarpAccess<kPath, kBytes>(probe, state, horizon).check();
-  }
+template <Path kPath, unsigned kBytes, class Vectors>
+[[gnu::always_inline]] inline uint32_t checkWholeRunFirst(const abi::Probe& probe, const SiteState& state,
+                                                          const Horizon& horizon) {
+  if (WarpAccess<kPath, kBytes>(probe, state, horizon).checkWholeRun()) return 0;
+  return kCompiledFor<Vectors, checkAccess<kPath, kBytes>>(probe, state, horizon);
 }
-
-template <Path kPath, unsigned kBytes, bool kTriesWholeRun = kPath != Path::Atomic>
-[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,bmi,bmi2,lzcnt"), gnu::noinline]] uint32_t onAvx512(
-    const abi::Probe& probe, const SiteState& state, const Horizon& horizon) {
-  if constexpr (kTriesWholeRun) {
-    return WarpAccess<kPath, kBytes>(probe, state, horizon).checkWholeRun()
-               ? 0
-               : onAvx512<kPath, kBytes, false>(probe, state, horizon);
-  } else {
-    return WarpAccess<kPath, kBytes>(probe, state, horizon).check();
-  }
-}
-#endif
 
 template <Path kPath, unsigned kBytes>
 QuickAccess* versionForCpu() {
-#if defined(__x86_64__)
-  if constexpr (kBytes >= 4) {
-    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")) return onAvx512<kPath, kBytes>;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return onAvx2<kPath, kBytes>;
-  }
-#endif
-  return onAnyCpu<kPath, kBytes>;
+  return os::withWidestVectors([]<class Vectors>(Vectors) -> QuickAccess* {
+    if constexpr (kBytes < 4 || Vectors::kBits < 256) {
+      return checkAccess<kPath, kBytes>;
+    } else if constexpr (kPath == Path::Atomic) {
+      return kCompiledFor<Vectors, checkAccess<kPath, kBytes>>;
+    } else {
+      return kCompiledFor<Vectors, checkWholeRunFirst<kPath, kBytes, Vectors>>;
+    }
+  });
 }
 
 template <Path kPath>

@@ -1,11 +1,11 @@
 #include "tools/check/memory/zeroed.h"
 
-#include <sys/mman.h>
-
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+
+#include "os/memory.h"
 
 namespace heddle::check {
 namespace {
@@ -19,9 +19,8 @@ void* allocateSmall(size_t bytes) {
 }
 
 void* mapZeros(size_t bytes, bool isDense) {
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) return nullptr;
-  madvise(memory, bytes, isDense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  void* memory = os::mapZeros(bytes);
+  if (memory != nullptr) os::adviseHugePages(memory, bytes, isDense);
   return memory;
 }
 
@@ -36,7 +35,7 @@ void* allocateZeros(size_t bytes, bool isDense) {
 }
 
 void freeZeros(void* memory, size_t bytes) {
-  if (memory != nullptr) bytes < kLeastMappedBytes ? std::free(memory) : void(munmap(memory, bytes));
+  if (memory != nullptr) bytes < kLeastMappedBytes ? std::free(memory) : os::unmap(memory, bytes);
 }
 
 }  // namespace heddle::check

@@ -1,10 +1,9 @@
 #include "tools/check/streams/footprint.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
+
+#include "os/memory.h"
 
 namespace heddle::check {
 namespace {
@@ -24,18 +23,18 @@ void appendOnes(std::vector<Interval>& intervals, uint64_t word, uint64_t start)
 
 std::vector<Interval> Footprint::intervals() const {
   // A launch may use little of a huge allocation, so pages that it never touched are passed over.
-  static const auto pageBytes = static_cast<uintptr_t>(sysconf(_SC_PAGESIZE));
+  const uintptr_t pageBytes = os::pageBytes();
   const uint64_t* const words = bits_.data();
   const uint64_t count = bytes_ / 64 + 1;
   const auto address = reinterpret_cast<uintptr_t>(words);
   const uintptr_t lead = address % pageBytes;
-  std::vector<unsigned char> isResident((lead + count * 8) / pageBytes + 1, 1);
-  if (isResident.size() > 32) mincore(reinterpret_cast<void*>(address - lead), lead + count * 8, isResident.data());
+  std::vector<unsigned char> isResident((lead + count * 8 + pageBytes - 1) / pageBytes, 1);
+  if (isResident.size() > 32) os::findResidentPages(reinterpret_cast<void*>(address - lead), isResident);
 
   std::vector<Interval> all;
   for (uint64_t index = 0, page = 0; index < count && all.size() < kMostIntervals; ++page) {
     const uint64_t end = std::min(count, ((page + 1) * pageBytes - lead) / 8);
-    if ((isResident[page] & 1) == 0) index = end;
+    if (isResident[page] == 0) index = end;
     while (index < end) {
       const uint64_t start = index;
       while (index < end && words[index] == ~uint64_t{0}) ++index;

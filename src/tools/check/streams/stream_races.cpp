@@ -1,11 +1,9 @@
 #include "tools/check/streams/stream_races.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 
-#include "tools/check/streams/single_step.h"
+#include "device/observe/debugger.h"
+#include "os/memory.h"
 
 namespace heddle::check {
 namespace {
@@ -14,6 +12,8 @@ using findings::Action;
 
 /// A program that never waits would otherwise pile them up.
 constexpr size_t kMostUses = 256;
+/// More single steps would slow the program.
+constexpr uint32_t kMostHostSteps = 20'000;
 
 bool conflict(Usage one, Usage other) {
   return one == Usage::Write || other == Usage::Write || (one == Usage::Read) != (other == Usage::Read);
@@ -36,14 +36,10 @@ findings::Event eventOf(const Use& use) {
   return event;
 }
 
-uint64_t pageBytes() {
-  static const auto bytes = static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
-  return bytes;
-}
-
-void setPages(const Buffer& buffer, Interval range, int protection) {
-  const uint64_t begin = range.begin - range.begin % pageBytes();
-  mprotect((buffer.allocation.address + begin).pointer(), device::roundUp(range.end, pageBytes()) - begin, protection);
+void setPages(const Buffer& buffer, Interval range, os::Protection protection) {
+  const uint64_t begin = range.begin - range.begin % os::pageBytes();
+  os::protect((buffer.allocation.address + begin).pointer(), device::roundUp(range.end, os::pageBytes()) - begin,
+              protection);
 }
 
 }  // namespace
@@ -83,11 +79,11 @@ void StreamRaces::add(const BufferPointer& buffer, Use use) {
 
 void StreamRaces::protect(const Buffer& buffer, const Use& use) {
   constexpr unsigned kMostStretches = 64;
-  const int protection = use.usage == Usage::Read ? PROT_READ : PROT_NONE;
+  const os::Protection protection = use.usage == Usage::Read ? os::Protection::Read : os::Protection::None;
   Interval stretch = use.intervals.front();
   unsigned stretches = 0;
   for (const Interval& next : use.intervals) {
-    if (next.begin > stretch.end + pageBytes()) {
+    if (next.begin > stretch.end + os::pageBytes()) {
       if (++stretches == kMostStretches) break;
       setPages(buffer, std::exchange(stretch, next), protection);
     }
@@ -98,7 +94,7 @@ void StreamRaces::protect(const Buffer& buffer, const Use& use) {
 
 void StreamRaces::protectAnew(const Buffer& buffer) {
   if (!buffer.hasHostView() || buffer.isFreed) return;
-  setPages(buffer, {0, buffer.bytes()}, PROT_READ | PROT_WRITE);
+  setPages(buffer, {0, buffer.bytes()}, os::Protection::ReadWrite);
   for (const bool reads : {true, false}) {
     for (const Use& use : buffer.uses) {
       if (use.guardsHost && (use.usage == Usage::Read) == reads) protect(buffer, use);
@@ -120,7 +116,8 @@ void StreamRaces::forgetFinished() {
 void StreamRaces::forget(const BufferPointer& buffer) {
   const std::lock_guard lock(mutex_);
   // A pool may lend the pages again.
-  if (!buffer->uses.empty() && buffer->hasHostView()) setPages(*buffer, {0, buffer->bytes()}, PROT_READ | PROT_WRITE);
+  if (!buffer->uses.empty() && buffer->hasHostView())
+    setPages(*buffer, {0, buffer->bytes()}, os::Protection::ReadWrite);
   buffer->uses.clear();
   used_.erase(buffer);
 }
@@ -144,21 +141,22 @@ void StreamRaces::onHostUse(const BufferPointer& buffer, Interval range, const f
   raceWithHost(*buffer, range, host);
 }
 
-bool StreamRaces::onHostFault(const BufferPointer& buffer, const findings::Event& host, void* context) {
-  if (static_cast<uint64_t>(host.offset) >= device::roundUp(buffer->bytes(), pageBytes())) return false;
+bool StreamRaces::onHostFault(const BufferPointer& buffer, const findings::Event& host, const os::Fault& fault) {
+  if (static_cast<uint64_t>(host.offset) >= device::roundUp(buffer->bytes(), os::pageBytes())) return false;
   const std::lock_guard lock(mutex_);
   const Interval byte = {static_cast<uint64_t>(host.offset), static_cast<uint64_t>(host.offset) + 1};
   if (const Use* racing = raceWithHost(*buffer, byte, host)) {
     for (Use& use : buffer->uses) use.guardsHost &= use.work != racing->work;
     protectAnew(*buffer);
-  } else {
+  } else if (!device::isDebugged() && hostSteps_ < kMostHostSteps) {
     // The work uses other bytes of this page.
-    afterInstruction(context, [this, buffer] {
+    ++hostSteps_;
+    fault.afterInstruction([this, buffer] {
       const std::lock_guard again(mutex_);
       protectAnew(*buffer);
     });
   }
-  setPages(*buffer, byte, PROT_READ | PROT_WRITE);
+  setPages(*buffer, byte, os::Protection::ReadWrite);
   return true;
 }
 

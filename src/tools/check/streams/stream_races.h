@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "os/faults.h"
 #include "tools/check/memory/buffers.h"
 #include "tools/check/streams/stream_order.h"
 #include "tools/findings/log.h"
@@ -25,7 +26,7 @@ class StreamRaces {
   /// The host uses memory in a routine. `host` describes that.
   void onHostUse(const BufferPointer& buffer, Interval range, const findings::Event& host);
   /// The host has touched a protected page. Gives whether it may now touch that byte.
-  bool onHostFault(const BufferPointer& buffer, const findings::Event& host, void* context);
+  bool onHostFault(const BufferPointer& buffer, const findings::Event& host, const os::Fault& fault);
 
  private:
   /// Gives the use that races with the host, if one does.
@@ -38,6 +39,7 @@ class StreamRaces {
   findings::Log& log_;
   std::mutex mutex_;
   std::set<BufferPointer> used_;
+  uint32_t hostSteps_ = 0;
 };
 
 }  // namespace heddle::check

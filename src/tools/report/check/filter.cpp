@@ -1,26 +1,23 @@
 #include "tools/report/check/filter.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <iomanip>
 #include <sstream>
 
+#include "os/files.h"
 #include "support/files.h"
 #include "tools/report/text.h"
 
 namespace heddle::report {
 namespace {
 
-bool fits(const std::string& pattern, const std::string& text) {
-  return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
-}
-
 /// A template may be named without its arguments, and any kernel without its namespace.
 bool kernelFits(const std::string& pattern, const std::string& kernel) {
   const std::string plain = kernel.substr(0, kernel.find('<'));
-  return !kernel.empty() && (fits(pattern, kernel) || fits(pattern, plain) || fits("*::" + pattern, plain));
+  return !kernel.empty() && (os::matchesPattern(pattern, kernel) || os::matchesPattern(pattern, plain) ||
+                             os::matchesPattern("*::" + pattern, plain));
 }
 
 Error unknownKind(const std::string& word) {
@@ -33,7 +30,8 @@ Error unknownKind(const std::string& word) {
 
 bool Filter::Rule::matches(const Diagnostic& diagnostic) const {
   const auto isAt = [&](const SourcePlace& place) {
-    return (line == 0 || line == place.line) && (fits(file, place.file) || fits("*/" + file, place.file));
+    return (line == 0 || line == place.line) &&
+           (os::matchesPattern(file, place.file) || os::matchesPattern("*/" + file, place.file));
   };
   const auto isOn = [&](const Label& label) {
     return label.isPrimary && (isAt(label.place) || std::ranges::any_of(label.callers, isAt, &Caller::place));

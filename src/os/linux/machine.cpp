@@ -1,4 +1,4 @@
-#include "device/machine.h"
+#include "os/machine.h"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-namespace heddle::device::machine {
+namespace heddle::os {
 namespace {
 
 using Path = std::filesystem::path;
@@ -138,4 +138,4 @@ std::string cpuIdentity() {
 
 uint32_t threadsInProcess() { return numberIn("/proc/self/status", "Threads:").value_or(UINT32_MAX); }
 
-}  // namespace heddle::device::machine
+}  // namespace heddle::os

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string>
 
-namespace heddle::device::machine {
+namespace heddle::os {
 
 /// The cores that the affinity mask and the control group's quota allow.
 uint32_t cores(const std::filesystem::path& root = "/");
@@ -26,4 +26,4 @@ std::string cpuIdentity();
 
 uint32_t threadsInProcess();
 
-}  // namespace heddle::device::machine
+}  // namespace heddle::os

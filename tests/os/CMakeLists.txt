@@ -1,0 +1,1 @@
+heddle_unit_tests(os USES heddle_support)

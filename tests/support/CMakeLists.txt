@@ -1,0 +1,1 @@
+heddle_unit_tests(support USES heddle_support)
