@@ -20,6 +20,9 @@ constexpr uint64_t kLowestAddress = 4096;
 
 Error invalid(std::string message) { return failure(CUDA_ERROR_INVALID_VALUE, std::move(message)); }
 
+/// A spare slab follows, so that the checker sees an overrun as one.
+uint64_t unchargedSpan(uint64_t bytes) { return roundUp(bytes, kSlabBytes) + kSlabBytes; }
+
 }  // namespace
 
 const Allocation* Memory::State::holding(DeviceAddress address) const {
@@ -63,7 +66,8 @@ const Allocation& Memory::State::add(Allocation allocation) {
   // Mappings may lie side by side.
   const uint64_t inOnePiece = allocation.kind == MemoryKind::Mapped ? allocatedBytes.load() : allocation.bytes;
   if (allocation.kind == MemoryKind::Registered || inOnePiece > INT32_MAX) reachesAnywhere = true;
-  if (allocation.kind == MemoryKind::Device) deviceBytes[allocation.ordinal] += allocation.bytes;
+  if (allocation.kind == MemoryKind::Device && allocation.isCharged)
+    deviceBytes[allocation.ordinal] += allocation.bytes;
   if (observer() != nullptr) observer()->onAllocate(allocation);
   return allocations[keyOf(allocation.address)] = allocation;
 }
@@ -73,6 +77,7 @@ void Memory::State::remove(Allocation allocation) {
   if (observer() != nullptr) observer()->onFree(allocation);
   allocations.erase(start);
   allocatedBytes -= allocation.bytes;
+  if (!allocation.isCharged) return arena.giveBack(start, unchargedSpan(allocation.bytes));
   switch (allocation.kind) {
     case MemoryKind::Device:
       deviceBytes[allocation.ordinal] -= allocation.bytes;
@@ -96,6 +101,14 @@ void Memory::State::remove(Allocation allocation) {
   }
 }
 
+std::shared_ptr<const Allocation> Memory::State::owned(const Allocation& allocation) {
+  return {new Allocation(allocation), [this](const Allocation* ended) {
+            const std::lock_guard lock(mutex);
+            remove(*ended);
+            delete ended;
+          }};
+}
+
 Memory::Memory(const Settings& settings, std::unique_ptr<Arena> arena)
     : arena_(std::move(arena)), state_(std::make_unique<State>(settings, *arena_)) {}
 
@@ -115,10 +128,28 @@ Result<std::shared_ptr<const Allocation>> Memory::allocateInternal(int ordinal, 
   if (!made) return made.error();
   // Whole slabs come as zeros, and had better stay untouched.
   if (bytes < kSlabBytes) std::memset(Arena::locate(made->address), 0, bytes);
-  return std::shared_ptr<const Allocation>(new Allocation(*made), [state = state_.get()](const Allocation* allocation) {
+  return state_->owned(*made);
+}
+
+Result<std::shared_ptr<const Allocation>> Memory::allocateUncharged(int ordinal, uint64_t bytes) {
+  const std::lock_guard lock(state_->mutex);
+  const uint64_t start = bytes <= state_->model.memoryBytes ? arena_->take(unchargedSpan(bytes)) : 0;
+  if (start == 0) return state_->outOfMemory(bytes, ordinal);
+  const DeviceAddress address(isDebugged() ? start : start | Arena::deviceBit(ordinal));
+  return state_->owned(
+      state_->add({.address = address, .bytes = bytes, .ordinal = ordinal, .isInternal = true, .isCharged = false}));
+}
+
+Result<std::shared_ptr<void>> Memory::charge(int ordinal, uint64_t bytes) {
+  const std::lock_guard lock(state_->mutex);
+  if (bytes > state_->model.memoryBytes - state_->deviceBytes[ordinal] || !state_->slabs.commit(bytes)) {
+    return state_->outOfMemory(bytes, ordinal);
+  }
+  state_->deviceBytes[ordinal] += bytes;
+  return std::shared_ptr<void>(state_.get(), [ordinal, bytes](State* state) {
     const std::lock_guard lock(state->mutex);
-    state->remove(*allocation);
-    delete allocation;
+    state->slabs.uncommit(bytes);
+    state->deviceBytes[ordinal] -= bytes;
   });
 }
 

@@ -36,6 +36,7 @@ struct Allocation {
   uint32_t flags = 0;       ///< The caller's own; the device only keeps them.
   uint64_t id = 0;          ///< Never used twice.
   bool isInternal = false;  ///< Backs a variable, an array or the heap: the program may not free it.
+  bool isCharged = true;    ///< See Memory::allocateUncharged.
 };
 
 /// Memory without an address, for virtual memory management. It lives as long as a mapping or a handle does.
@@ -64,6 +65,11 @@ class Memory {
   Result<DeviceAddress> allocate(const Device& owner, MemoryKind kind, uint64_t bytes, uint32_t flags = 0);
   /// Zeroed memory that is freed when the last copy of the pointer goes.
   Result<std::shared_ptr<const Allocation>> allocateInternal(int ordinal, MemoryKind kind, uint64_t bytes);
+  /// The same on a device, but it takes only addresses, in whole slabs. The caller pays for the pages that it lets be
+  /// touched with `charge`, and returns them with Arena::clear.
+  Result<std::shared_ptr<const Allocation>> allocateUncharged(int ordinal, uint64_t bytes);
+  /// Counts that much of the device's memory, and of the machine's, as taken while the pointer lives.
+  Result<std::shared_ptr<void>> charge(int ordinal, uint64_t bytes);
   /// Frees what `allocate` or `openIpc` gave, at once: the caller checks the kind, and waits for work that uses it.
   Status free(DeviceAddress address);
   void freeAllOf(const Device& owner);

@@ -30,6 +30,8 @@ struct Memory::State {
   /// Every allocation of every kind begins with `add` and ends with `remove`.
   const Allocation& add(Allocation allocation);
   void remove(Allocation allocation);
+  /// Removes the allocation when the last copy of the pointer goes.
+  std::shared_ptr<const Allocation> owned(const Allocation& allocation);
 
   Error outOfMemory(uint64_t bytes, int ordinal) const;
 

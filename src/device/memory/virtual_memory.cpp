@@ -50,23 +50,13 @@ Status Memory::unreserve(DeviceAddress address, uint64_t bytes) {
 
 Result<std::shared_ptr<PhysicalMemory>> Memory::createPhysical(int ordinal, uint64_t bytes) {
   if (!isWholeSlabs(bytes)) return badGranularity();
-  const std::lock_guard lock(state_->mutex);
-  if (bytes > state_->model.memoryBytes - state_->deviceBytes[ordinal] || !state_->slabs.commit(bytes)) {
-    return state_->outOfMemory(bytes, ordinal);
-  }
+  HEDDLE_LET(charged, charge(ordinal, bytes));
   const int file = createMemoryFile(bytes);
-  if (file < 0) {
-    state_->slabs.uncommit(bytes);
+  if (file < 0)
     return failure(CUDA_ERROR_OUT_OF_MEMORY, "a memory file could not be made; raise the limit of `ulimit -n`");
-  }
-  state_->deviceBytes[ordinal] += bytes;
   state_->isShared = true;
   const auto physical = adoptFile(file, bytes, ordinal);
-  return std::shared_ptr<PhysicalMemory>(physical.get(), [state = state_.get(), physical](const PhysicalMemory*) {
-    const std::lock_guard lock(state->mutex);
-    state->slabs.uncommit(physical->bytes);
-    state->deviceBytes[physical->ordinal] -= physical->bytes;
-  });
+  return std::shared_ptr<PhysicalMemory>(physical.get(), [physical, charged](const PhysicalMemory*) {});
 }
 
 Result<std::shared_ptr<PhysicalMemory>> Memory::importPhysical(int ordinal, int file) {
