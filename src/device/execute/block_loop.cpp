@@ -59,6 +59,10 @@ bool BlockLoop::startBlocks(size_t mostParked) {
     seat_.setVacant(false);
     runRow(*runner);
     anyStarted = true;
+    if (isHeldAlone_ && task_.observer_->admitsHelpers()) {
+      isHeldAlone_ = false;
+      seat_.callForHelp();
+    }
   }
   return anyStarted;
 }

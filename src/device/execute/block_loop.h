@@ -42,6 +42,7 @@ class BlockLoop {
   BlockRange chunk_;
   Clock::time_point started_;  // Only for the thread that has block 0, in a launch of several.
   bool mayNeedHelp_ = false;
+  bool isHeldAlone_ = task_.observer_ != nullptr && !task_.observer_->admitsHelpers();
   std::vector<std::unique_ptr<BlockObserver>> observers_;
   abi::Launch plainLaunch_;
   std::unique_ptr<BlockRunner> plainRunner_;  // For blocks that the observer does not watch.

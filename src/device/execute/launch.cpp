@@ -91,6 +91,7 @@ Status LaunchTask::prepare(const Arguments& arguments) {
 void LaunchTask::run(Seat& seat) { BlockLoop(*this, seat).run(); }
 
 uint64_t LaunchTask::openings() const {
+  if (observer_ != nullptr && !observer_->admitsHelpers()) return 0;
   // The first block belongs to the thread that started the launch.
   const uint64_t next = std::max<uint64_t>(nextBlock_.load(std::memory_order_relaxed), 1);
   return next < blocks_ && hasRoom() ? blocks_ - next : 0;

@@ -61,6 +61,8 @@ class LaunchObserver : public WorkObserver {
   /// Asked before the block with this linear index starts. One that is not watched runs code without probes, and must
   /// not wait for another block.
   virtual bool watches(uint64_t /*block*/) { return true; }
+  /// While it is false, one worker runs the blocks, in order. Asked by any thread, under the scheduler's lock.
+  virtual bool admitsHelpers() const { return true; }
 };
 
 /// What it refers to lives until the launch's `onEnd` has returned.
