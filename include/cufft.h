@@ -16,29 +16,33 @@
 #define CUFFT_FORWARD (-1)
 #define CUFFT_INVERSE 1
 
-typedef enum cufftResult_t {
-  CUFFT_SUCCESS = 0,
-  CUFFT_INVALID_PLAN = 1,
-  CUFFT_ALLOC_FAILED = 2,
-  CUFFT_INVALID_TYPE = 3,
-  CUFFT_INVALID_VALUE = 4,
-  CUFFT_INTERNAL_ERROR = 5,
-  CUFFT_EXEC_FAILED = 6,
-  CUFFT_SETUP_FAILED = 7,
-  CUFFT_INVALID_SIZE = 8,
-  CUFFT_UNALIGNED_DATA = 9,
-  CUFFT_INCOMPLETE_PARAMETER_LIST = 10,
-  CUFFT_INVALID_DEVICE = 11,
-  CUFFT_PARSE_ERROR = 12,
-  CUFFT_NO_WORKSPACE = 13,
-  CUFFT_NOT_IMPLEMENTED = 14,
-  CUFFT_LICENSE_ERROR = 15,
-  CUFFT_NOT_SUPPORTED = 16,
-  CUFFT_MISSING_DEPENDENCY = 17,
-  CUFFT_NVRTC_FAILURE = 18,
-  CUFFT_NVJITLINK_FAILURE = 19,
-  CUFFT_NVSHMEM_FAILURE = 20,
-} cufftResult;
+/* X(name, value) */
+#define HEDDLE_FFT_RESULTS(X)            \
+  X(CUFFT_SUCCESS, 0)                    \
+  X(CUFFT_INVALID_PLAN, 1)               \
+  X(CUFFT_ALLOC_FAILED, 2)               \
+  X(CUFFT_INVALID_TYPE, 3)               \
+  X(CUFFT_INVALID_VALUE, 4)              \
+  X(CUFFT_INTERNAL_ERROR, 5)             \
+  X(CUFFT_EXEC_FAILED, 6)                \
+  X(CUFFT_SETUP_FAILED, 7)               \
+  X(CUFFT_INVALID_SIZE, 8)               \
+  X(CUFFT_UNALIGNED_DATA, 9)             \
+  X(CUFFT_INCOMPLETE_PARAMETER_LIST, 10) \
+  X(CUFFT_INVALID_DEVICE, 11)            \
+  X(CUFFT_PARSE_ERROR, 12)               \
+  X(CUFFT_NO_WORKSPACE, 13)              \
+  X(CUFFT_NOT_IMPLEMENTED, 14)           \
+  X(CUFFT_LICENSE_ERROR, 15)             \
+  X(CUFFT_NOT_SUPPORTED, 16)             \
+  X(CUFFT_MISSING_DEPENDENCY, 17)        \
+  X(CUFFT_NVRTC_FAILURE, 18)             \
+  X(CUFFT_NVJITLINK_FAILURE, 19)         \
+  X(CUFFT_NVSHMEM_FAILURE, 20)
+
+#define HEDDLE_STATUS(name, value) name = value,
+typedef enum cufftResult_t { HEDDLE_FFT_RESULTS(HEDDLE_STATUS) } cufftResult;
+#undef HEDDLE_STATUS
 
 /* R and C are real and complex floats, and D and Z real and complex doubles. */
 typedef enum cufftType_t {

@@ -11,21 +11,25 @@
 #define CURAND_VER_BUILD 0
 #define CURAND_VERSION (CURAND_VER_MAJOR * 1000 + CURAND_VER_MINOR * 100 + CURAND_VER_PATCH)
 
-typedef enum curandStatus {
-  CURAND_STATUS_SUCCESS = 0,
-  CURAND_STATUS_VERSION_MISMATCH = 100,
-  CURAND_STATUS_NOT_INITIALIZED = 101,
-  CURAND_STATUS_ALLOCATION_FAILED = 102,
-  CURAND_STATUS_TYPE_ERROR = 103,
-  CURAND_STATUS_OUT_OF_RANGE = 104,
-  CURAND_STATUS_LENGTH_NOT_MULTIPLE = 105,
-  CURAND_STATUS_DOUBLE_PRECISION_REQUIRED = 106,
-  CURAND_STATUS_LAUNCH_FAILURE = 201,
-  CURAND_STATUS_PREEXISTING_FAILURE = 202,
-  CURAND_STATUS_INITIALIZATION_FAILED = 203,
-  CURAND_STATUS_ARCH_MISMATCH = 204,
-  CURAND_STATUS_INTERNAL_ERROR = 999,
-} curandStatus_t;
+/* X(name, value) */
+#define HEDDLE_RAND_STATUSES(X)                   \
+  X(CURAND_STATUS_SUCCESS, 0)                     \
+  X(CURAND_STATUS_VERSION_MISMATCH, 100)          \
+  X(CURAND_STATUS_NOT_INITIALIZED, 101)           \
+  X(CURAND_STATUS_ALLOCATION_FAILED, 102)         \
+  X(CURAND_STATUS_TYPE_ERROR, 103)                \
+  X(CURAND_STATUS_OUT_OF_RANGE, 104)              \
+  X(CURAND_STATUS_LENGTH_NOT_MULTIPLE, 105)       \
+  X(CURAND_STATUS_DOUBLE_PRECISION_REQUIRED, 106) \
+  X(CURAND_STATUS_LAUNCH_FAILURE, 201)            \
+  X(CURAND_STATUS_PREEXISTING_FAILURE, 202)       \
+  X(CURAND_STATUS_INITIALIZATION_FAILED, 203)     \
+  X(CURAND_STATUS_ARCH_MISMATCH, 204)             \
+  X(CURAND_STATUS_INTERNAL_ERROR, 999)
+
+#define HEDDLE_STATUS(name, value) name = value,
+typedef enum curandStatus { HEDDLE_RAND_STATUSES(HEDDLE_STATUS) } curandStatus_t;
+#undef HEDDLE_STATUS
 
 typedef enum curandRngType {
   CURAND_RNG_TEST = 0,
@@ -62,6 +66,8 @@ typedef unsigned int curandDirectionVectors32_t[32];
 typedef unsigned long long curandDirectionVectors64_t[64];
 typedef struct curandGenerator_st* curandGenerator_t;
 
+typedef struct curandDiscreteDistribution_st* curandDiscreteDistribution_t;
+
 HEDDLE_BEGIN_API
 
 /* The first kind fills device memory in stream order, and the second fills host memory at once. */
@@ -97,6 +103,10 @@ curandStatus_t curandGetDirectionVectors32(curandDirectionVectors32_t* vectors[]
 curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t* vectors[], curandDirectionVectorSet_t set);
 curandStatus_t curandGetScrambleConstants32(unsigned int** constants);
 curandStatus_t curandGetScrambleConstants64(unsigned long long** constants);
+
+#define HEDDLE_TABLE "curand.def"
+#define HEDDLE_TABLE_STATUS curandStatus_t
+#include "heddle/libs/declare_refused.h"
 
 HEDDLE_END_API
 

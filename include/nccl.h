@@ -27,17 +27,21 @@ typedef struct {
 /* It has no settings here: pass NULL. */
 typedef struct ncclConfig ncclConfig_t;
 
-typedef enum {
-  ncclSuccess = 0,
-  ncclUnhandledCudaError = 1,
-  ncclSystemError = 2,
-  ncclInternalError = 3,
-  ncclInvalidArgument = 4,
-  ncclInvalidUsage = 5,
-  ncclRemoteError = 6,
-  ncclInProgress = 7,
-  ncclNumResults = 8
-} ncclResult_t;
+/* X(name, value) */
+#define HEDDLE_NCCL_RESULTS(X) \
+  X(ncclSuccess, 0)            \
+  X(ncclUnhandledCudaError, 1) \
+  X(ncclSystemError, 2)        \
+  X(ncclInternalError, 3)      \
+  X(ncclInvalidArgument, 4)    \
+  X(ncclInvalidUsage, 5)       \
+  X(ncclRemoteError, 6)        \
+  X(ncclInProgress, 7)         \
+  X(ncclNumResults, 8)
+
+#define HEDDLE_STATUS(name, value) name = value,
+typedef enum { HEDDLE_NCCL_RESULTS(HEDDLE_STATUS) } ncclResult_t;
+#undef HEDDLE_STATUS
 
 typedef enum { ncclSum = 0, ncclProd = 1, ncclMax = 2, ncclMin = 3, ncclAvg = 4, ncclNumOps = 5 } ncclRedOp_t;
 
@@ -117,6 +121,10 @@ ncclResult_t ncclScatter(const void* in, void* out, size_t count, ncclDataType_t
 ncclResult_t ncclSend(const void* in, size_t count, ncclDataType_t type, int peer, ncclComm_t comm,
                       cudaStream_t stream);
 ncclResult_t ncclRecv(void* out, size_t count, ncclDataType_t type, int peer, ncclComm_t comm, cudaStream_t stream);
+
+#define HEDDLE_TABLE "nccl.def"
+#define HEDDLE_TABLE_STATUS ncclResult_t
+#include "heddle/libs/declare_refused.h"
 
 #pragma GCC visibility pop
 

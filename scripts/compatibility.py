@@ -15,8 +15,9 @@ INTRODUCTION = """\
 `make docs` generates this page from the code. It describes the CPU device, which stands in for CUDA 13.0. On a GPU,
 NVIDIA's driver runs the kernels, and its libraries serve the calls where they are installed.
 
-A refused function still links. It returns its library's "not supported" code and names itself on stderr. A refused
-instruction fails only the kernels that reach it. Names are listed without suffixes such as `_v2` and `_64`."""
+A refused function still links, though the headers do not declare them all. It returns its library's "not supported"
+code and names itself on stderr. A refused instruction fails only the kernels that reach it.
+Names are listed without suffixes such as `_v2` and `_64`."""
 ABSENT = """\
 ## Absent
 
@@ -29,16 +30,6 @@ ABSENT = """\
 
 [ptx.md](ptx.md) lists the forms of supported instructions that are refused, and [compiling.md](compiling.md) the limits
 of the language."""
-# The title, the library's name, the start of its functions' names, and the table of those that it refuses.
-LIBRARIES = [
-    ("cuBLAS", "cublas", "cublas", "src/api/libs/blas/refused.def"),
-    ("cuBLASLt", "cublasLt", "cublasLt", "src/api/libs/blaslt/refused.def"),
-    ("cuFFT", "cufft", "cufft", "src/api/libs/fft/refused.def"),
-    ("cuRAND", "curand", "curand", "src/api/libs/rand/refused.def"),
-    ("NCCL", "nccl", "nccl", "src/api/libs/nccl/refused.def"),
-    ("NVML", "nvidia-ml", "nvml", "src/api/libs/nvml/refused.def"),
-    ("NVRTC", "nvrtc", "nvrtc", None),
-]
 
 
 @dataclass(frozen=True)
@@ -48,9 +39,9 @@ class Interface:
     refused: set[str]
 
 
-def rows(table: str, macros: str) -> set[str]:
+def rows(table: str | Path, macros: str) -> set[str]:
     """The first argument of each row of the table that calls one of the macros."""
-    return set(re.findall(rf"^(?:{macros})\((\w+)", (ROOT / table).read_text(), re.MULTILINE))
+    return set(re.findall(rf"^HEDDLE_(?:{macros})\((\w+)", (ROOT / table).read_text(), re.MULTILINE))
 
 
 def as_written(symbols: Iterable[str]) -> set[str]:
@@ -63,25 +54,40 @@ def functions(title: str, served: set[str], refused: set[str]) -> Interface:
     return Interface(title, as_written(served), as_written(refused) - as_written(served))
 
 
-def exported(library: Path, prefix: str) -> set[str]:
+def exported(library: Path) -> set[str]:
     symbols = subprocess.run(["nm", "-D", "--defined-only", library], capture_output=True, text=True, check=True)
-    return set(re.findall(rf" [TiW] ({prefix}\w*)", symbols.stdout))
+    return set(re.findall(r" [TW] (\w+)", symbols.stdout))
+
+
+def runtime_functions(refused_by_driver: set[str]) -> Interface:
+    """One that calls a function which the driver refuses cannot succeed, whatever its row says."""
+    table = "src/api/runtime/entry_points.def"
+    text = (ROOT / table).read_text()
+    calls = {name: {target} for name, target in re.findall(r"^HEDDLE_FORWARD\((\w+), \w+, (\w+)", text, re.MULTILINE)}
+    for source in ROOT.glob("src/api/runtime/*.cpp"):
+        for definition in re.split(r"^cudaError_t (?=\w)", source.read_text(), flags=re.MULTILINE):
+            if name := re.match(r"api::(\w+)", definition):
+                calls[name[1]] = set(re.findall(r"DRIVER\((\w+)", definition.split("\n}\n")[0]))
+    doomed = {name for name, targets in calls.items() if targets & refused_by_driver}
+    return functions("Runtime API", rows(table, "FORWARD|SERVE|ALIAS|PLAIN") - doomed, rows(table, "REFUSE") | doomed)
 
 
 def interfaces(home: Path) -> Iterator[Interface]:
-    runtime, driver = "src/api/runtime/entry_points.def", "src/api/driver/entry_points.def"
-    yield functions("Runtime API", rows(runtime, "FORWARD|SERVE|ALIAS|PLAIN"), rows(runtime, "REFUSE"))
-    yield functions("Driver API", rows(driver, "SERVED|AS_V2|UNLISTED"), rows(driver, "REFUSED"))
+    driver = "src/api/driver/entry_points.def"
+    yield runtime_functions(rows(driver, "REFUSE"))
+    yield functions("Driver API", rows(driver, "SERVE|ALIAS|UNLISTED"), rows(driver, "REFUSE"))
     opcodes = re.findall(r'^(LIFTED|REFUSED)\(\w+, "(.*?)"', (ROOT / "src/ptx/opcodes.inc").read_text(), re.MULTILINE)
     lifted = {name for kind, name in opcodes if kind == "LIFTED"}
     yield Interface("PTX instructions", lifted, {name for _, name in opcodes} - lifted)
     math = (ROOT / "include/heddle/math_functions.def").read_text()
     yield Interface("Math in float and double", set(re.findall(r"^__HEDDLE_MATH\([^,]+, (\w+)", math, re.M)), set())
-    for title, name, prefix, table in LIBRARIES:
-        refused = rows(table, r"\w*REFUSE\w*") if table else set()
-        yield functions(title, exported(home / f"lib/heddle/lib64/lib{name}.so", prefix) - refused, refused)
-    opencl = rows("src/api/opencl/entry_points.def", "HEDDLE_SERVE"), rows("src/api/opencl/refused.def", "HEDDLE_REFUSE")
-    yield functions("OpenCL", *opencl)
+    for table in sorted(ROOT.glob("include/heddle/libs/*.def"), key=lambda path: path.stem):
+        title = table.read_text().removeprefix("/* ").partition(":")[0]
+        refused = rows(table, "REFUSE|DECLARE_REFUSED")
+        yield functions(title, exported(home / f"lib/heddle/lib64/lib{table.stem}.so") - refused, refused)
+    for title, folder in ("NVRTC", "nvrtc"), ("OpenCL", "opencl"):
+        table = ROOT / f"src/api/{folder}/entry_points.def"
+        yield functions(title, rows(table, "SERVE|PLAIN"), rows(table, "REFUSE"))
 
 
 def listing(label: str, names: Iterable[str]) -> str:

@@ -1,7 +1,6 @@
 heddle_sources(sources)
-add_executable(heddle ${sources} ${PROJECT_SOURCE_DIR}/src/api/client/driver_choice.cpp)
-target_include_directories(heddle PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(heddle PRIVATE heddle_compiler heddle_device heddle_report)
+add_executable(heddle ${sources})
+target_link_libraries(heddle PRIVATE heddle_client heddle_compiler heddle_device heddle_report)
 target_compile_options(heddle PRIVATE $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(heddle PRIVATE <algorithm> <filesystem> <functional> <map> <mutex> <optional> <set> <thread>
   <variant> <fmt/format.h>)

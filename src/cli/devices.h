@@ -1,29 +1,13 @@
 // The drivers, as the command sees them.
 #pragma once
 
-#include <string>
-
-#include "api/client/driver_choice.h"
+#include "api/client/driver.h"
 #include "support/error.h"
 
 namespace heddle::cli {
 
-class LoadedDriver {
- public:
-  /// `device` is "cpu" or "gpu".
-  static Result<LoadedDriver> open(const char* device);
-
-  /// Null for NVIDIA's driver.
-  const HeddleExtension* extension() const { return choice_.extension; }
-
-  int deviceCount() const;
-  std::string name(CUdevice device) const;
-  size_t memoryBytes(CUdevice device) const;
-  int attribute(CUdevice device, CUdevice_attribute which) const;
-
- private:
-  runtime::DriverChoice choice_;
-};
+/// 0 if the driver does not say.
+int attributeOf(const client::Driver& driver, CUdevice device, CUdevice_attribute which);
 
 /// What HEDDLE_DEVICE and HEDDLE_MODEL come to on this machine.
 struct DeviceTarget {

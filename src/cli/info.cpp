@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <array>
+
 #include "cli/command_line.h"
 #include "cli/devices.h"
 #include "os/cpu.h"
@@ -23,15 +25,17 @@ std::string vectorUnit() {
   return os::withWidestVectors([](auto vectors) { return fmt::format("{}, {} bits", vectors.kName, vectors.kBits); });
 }
 
-void printLimits(const LoadedDriver& driver, CUdevice device) {
-  const auto value = [&](CUdevice_attribute which) { return driver.attribute(device, which); };
+void printLimits(const client::Driver& driver, CUdevice device) {
+  const auto value = [&](CUdevice_attribute which) { return attributeOf(driver, device, which); };
   const auto number = [&](const char* label, CUdevice_attribute which, const char* unit) {
     printRow(label, fmt::format("{}{}", value(which), unit));
   };
   const auto extent = [&](const char* label, CUdevice_attribute x, CUdevice_attribute y, CUdevice_attribute z) {
     printRow(label, fmt::format("{} x {} x {}", value(x), value(y), value(z)));
   };
-  printRow("Global memory", fmt::format("{} MiB", driver.memoryBytes(device) >> 20));
+  size_t bytes = 0;
+  HEDDLE_CALL(driver, cuDeviceTotalMem_v2, &bytes, device);
+  printRow("Global memory", fmt::format("{} MiB", bytes >> 20));
   number("L2 cache", CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, " bytes");
   number("Constant memory", CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY, " bytes");
   number("Shared memory per block", CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, " bytes");
@@ -46,13 +50,17 @@ void printLimits(const LoadedDriver& driver, CUdevice device) {
          CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z);
 }
 
-void printDevices(const LoadedDriver& driver) {
-  for (CUdevice device = 0; device < driver.deviceCount(); ++device) {
-    const auto value = [&](CUdevice_attribute which) { return driver.attribute(device, which); };
+void printDevices(const client::Driver& driver) {
+  int count = 0;
+  HEDDLE_CALL(driver, cuDeviceGetCount, &count);
+  for (CUdevice device = 0; device < count; ++device) {
+    const auto value = [&](CUdevice_attribute which) { return attributeOf(driver, device, which); };
     HeddleDeviceInfo info{};
     const bool isVirtual =
-        driver.extension() != nullptr && driver.extension()->describeDevice(device, &info) == CUDA_SUCCESS;
-    fmt::print("{} {}: {}\n", isVirtual ? "CPU device" : "GPU", device, driver.name(device));
+        driver.extension != nullptr && driver.extension->describeDevice(device, &info) == CUDA_SUCCESS;
+    std::array<char, 256> name{};
+    HEDDLE_CALL(driver, cuDeviceGetName, name.data(), static_cast<int>(name.size() - 1), device);
+    fmt::print("{} {}: {}\n", isVirtual ? "CPU device" : "GPU", device, name.data());
     printRow("Compute capability", fmt::format("{}.{}", value(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
                                                value(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)));
     const int multiprocessors = value(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
@@ -104,11 +112,11 @@ ExitStatus infoCommand(const Words& words) {
   if (!(*rest)->empty()) return Error{"`heddle info` does not take " + (*rest)->front()};
 
   // Once heddle's driver is loaded, it answers to the name of NVIDIA's.
-  const std::string asked = os::variable("HEDDLE_DEVICE");
-  const Result<LoadedDriver> gpu = LoadedDriver::open("gpu");
-  if (!gpu && asked == "gpu") return gpu.error();
-  const Result<LoadedDriver> cpu = LoadedDriver::open("cpu");
-  fmt::print("Programs run on the {}.{}\n\n", gpu && asked != "cpu" ? "GPU" : "CPU device",
+  HEDDLE_LET(asked, client::deviceInEnvironment());
+  const Result<client::Driver> gpu = client::Driver::open(client::Device::Gpu);
+  if (!gpu && asked == client::Device::Gpu) return gpu.error();
+  const Result<client::Driver> cpu = client::Driver::open(client::Device::Cpu);
+  fmt::print("Programs run on the {}.{}\n\n", gpu && asked != client::Device::Cpu ? "GPU" : "CPU device",
              gpu ? "" : " No GPU was found.");
   if (gpu) printDevices(*gpu);
   if (cpu) printDevices(*cpu);

@@ -33,4 +33,11 @@ class DefaultFloatMode {
   uint64_t saved_;
 };
 
+/// Takes every register and stack word that may hold an argument. In the C calling conventions of both architectures,
+/// such a function can stand in for one whose parameters are unknown, and hand them all on.
+using AnyFunction = int(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
+                        uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
+                        uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, double,
+                        double, double, double, double, double, double, double);
+
 }  // namespace heddle::os

@@ -175,6 +175,9 @@ void badArguments() {
   CHECK_EQ(cublasSgemmEx(handle, kN, kN, 1, 1, 1, &kOne, a, CUDA_R_64F, 1, a, CUDA_R_32F, 1, &kZero, a, CUDA_R_32F, 1),
            CUBLAS_STATUS_NOT_SUPPORTED);
   CHECK_OK(cublasSgemm(handle, kN, kN, 0, 0, 0, &kOne, nullptr, 1, nullptr, 1, &kZero, nullptr, 1));
+  // Declared by its row in the table, and refused.
+  CHECK_EQ(cublasSgelsBatched(handle, kN, 1, 1, 1, nullptr, 1, nullptr, 1, nullptr, nullptr, 1),
+           CUBLAS_STATUS_NOT_SUPPORTED);
 }
 
 int main() {

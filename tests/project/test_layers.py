@@ -16,7 +16,7 @@ SYSTEM_HEADER = re.compile(r".*\.h$|csignal$|cfenv$")
 # What the system's own headers add to the standard ones, and its special files.
 SYSTEM_NAME = re.compile(
     r"(?<![\w\"])(setenv|unsetenv|on_exit|strsignal|memmem|realpath|mk[do]?s?temp|fileno|popen|_setjmp|_longjmp)\("
-    r"|program_invocation|\"/proc\b|\"/sys/|/dev/shm|__linux__|__APPLE__|_WIN32"
+    r"|program_invocation|\bifunc\b|\"/proc\b|\"/sys/|/dev/shm|__linux__|__APPLE__|_WIN32"
 )
 CPU_NAME = re.compile(
     r"__x86_64__|__aarch64__|__ARM_|__AVX|__SSE|__builtin_cpu_|__builtin_ia32|\b_mm\d*_|intrin\.h|arm_neon"

@@ -1,8 +1,9 @@
-# The numerical libraries, with NVIDIA's file names and symbol versions. Each has a folder, and a copy of common/.
+# The numerical libraries, with NVIDIA's file names and symbol versions. Each has a folder, a table in
+# include/heddle/libs, and a copy of common/.
 function(heddle_libs_part name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(heddle_libs_${name} OBJECT ${sources})
-  target_include_directories(heddle_libs_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(heddle_libs_${name} PRIVATE heddle_client)
   target_compile_options(heddle_libs_${name} PRIVATE ${ARGN})
 endfunction()
 
@@ -13,7 +14,7 @@ function(heddle_vendor_library name major prefix)
   configure_file(exports.map.in ${name}.map @ONLY)
   list(TRANSFORM ARGN PREPEND heddle_libs_ OUTPUT_VARIABLE parts)
   add_library(${name} SHARED)
-  target_link_libraries(${name} PRIVATE heddle_libs_common ${parts} cudart heddle_os)
+  target_link_libraries(${name} PRIVATE heddle_libs_common ${parts} heddle_client)
   # Queued tasks point into the library, so it is never unloaded.
   target_link_options(${name} PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${name}.map LINKER:-z,nodelete LINKER:-z,defs)
@@ -43,7 +44,7 @@ heddle_libs_part(nccl -isystem${HEDDLE_OPEN_MPI_HEADERS})
 heddle_vendor_library(nccl 2 nccl nccl)
 heddle_libs_part(mpi -O1 -isystem${HEDDLE_OPEN_MPI_HEADERS})
 add_library(heddle-mpi SHARED)
-target_link_libraries(heddle-mpi PRIVATE heddle_libs_mpi heddle_os)
+target_link_libraries(heddle-mpi PRIVATE heddle_libs_mpi heddle_client)
 target_link_options(heddle-mpi PRIVATE LINKER:-z,defs)
 set_target_properties(heddle-mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64)
 

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <cstring>
 
+#include "api/entry/export.h"
+#include "api/entry/frame.h"
 #include "api/nvrtc/program.h"
 #include "toolchain/cc/tools.h"
 
@@ -15,22 +17,25 @@ struct _nvrtcProgram : heddle::nvrtc::Program {
   bool isCancelled() const { return flowCallback != nullptr && flowCallback(flowPayload, nullptr) == 1; }
 };
 
+namespace heddle::nvrtc {
 namespace {
-
-using heddle::nvrtc::Program;
 
 std::atomic<size_t> precompiledHeapBytes = size_t{256} << 20;
 
-template <class Work>
-nvrtcResult guarded(Work work) {
-  try {
-    return work();
-  } catch (const std::bad_alloc&) {
-    return NVRTC_ERROR_OUT_OF_MEMORY;
-  } catch (const std::exception&) {
-    return NVRTC_ERROR_INTERNAL_ERROR;
+/// NVRTC's part in the frame. It uses no driver, so no tool hears of it.
+struct Call {
+  const char* name;
+
+  static const void* caller() { return nullptr; }
+  static const HeddleExtension* watcher() { return nullptr; }
+  static nvrtcResult conclude(nvrtcResult result) { return result; }
+  static nvrtcResult conclude(const Status& status) {
+    if (status) return NVRTC_SUCCESS;
+    return status.error().code == CUDA_ERROR_OUT_OF_MEMORY ? NVRTC_ERROR_OUT_OF_MEMORY : NVRTC_ERROR_INTERNAL_ERROR;
   }
-}
+  static int resultOf(nvrtcResult /*result*/) { return CUDA_ERROR_UNKNOWN; }
+  static const char* nameOf(nvrtcResult result) { return ::nvrtcGetErrorString(result); }
+};
 
 template <class T>
 nvrtcResult give(T* to, T value) {
@@ -58,7 +63,7 @@ bool areStrings(int count, const char* const* strings) {
   return count == 0 || (count > 0 && strings != nullptr && std::count(strings, strings + count, nullptr) == 0);
 }
 
-}  // namespace
+namespace served {
 
 const char* nvrtcGetErrorString(nvrtcResult result) {
 #define HEDDLE_NVRTC_NAME(name) #name,
@@ -68,20 +73,18 @@ const char* nvrtcGetErrorString(nvrtcResult result) {
 }
 
 nvrtcResult nvrtcVersion(int* major, int* minor) {
-  if (give<int>(major, heddle::compiler::kCudaMajor) != NVRTC_SUCCESS) return NVRTC_ERROR_INVALID_INPUT;
-  return give<int>(minor, heddle::compiler::kCudaMinor);
+  if (give<int>(major, compiler::kCudaMajor) != NVRTC_SUCCESS) return NVRTC_ERROR_INVALID_INPUT;
+  return give<int>(minor, compiler::kCudaMinor);
 }
 
 nvrtcResult nvrtcGetNumSupportedArchs(int* count) {
-  return guarded([&] { return give(count, static_cast<int>(heddle::compiler::currentArchitectures().size())); });
+  return give(count, static_cast<int>(compiler::currentArchitectures().size()));
 }
 
 nvrtcResult nvrtcGetSupportedArchs(int* architectures) {
   if (architectures == nullptr) return NVRTC_ERROR_INVALID_INPUT;
-  return guarded([&] {
-    std::ranges::copy(heddle::compiler::currentArchitectures(), architectures);
-    return NVRTC_SUCCESS;
-  });
+  std::ranges::copy(compiler::currentArchitectures(), architectures);
+  return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const char* name, int headerCount,
@@ -90,11 +93,9 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const 
   if (source == nullptr || !areStrings(headerCount, headers) || !areStrings(headerCount, includeNames)) {
     return NVRTC_ERROR_INVALID_INPUT;
   }
-  return guarded([&] {
-    Program made{name != nullptr && *name != '\0' ? name : "default_program", source};
-    for (int index = 0; index < headerCount; ++index) made.headers.emplace(includeNames[index], headers[index]);
-    return give(program, new _nvrtcProgram{std::move(made)});
-  });
+  Program made{name != nullptr && *name != '\0' ? name : "default_program", source};
+  for (int index = 0; index < headerCount; ++index) made.headers.emplace(includeNames[index], headers[index]);
+  return give(program, new _nvrtcProgram{std::move(made)});
 }
 
 nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
@@ -107,8 +108,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int optionCount, const cha
   if (program == nullptr) return NVRTC_ERROR_INVALID_PROGRAM;
   if (!areStrings(optionCount, options)) return NVRTC_ERROR_INVALID_INPUT;
   if (program->isCancelled()) return NVRTC_ERROR_CANCELLED;
-  const nvrtcResult result =
-      guarded([&] { return compileProgram(*program, std::vector<std::string>(options, options + optionCount)); });
+  const nvrtcResult result = compileProgram(*program, std::vector<std::string>(options, options + optionCount));
   return program->isCancelled() ? NVRTC_ERROR_CANCELLED : result;
 }
 
@@ -124,21 +124,17 @@ nvrtcResult nvrtcAddNameExpression(nvrtcProgram program, const char* expression)
   if (program == nullptr) return NVRTC_ERROR_INVALID_PROGRAM;
   if (expression == nullptr) return NVRTC_ERROR_INVALID_INPUT;
   if (program->compiled) return NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION;
-  return guarded([&] {
-    program->loweredNames.try_emplace(expression);
-    return NVRTC_SUCCESS;
-  });
+  program->loweredNames.try_emplace(expression);
+  return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char* expression, const char** loweredName) {
   if (program == nullptr) return NVRTC_ERROR_INVALID_PROGRAM;
   if (expression == nullptr) return NVRTC_ERROR_INVALID_INPUT;
   if (!program->compiled) return NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION;
-  return guarded([&] {
-    const auto found = program->loweredNames.find(expression);
-    return found == program->loweredNames.end() ? NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID
-                                                : give(loweredName, found->second.c_str());
-  });
+  const auto found = program->loweredNames.find(expression);
+  return found == program->loweredNames.end() ? NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID
+                                              : give(loweredName, found->second.c_str());
 }
 
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t* size) {
@@ -147,15 +143,15 @@ nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t* size) {
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char* log) { return giveText(program, &Program::log, log); }
 nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t* size) { return giveSize(program, &Program::ptx, size); }
 nvrtcResult nvrtcGetPTX(nvrtcProgram program, char* ptx) { return giveText(program, &Program::ptx, ptx); }
-nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) { return nvrtcGetPTXSize(program, size); }
-nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) { return nvrtcGetPTX(program, cubin); }
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) { return served::nvrtcGetPTXSize(program, size); }
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) { return served::nvrtcGetPTX(program, cubin); }
 
 nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t* size) { return giveNoSize(program, size); }
 nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char*) {
   return program == nullptr ? NVRTC_ERROR_INVALID_PROGRAM : NVRTC_SUCCESS;
 }
 nvrtcResult nvrtcGetOptiXIRSize(nvrtcProgram program, size_t* size) { return giveNoSize(program, size); }
-nvrtcResult nvrtcGetOptiXIR(nvrtcProgram program, char* code) { return nvrtcGetLTOIR(program, code); }
+nvrtcResult nvrtcGetOptiXIR(nvrtcProgram program, char* code) { return served::nvrtcGetLTOIR(program, code); }
 
 nvrtcResult nvrtcGetPCHHeapSize(size_t* size) { return give(size, precompiledHeapBytes.load()); }
 
@@ -169,3 +165,13 @@ nvrtcResult nvrtcGetPCHCreateStatus(nvrtcProgram program) {
 }
 
 nvrtcResult nvrtcGetPCHHeapSizeRequired(nvrtcProgram program, size_t* size) { return giveNoSize(program, size); }
+
+}  // namespace served
+}  // namespace
+
+#define HEDDLE_PLAIN(name) HEDDLE_EXPORT(name, decltype(::name), return served::name(arguments...);)
+#define HEDDLE_SERVE(name) \
+  HEDDLE_EXPORT(name, decltype(::name), return entry::frame(Call{#name}, [&] { return served::name(arguments...); });)
+#include "api/nvrtc/entry_points.def"
+
+}  // namespace heddle::nvrtc

@@ -27,11 +27,10 @@ add_custom_command(OUTPUT ${folder}/builtins.bc DEPENDS ${parts} heddle_math ${m
 add_custom_target(opencl_builtins DEPENDS ${folder}/builtins.bc)
 
 heddle_sources(sources)
-add_library(opencl MODULE ${sources} ${PROJECT_SOURCE_DIR}/src/api/client/driver_choice.cpp)
-target_include_directories(opencl PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(opencl PRIVATE HEDDLE_EXACT_DRIVER_NAMES CL_TARGET_OPENCL_VERSION=300)
+add_library(opencl MODULE ${sources})
+target_compile_definitions(opencl PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_compile_options(opencl PRIVATE -fvisibility=default -Wno-deprecated-declarations $<$<CONFIG:Release>:-O1>)
-target_link_libraries(opencl PRIVATE heddle_compiler)
+target_link_libraries(opencl PRIVATE heddle_client heddle_compiler)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # The loader has functions of the same names, hence -Bsymbolic. The thread for callbacks never ends, hence nodelete.
 target_link_options(opencl PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic LINKER:-z,defs LINKER:-z,nodelete)

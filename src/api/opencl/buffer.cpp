@@ -27,7 +27,7 @@ bool isSharedVirtualMemory(const void* pointer) {
   unsigned isManaged = 0;
   CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_IS_MANAGED;
   void* answer = &isManaged;
-  DRIVER_FUNCTION(cuPointerGetAttributes)(1, &attribute, &answer, reinterpret_cast<CUdeviceptr>(pointer));
+  HEDDLE_DRIVER_FUNCTION(cuPointerGetAttributes)(1, &attribute, &answer, reinterpret_cast<CUdeviceptr>(pointer));
   return isManaged != 0;
 }
 

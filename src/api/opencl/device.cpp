@@ -18,7 +18,7 @@ Device::Device(CUdevice ordinal) : ordinal_(ordinal) {
 
 unsigned Device::attribute(CUdevice_attribute which) const {
   int value = 0;
-  DRIVER_FUNCTION(cuDeviceGetAttribute)(&value, which, ordinal_);
+  HEDDLE_DRIVER_FUNCTION(cuDeviceGetAttribute)(&value, which, ordinal_);
   return value;
 }
 
@@ -27,8 +27,8 @@ uint64_t Device::memoryBytes() {
   std::call_once(measured_, [&] {
     size_t free = 0;
     size_t total = 0;
-    DRIVER_FUNCTION(cuDeviceTotalMem_v2)(&total, ordinal_);
-    const bool isBacked = driver().extension != nullptr && run([&] { return DRIVER(cuMemGetInfo_v2, &free, &total); });
+    HEDDLE_DRIVER_FUNCTION(cuDeviceTotalMem_v2)(&total, ordinal_);
+    const bool isBacked = client::extension() != nullptr && run([&] { return DRIVER(cuMemGetInfo_v2, &free, &total); });
     constexpr uint64_t kMebibyte = 1 << 20;
     memoryBytes_ = (isBacked ? free : total) / kMebibyte * kMebibyte;
   });
@@ -43,7 +43,7 @@ Status Device::pushContext() {
 
 Device::PopContext::~PopContext() {
   CUcontext popped = nullptr;
-  DRIVER_FUNCTION(cuCtxPopCurrent_v2)(&popped);
+  HEDDLE_DRIVER_FUNCTION(cuCtxPopCurrent_v2)(&popped);
 }
 
 Platform& Platform::get() {
@@ -51,8 +51,9 @@ Platform& Platform::get() {
     const auto platform = std::make_shared<Platform>();
     platform->retain();
     int count = 0;
-    if (static_cast<bool>(driver().library)) DRIVER_FUNCTION(cuDeviceGetCount)(&count);
-    if (count == 0) std::fprintf(stderr, "heddle: OpenCL has no device: %s\n", driver().reason.c_str());
+    HEDDLE_DRIVER_FUNCTION(cuDeviceGetCount)(&count);
+    if (!client::processDriver())
+      std::fprintf(stderr, "heddle: OpenCL has no device: %s\n", client::processDriver().error().message.c_str());
     for (int ordinal = 0; ordinal < count; ++ordinal) platform->devices_.push_back(std::make_shared<Device>(ordinal));
     return platform.get();
   }();
@@ -73,13 +74,13 @@ Result<std::vector<Device*>> Platform::devicesOfType(cl_device_type type) const 
   if (type != CL_DEVICE_TYPE_ALL && (type == 0 || (type & ~kKnown) != 0)) {
     return failure(CL_INVALID_DEVICE_TYPE, "there is no such type of device");
   }
-  const cl_device_type served = CL_DEVICE_TYPE_GPU | (driver().extension != nullptr ? CL_DEVICE_TYPE_CPU : 0);
+  const cl_device_type served = CL_DEVICE_TYPE_GPU | (client::extension() != nullptr ? CL_DEVICE_TYPE_CPU : 0);
   std::vector<Device*> found;
   for (const Shared<Device>& device : devices_) {
     if ((type & served) != 0 || ((type & CL_DEVICE_TYPE_DEFAULT) != 0 && found.empty())) found.push_back(device.get());
   }
   if (!found.empty()) return found;
-  if (devices_.empty()) return failure(CL_DEVICE_NOT_FOUND, driver().reason);
+  if (devices_.empty()) return failure(CL_DEVICE_NOT_FOUND, client::processDriver().error().message);
   return failure(CL_DEVICE_NOT_FOUND, (type & CL_DEVICE_TYPE_CPU) != 0
                                           ? "heddle is using a real GPU; HEDDLE_DEVICE=cpu selects the CPU device"
                                           : "heddle has no device of this type");

@@ -19,7 +19,7 @@ constexpr cl_uint kNvidiaVendorId = 0x10de;
 
 std::string deviceName(const Device& device) {
   std::array<char, 256> name{};
-  DRIVER_FUNCTION(cuDeviceGetName)(name.data(), name.size() - 1, device.ordinal());
+  HEDDLE_DRIVER_FUNCTION(cuDeviceGetName)(name.data(), name.size() - 1, device.ordinal());
   return name.data();
 }
 
@@ -42,7 +42,7 @@ std::vector<cl_name_version> languageVersions() {
 std::optional<cl_uint> wordOf(const Device& device, cl_device_info name) {
   switch (name) {
     case CL_DEVICE_VENDOR_ID:
-      return driver().extension != nullptr ? 0 : kNvidiaVendorId;
+      return client::extension() != nullptr ? 0 : kNvidiaVendorId;
     case CL_DEVICE_NUMERIC_VERSION:
       return Platform::kVersion;
     case CL_DEVICE_MAX_COMPUTE_UNITS:

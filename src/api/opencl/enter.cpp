@@ -15,8 +15,23 @@ namespace {
 
 constinit thread_local Call* currentCall = nullptr;
 
+bool isVerbose() {
+  const char* value = std::getenv("HEDDLE_VERBOSE");
+  return value != nullptr && std::strcmp(value, "1") == 0;
+}
+
+}  // namespace
+
+Call::Call(const char* name) : name(name), outer_(std::exchange(currentCall, this)) {}
+
+Call::~Call() { currentCall = outer_; }
+
+void Call::concerns(Context* context) {
+  if (context != nullptr && context->listens() && currentCall != nullptr) currentCall->context_ = context->share();
+}
+
 /// The return address in the program, which calls through the loader.
-const void* programCaller() {
+const void* Call::caller() {
   std::array<void*, 12> frames{};
   for (void* address : os::walkStack(frames)) {
     const std::optional<os::LoadedFile> file = os::fileHolding(address);
@@ -26,28 +41,12 @@ const void* programCaller() {
   return nullptr;
 }
 
-bool isVerbose() {
-  const char* value = std::getenv("HEDDLE_VERBOSE");
-  return value != nullptr && std::strcmp(value, "1") == 0;
-}
+const HeddleExtension* Call::watcher() { return client::watcher(); }
 
-}  // namespace
-
-Call::Call(const char* name) : name_(name), isObserved_(isObserved()), outer_(std::exchange(currentCall, this)) {
-  if (isObserved_) driver().extension->beginCall(name, programCaller());
-}
-
-Call::~Call() { currentCall = outer_; }
-
-void Call::concerns(Context* context) {
-  if (context != nullptr && context->listens() && currentCall != nullptr) currentCall->context_ = context->share();
-}
-
-cl_int Call::end(const Status& status) {
-  if (isObserved_) driver().extension->endCall(0, nullptr);  // Observers know CUDA's codes alone.
+cl_int Call::conclude(const Status& status) {
   if (status) return CL_SUCCESS;
-  const cl_int code = codeOf(status.error());
-  const std::string message = std::string(name_) + ": " + errorName(code) + ": " + status.error().message;
+  const cl_int code = status.error().code == CUDA_ERROR_OUT_OF_MEMORY ? CL_OUT_OF_HOST_MEMORY : codeOf(status.error());
+  const std::string message = std::string(name) + ": " + errorName(code) + ": " + status.error().message;
   if (isVerbose()) std::fprintf(stderr, "heddle: %s\n", message.c_str());
   if (context_ != nullptr) context_->tell(message);
   return code;

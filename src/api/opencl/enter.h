@@ -1,9 +1,7 @@
-// The frame of every entry point: it tells the tools of the call, and turns an Error or an exception into a code.
+// OpenCL's part in the frame of an entry point.
 #pragma once
 
-#include <exception>
-#include <new>
-
+#include "api/entry/frame.h"
 #include "api/opencl/errors.h"
 
 namespace heddle::opencl {
@@ -19,25 +17,22 @@ class Call {
   /// Notes whose callback is to hear if this thread's call fails.
   static void concerns(Context* context);
 
-  cl_int end(const Status& status);
+  static const void* caller();
+  static const HeddleExtension* watcher();
+  cl_int conclude(const Status& status);
+  static int resultOf(cl_int /*code*/) { return CUDA_ERROR_UNKNOWN; }
+  static const char* nameOf(cl_int code) { return errorName(code); }
+
+  const char* const name;
 
  private:
-  const char* name_;
-  bool isObserved_;
   Call* outer_;
   Shared<Context> context_;
 };
 
 template <class Body>
 cl_int enter(Body body, const char* name = __builtin_FUNCTION()) {
-  Call call(name);
-  try {
-    return call.end(body());
-  } catch (const std::bad_alloc&) {
-    return call.end(failure(CL_OUT_OF_HOST_MEMORY, "the host is out of memory"));
-  } catch (const std::exception& exception) {
-    return call.end(Error{exception.what()});
-  }
+  return entry::frame(Call(name), body);
 }
 
 /// For the entry points that return a pointer, and leave their code in `code` if that is not null.

@@ -71,7 +71,7 @@ bool Event::isSettled() const {
 cl_int Event::status() const {
   if (!isSettled()) return queue_ != nullptr ? CL_QUEUED : CL_SUBMITTED;
   if (ended_) return *ended_;
-  const CUresult result = DRIVER_FUNCTION(cuEventQuery)(mark()->get());
+  const CUresult result = HEDDLE_DRIVER_FUNCTION(cuEventQuery)(mark()->get());
   if (result == CUDA_ERROR_NOT_READY) return CL_SUBMITTED;
   return checkDriver(result) ? CL_COMPLETE : CL_OUT_OF_RESOURCES;
 }

@@ -6,8 +6,8 @@ Executable::~Executable() {
   for (const auto& [where, loaded] : loaded_) {
     if (loaded.module == nullptr) continue;
     std::ignore = where.first->run([&] {
-      DRIVER_FUNCTION(cuCtxSynchronize)();  // A program may be released while its kernels run.
-      DRIVER_FUNCTION(cuModuleUnload)(loaded.module);
+      HEDDLE_DRIVER_FUNCTION(cuCtxSynchronize)();  // A program may be released while its kernels run.
+      HEDDLE_DRIVER_FUNCTION(cuModuleUnload)(loaded.module);
       return Status();
     });
   }
@@ -31,7 +31,7 @@ Status Executable::load(Loaded& loaded, const Signature& kernel, Ranges ranges) 
   HEDDLE_TRY(DRIVER(cuModuleGetFunction, &function, loaded.module, kernel.name.c_str()));
   const auto attribute = [&](CUfunction_attribute which) {
     int value = 0;
-    DRIVER_FUNCTION(cuFuncGetAttribute)(&value, which, function);
+    HEDDLE_DRIVER_FUNCTION(cuFuncGetAttribute)(&value, which, function);
     return static_cast<size_t>(value);
   };
   loaded.kernels[&kernel] = {.function = function,

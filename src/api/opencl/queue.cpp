@@ -34,7 +34,7 @@ Result<Shared<Queue>> Queue::create(Shared<Context> context, Device& device, cl_
 }
 
 Queue::~Queue() {
-  if (stream_ != nullptr) DRIVER_FUNCTION(cuStreamDestroy_v2)(stream_);
+  if (stream_ != nullptr) HEDDLE_DRIVER_FUNCTION(cuStreamDestroy_v2)(stream_);
 }
 
 Status Queue::enqueue(cl_command_type type, const Dependencies& dependencies, Work work, bool blocks) {

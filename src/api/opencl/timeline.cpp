@@ -11,7 +11,8 @@ constexpr size_t kMostUnmeasured = 64;
 Result<cl_ulong> nanosecondsBetween(const Mark& first, const Mark& last) {
   float milliseconds = 0;
   // Drivers before CUDA 12.8 have only the first version.
-  static auto* const elapsed = reinterpret_cast<decltype(&cuEventElapsedTime_v2)>(driverSymbol("cuEventElapsedTime"));
+  static auto* const elapsed = reinterpret_cast<decltype(&cuEventElapsedTime_v2)>(
+      client::findFunction("cuEventElapsedTime", client::DefaultStream::Legacy));
   HEDDLE_TRY(checkDriver(elapsed(&milliseconds, first.get(), last.get())));
   return static_cast<cl_ulong>(std::max(0.0, milliseconds * 1e6));
 }
@@ -28,7 +29,7 @@ Result<Shared<Mark>> Mark::record(CUstream stream, bool isTimed) {
 }
 
 Mark::~Mark() {
-  if (event_ != nullptr) DRIVER_FUNCTION(cuEventDestroy_v2)(event_);
+  if (event_ != nullptr) HEDDLE_DRIVER_FUNCTION(cuEventDestroy_v2)(event_);
 }
 
 void Timeline::add(Shared<Span> span) {
@@ -36,7 +37,7 @@ void Timeline::add(Shared<Span> span) {
   unmeasured_.push_back(std::move(span));
   // Programs need never ask for a time, and the marks would pile up.
   while (unmeasured_.size() > kMostUnmeasured &&
-         DRIVER_FUNCTION(cuEventQuery)(unmeasured_.front()->after->get()) == CUDA_SUCCESS && measureOldest()) {
+         HEDDLE_DRIVER_FUNCTION(cuEventQuery)(unmeasured_.front()->after->get()) == CUDA_SUCCESS && measureOldest()) {
   }
 }
 

@@ -8,8 +8,8 @@
 
 namespace heddle::runtime::api {
 
-#define SERVE(name, ...) decltype(::name) name;
-#define PLAIN(name, ...) decltype(::name) name;
+#define HEDDLE_SERVE(name, ...) decltype(::name) name;
+#define HEDDLE_PLAIN(name, ...) decltype(::name) name;
 #include "api/runtime/entry_points.def"
 
 }  // namespace heddle::runtime::api

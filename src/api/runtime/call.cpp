@@ -6,26 +6,14 @@
 
 namespace heddle::runtime {
 
-cudaError_t beginCall(const Call& call, const void* caller, const HeddleExtension*& observer) {
-  thisThread.perThreadStream = call.perThreadStream;
-  if (call.needs >= Needs::Driver) HEDDLE_TRY(loadDriver());
-  observer = observedDriver.load(std::memory_order_acquire);
-  if (observer != nullptr) [[unlikely]]
-    observer->beginCall(call.name, caller);
-  return call.needs == Needs::Context ? ensureContext() : cudaSuccess;
-}
+const char* Call::nameOf(cudaError_t code) { return api::cudaGetErrorName(code); }
 
-cudaError_t endCall(const Call& call, cudaError_t result, const HeddleExtension* observer) {
-  // "Not ready" answers a question, and is no failure.
-  if (result != cudaSuccess && result != cudaErrorNotReady && call.needs != Needs::LastError) {
-    thisThread.lastError = result;
-  }
-  if (observer != nullptr) observer->endCall(result, result == cudaSuccess ? nullptr : api::cudaGetErrorName(result));
-  return result;
+cudaError_t Call::conclude(const Status& status) const {
+  return conclude(status ? cudaSuccess : runtimeError(status.error().code.valueOr(CUDA_ERROR_UNKNOWN)));
 }
 
 cudaError_t refuse(const char* name, const void* caller) {
-  return enter({name, Needs::Nothing}, caller, [name] {
+  return enter({name, Needs::Nothing, caller}, [name] {
     std::fprintf(stderr, "heddle: %s is not supported\n", name);
     return cudaErrorNotSupported;
   });

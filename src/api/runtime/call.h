@@ -1,9 +1,9 @@
-// What every entry point does around its work.
+// The runtime's part in the frame of an entry point.
 #pragma once
 
 #include <cstdint>
-#include <new>
 
+#include "api/entry/frame.h"
 #include "api/runtime/contexts.h"
 
 namespace heddle::runtime {
@@ -19,30 +19,37 @@ enum class Needs : uint8_t {
 struct Call {
   const char* name;
   Needs needs;
-  bool perThreadStream = false;
+  const void* returnAddress;
+  DefaultStream stream = DefaultStream::Legacy;
+
+  const void* caller() const { return returnAddress; }
+  static const HeddleExtension* watcher() { return observedDriver.load(std::memory_order_acquire); }
+  static int resultOf(cudaError_t code) { return code; }
+  static const char* nameOf(cudaError_t code);
+
+  /// Records a failure as the thread's last error.
+  cudaError_t conclude(cudaError_t code) const {
+    // "Not ready" answers a question, and is no failure.
+    if (code != cudaSuccess && code != cudaErrorNotReady && needs != Needs::LastError) thisThread.lastError = code;
+    return code;
+  }
+  cudaError_t conclude(const Status& status) const;
 };
 
-/// Provides what the call needs, and tells the observers that it begins. Sets `observer` if it did tell one.
-cudaError_t beginCall(const Call& call, const void* caller, const HeddleExtension*& observer);
-
-/// Records a failure as the thread's last error, and tells the observer.
-cudaError_t endCall(const Call& call, cudaError_t result, const HeddleExtension* observer);
-
 template <class Work>
-cudaError_t enter(const Call& call, const void* caller, Work work) {
-  const HeddleExtension* observer = nullptr;
-  cudaError_t result = cudaSuccess;
-  try {
-    result = beginCall(call, caller, observer);
-    if (result == cudaSuccess) {
-      do {
-        result = work();
-      } while (result == cudaErrorContextIsDestroyed && reviveContext());
-    }
-  } catch (const std::bad_alloc&) {
-    result = cudaErrorMemoryAllocation;
+cudaError_t enter(const Call& call, const Work& work) {
+  thisThread.defaultStream = call.stream;
+  if (call.needs == Needs::Driver || call.needs == Needs::Context) {
+    if (const cudaError_t failed = loadDriver()) return call.conclude(failed);
   }
-  return result == cudaSuccess && observer == nullptr ? result : endCall(call, result, observer);
+  return entry::frame(call, [&] {
+    if (call.needs == Needs::Context) HEDDLE_TRY(ensureContext());
+    cudaError_t result = cudaSuccess;
+    do {
+      result = work();
+    } while (result == cudaErrorContextIsDestroyed && reviveContext());
+    return result;
+  });
 }
 
 /// The whole of an entry point that heddle does not support.

@@ -1,9 +1,7 @@
 #include "api/runtime/driver.h"
 
 #include <cstdio>
-#include <string>
 
-#include "api/client/driver_choice.h"
 #include "os/this_process.h"
 #include "os/threads.h"
 
@@ -13,8 +11,6 @@ namespace {
 constexpr cudaError_t kNotLoaded = cudaErrorNotReady;
 
 constinit std::atomic<cudaError_t> loadResult = kNotLoaded;
-constinit os::Library driverLibrary;
-constinit const HeddleExtension* extensionTable = nullptr;
 
 /// A driver's threads and devices do not survive fork. As on a GPU, the child's calls fail.
 void disableAfterFork() {
@@ -23,16 +19,13 @@ void disableAfterFork() {
 }
 
 void loadOnce() {
-  const DriverChoice choice = chooseDriver();
-  if (!choice.library) {
-    std::fprintf(stderr, "heddle: %s\n", choice.reason.c_str());
-    const bool missingOrOld = choice.error == CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER;
-    loadResult = missingOrOld ? cudaErrorInsufficientDriver : runtimeError(choice.error);
+  if (const Result<client::Driver>& driver = client::processDriver(); !driver) {
+    std::fprintf(stderr, "heddle: %s\n", driver.error().message.c_str());
+    const CUresult error = driver.error().code.valueOr(CUDA_ERROR_UNKNOWN);
+    loadResult = error == CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER ? cudaErrorInsufficientDriver : runtimeError(error);
     return;
   }
-  driverLibrary = choice.library;
-  extensionTable = choice.extension;
-  if (extensionTable != nullptr && extensionTable->observed != 0) observedDriver = extensionTable;
+  observedDriver = client::watcher();
   os::callInForkedChild(disableAfterFork);
   loadResult = cudaSuccess;
 }
@@ -46,17 +39,6 @@ cudaError_t loadDriver() {
   static constinit os::Once once;
   once.call(loadOnce);
   return loadResult;
-}
-
-const HeddleExtension* driverExtension() { return extensionTable; }
-
-void* findDriverSymbol(const char* name, bool perThreadStream) {
-  if (perThreadStream) {
-    for (const char* suffix : {"_ptsz", "_ptds"}) {
-      if (void* twin = driverLibrary.find((std::string(name) + suffix).c_str())) return twin;
-    }
-  }
-  return driverLibrary.find(name);
 }
 
 cudaError_t runtimeError(CUresult result) {

@@ -1,4 +1,4 @@
-// The process's driver, and calls into it.
+// Calls of the driver, in the runtime's terms.
 //
 //   HEDDLE_TRY(DRIVER(cuMemAlloc_v2)(&pointer, bytes));
 //
@@ -6,14 +6,12 @@
 // cudaError_t.
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <type_traits>
 
+#include "api/client/driver.h"
 #include "api/runtime/thread_state.h"
-#include "heddle/driver_extension.h"
-#include "support/error.h"
 
 #define DRIVER(name) (::heddle::runtime::DriverFunction<#name, decltype(::name)>::call)
 
@@ -22,14 +20,8 @@ namespace heddle::runtime {
 /// Loads the driver at the first call. A failure is explained once on stderr, and is final.
 cudaError_t loadDriver();
 
-/// heddle's additions to the driver API. Null with NVIDIA's driver, and before `loadDriver`.
-const HeddleExtension* driverExtension();
-
-/// The same, but only while a tool watches the process.
+/// heddle's extension table, while a tool watches the process and the driver is loaded.
 inline constinit std::atomic<const HeddleExtension*> observedDriver = nullptr;
-
-/// The driver's function, or its twin for per-thread default streams if that is asked for and exists. May be null.
-void* findDriverSymbol(const char* name, bool perThreadStream);
 
 cudaError_t runtimeError(CUresult result);
 
@@ -54,38 +46,17 @@ To convert(From value) {
   }
 }
 
-template <size_t Size>
-struct SymbolName {
-  constexpr SymbolName(const char (&name)[Size]) { std::copy_n(name, Size, text); }
-  char text[Size];
-};
+template <client::SymbolName Name, class Signature>
+struct DriverFunction;
 
-template <SymbolName Name, class Signature>
-class DriverFunction;
-
-/// Looked up at its first use, so a program pays for what it calls, and an older driver fails only in what it lacks.
-template <SymbolName Name, class... Parameters>
-class DriverFunction<Name, CUresult(Parameters...)> {
- public:
+template <client::SymbolName Name, class... Parameters>
+struct DriverFunction<Name, CUresult(Parameters...)> {
   template <class... Arguments>
   static cudaError_t call(Arguments... arguments) {
-    return invoke(convert<Parameters>(arguments)...);
-  }
-
- private:
-  static cudaError_t invoke(Parameters... arguments) {
-    const bool perThread = thisThread.perThreadStream;
-    void* address = addresses_[perThread].load(std::memory_order_relaxed);
-    if (address == nullptr) [[unlikely]] {
-      address = findDriverSymbol(Name.text, perThread);
-      if (address == nullptr) return cudaErrorCallRequiresNewerDriver;
-      addresses_[perThread].store(address, std::memory_order_relaxed);
-    }
-    const CUresult result = reinterpret_cast<CUresult (*)(Parameters...)>(address)(arguments...);
+    const CUresult result = client::Function<Name, CUresult(Parameters...)>::callWith(
+        thisThread.defaultStream, convert<Parameters>(arguments)...);
     return result == CUDA_SUCCESS ? cudaSuccess : runtimeError(result);
   }
-
-  static inline constinit std::atomic<void*> addresses_[2] = {};
 };
 
 }  // namespace heddle::runtime

@@ -54,7 +54,8 @@ cudaError_t api::cudaGetDriverEntryPoint(const char* symbol, void** function, un
 
 cudaError_t api::cudaGetDriverEntryPointByVersion(const char* symbol, void** function, unsigned version,
                                                   unsigned long long flags, cudaDriverEntryPointQueryResult* status) {
-  const bool perThreadStream = std::exchange(thisThread.perThreadStream, false);
+  const bool perThreadStream =
+      std::exchange(thisThread.defaultStream, DefaultStream::Legacy) == DefaultStream::PerThread;
   if (flags == cudaEnableDefault && perThreadStream) flags = cudaEnablePerThreadDefaultStream;
   return DRIVER(cuGetProcAddress_v2)(symbol, function, version, flags, status);
 }

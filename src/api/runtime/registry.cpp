@@ -113,7 +113,7 @@ const char* remedyFor(cudaError_t error) {
 /// NVIDIA's loads lazily, so the failure may come at any use of the library.
 cudaError_t explainLoadFailure(Binary& binary, cudaError_t error) {
   const bool isAboutTheCode = error >= cudaErrorInvalidKernelImage && error < cudaErrorInvalidResourceHandle;
-  if (!isAboutTheCode || driverExtension() != nullptr || binary.failureExplained.exchange(true)) return error;
+  if (!isAboutTheCode || client::extension() != nullptr || binary.failureExplained.exchange(true)) return error;
   std::fprintf(stderr, "heddle: the GPU's driver cannot load the program's device code: %s%s\n",
                api::cudaGetErrorString(error), remedyFor(error));
   return error;

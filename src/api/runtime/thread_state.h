@@ -1,16 +1,18 @@
 // What the runtime remembers for each host thread.
 #pragma once
 
-#include "cuda.h"
+#include "api/client/driver.h"
 #include "cuda_runtime_api.h"
 
 namespace heddle::runtime {
 
+using client::DefaultStream;
+
 /// It has no constructor and no destructor to run, so it is sound in static destructors and in threads that end.
 struct ThreadState {
   cudaError_t lastError = cudaSuccess;
-  /// The call in progress came through a _ptsz or _ptds twin, so stream 0 is this thread's own.
-  bool perThreadStream = false;
+  /// What stream 0 means in the call in progress, which may have come through a _ptsz or _ptds twin.
+  DefaultStream defaultStream = DefaultStream::Legacy;
   /// The device to start when the driver has no current context.
   int device = 0;
   /// The primary context that the runtime last made current here.

@@ -91,6 +91,13 @@ void redirect(llvm::GlobalVariable& variable) {
                                 "' is not a constant; assign it in a statement, not in an initialiser");
 }
 
+/// Those of the numerical libraries.
+bool isLibraryFunction(const llvm::Function& function) {
+  llvm::StringRef name = function.getName();
+  const bool hasPrefix = name.consume_front("cublas") || name.consume_front("cufft") || name.consume_front("curand");
+  return hasPrefix && function.isDeclaration() && function.getReturnType()->isIntegerTy(32);
+}
+
 /// Also the C++ overloads, such as cudaMalloc<T>.
 bool isRuntimeFunction(const llvm::Function& function) {
   llvm::StringRef name = function.getName();
@@ -142,7 +149,7 @@ void redirectManagedVariables(llvm::Module& module) {
 void markDiscardedResults(llvm::Module& module) {
   std::vector<llvm::CallBase*> calls;
   for (llvm::Function& function : module) {
-    if (!isRuntimeFunction(function)) continue;
+    if (!isRuntimeFunction(function) && !isLibraryFunction(function)) continue;
     for (llvm::User* user : function.users()) {
       auto* call = llvm::dyn_cast<llvm::CallBase>(user);
       if (call == nullptr || call->getCalledFunction() != &function) continue;

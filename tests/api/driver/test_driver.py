@@ -39,7 +39,7 @@ def exports(heddle: Heddle, library: Path) -> set[str]:
 
 def test_the_library_exports_its_table_and_nothing_else(heddle: Heddle) -> None:
     table = (ROOT / "src/api/driver/entry_points.def").read_text()
-    rows = re.findall(r"^(?:SERVED|AS_V2|REFUSED)\((\w+), \d+(?:, (\w+))?\)", table, re.MULTILINE)
+    rows = re.findall(r"^HEDDLE_(?:SERVE|ALIAS|REFUSE)\((\w+), \d+(?:, (\w+))?\)", table, re.MULTILINE)
     for_gdb = {"heddleOnFault", "heddleOnFinding"}
     assert exports(heddle, DRIVER) - for_gdb == {name + suffix for name, twin in rows for suffix in ("", twin)}
 

@@ -3,7 +3,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
-#include <new>
 #include <set>
 #include <string_view>
 
@@ -36,16 +35,16 @@ void printOnce(const std::string& line) {
 
 CUresult reportFailure(const char* entryPoint, const Error& error) {
   HostThread::current().lastError = error.message;
+  noteDriverFailure();
   if (error.code != CUDA_ERROR_NOT_READY && (needsExplaining(entryPoint, resultOf(error)) || isVerbose())) {
     printOnce(std::string(entryPoint) + ": " + error.message);
   }
   return resultOf(error);
 }
 
-CUresult reportException(const char* entryPoint, const std::exception& exception) {
-  const bool outOfMemory = dynamic_cast<const std::bad_alloc*>(&exception) != nullptr;
-  return reportFailure(entryPoint,
-                       failure(outOfMemory ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_UNKNOWN, exception.what()));
+const char* DriverCall::nameOf(CUresult result) {
+  const char* name = nullptr;
+  return cuGetErrorName(result, &name) == CUDA_SUCCESS ? name : "an unknown error";
 }
 
 }  // namespace heddle::driver

@@ -2,33 +2,37 @@
 // gives the sticky error, and turns an Error or an exception into a CUresult.
 #pragma once
 
-#include <exception>
 #include <type_traits>
 
 #include "api/driver/core/context.h"
 #include "api/driver/core/observers.h"
 #include "api/driver/core/system.h"
 #include "api/driver/queue/stream.h"
+#include "api/entry/frame.h"
 
 namespace heddle::driver {
 
 /// Keeps the sentence for the extension table, and prints it if the code alone would leave the user guessing.
 CUresult reportFailure(const char* entryPoint, const Error& error);
-CUresult reportException(const char* entryPoint, const std::exception& exception);
+
+/// The driver's part in the frame.
+struct DriverCall {
+  const char* name;
+
+  static const void* caller() { return nullptr; }
+  static const HeddleExtension* watcher() {
+    static constexpr HeddleExtension kOwn = {.beginCall = beginObservedCall, .endCall = endObservedCall};
+    return device::observer() != nullptr ? &kOwn : nullptr;
+  }
+  CUresult conclude(const Status& status) const { return status ? CUDA_SUCCESS : reportFailure(name, status.error()); }
+  static int resultOf(CUresult result) { return result; }
+  static const char* nameOf(CUresult result);
+};
 
 /// For the few calls that work before cuInit. All others come through here too.
 template <class Body>
 CUresult enterEarly(const Body& body, const char* entryPoint = __builtin_FUNCTION()) {
-  const bool isObserved = device::observer() != nullptr;
-  if (isObserved) beginObservedCall(entryPoint, nullptr);
-  CUresult result = CUDA_SUCCESS;
-  try {
-    if (const Status status = body(); !status) result = reportFailure(entryPoint, status.error());
-  } catch (const std::exception& exception) {
-    result = reportException(entryPoint, exception);
-  }
-  if (isObserved) endObservedCall(result);
-  return result;
+  return entry::frame(DriverCall{entryPoint}, body);
 }
 
 /// `body` takes the current context, or nothing if it needs none.

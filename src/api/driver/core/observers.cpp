@@ -76,13 +76,6 @@ void endObservedCall(int result, const char* errorName) {
                                 isExplained ? HostThread::current().lastError : std::string_view());
 }
 
-void endObservedCall(CUresult result) {
-  const char* name = nullptr;
-  if (result != CUDA_SUCCESS) {
-    openCall.driverFailed = true;
-    if (cuGetErrorName(result, &name) != CUDA_SUCCESS) name = "an unknown error";
-  }
-  endObservedCall(result, name);
-}
+void noteDriverFailure() { openCall.driverFailed = true; }
 
 }  // namespace heddle::driver

@@ -16,7 +16,7 @@ Status watch(std::string_view tool);
 /// Bracket a call of any API. The observer hears only of the outermost.
 void beginObservedCall(const char* name, const void* caller);
 void endObservedCall(int result, const char* errorName);
-/// For the driver's own entry points.
-void endObservedCall(CUresult result);
+/// The driver has a sentence for the failure of the call that is open.
+void noteDriverFailure();
 
 }  // namespace heddle::driver

@@ -5,6 +5,7 @@
 #include "api/driver/core/host_thread.h"
 #include "api/driver/entry/earlier_versions.h"
 #include "api/driver/entry/unlisted.h"
+#include "api/entry/export.h"
 #include "cudaProfiler.h"
 
 namespace heddle::driver {
@@ -28,26 +29,21 @@ CUresult refuse(const char* entryPoint) {
 
 }  // namespace
 
-// A symbol is exported without its signature being spelled again: a refusal ignores its arguments, and the dynamic
-// linker asks a resolver for the function behind any other.
-#define HEDDLE_EXPORT_AS(symbol, ...)                                                          \
-  extern "C" void* heddle_resolve_##symbol() { return reinterpret_cast<void*>(&__VA_ARGS__); } \
-  [[gnu::visibility("default"), gnu::ifunc("heddle_resolve_" #symbol)]] void exported_##symbol() asm(#symbol);
-#define HEDDLE_EXPORT_REFUSAL(symbol, name)                                \
-  [[gnu::visibility("default")]] CUresult refused_##symbol() asm(#symbol); \
-  CUresult refused_##symbol() { return refuse(#name); }
+#define HEDDLE_TWIN(symbol, function) \
+  HEDDLE_EXPORT(symbol, decltype(function), return Twin<&function>::call(arguments...);)
+#define HEDDLE_REFUSAL(symbol, name) HEDDLE_EXPORT(symbol, CUresult(), return refuse(#name);)
 
-#define SERVED(name, version, ...) __VA_OPT__(HEDDLE_EXPORT_AS(name##__VA_ARGS__, Twin<&name>::call))
-#define AS_V2(name, version, ...) \
-  HEDDLE_EXPORT_AS(name, name##_v2) __VA_OPT__(HEDDLE_EXPORT_AS(name##__VA_ARGS__, Twin<&name##_v2>::call))
-#define UNLISTED(name, version)
-#define REFUSED(name, version, ...) \
-  HEDDLE_EXPORT_REFUSAL(name, name) __VA_OPT__(HEDDLE_EXPORT_REFUSAL(name##__VA_ARGS__, name))
+#define HEDDLE_SERVE(name, version, ...) __VA_OPT__(HEDDLE_TWIN(name##__VA_ARGS__, name))
+#define HEDDLE_ALIAS(name, version, ...)                                    \
+  HEDDLE_EXPORT(name, decltype(name##_v2), return name##_v2(arguments...);) \
+  __VA_OPT__(HEDDLE_TWIN(name##__VA_ARGS__, name##_v2))
+#define HEDDLE_UNLISTED(name, version)
+#define HEDDLE_REFUSE(name, version, ...) HEDDLE_REFUSAL(name, name) __VA_OPT__(HEDDLE_REFUSAL(name##__VA_ARGS__, name))
 #include "api/driver/entry_points.def"
-#undef SERVED
-#undef AS_V2
-#undef UNLISTED
-#undef REFUSED
+#undef HEDDLE_SERVE
+#undef HEDDLE_ALIAS
+#undef HEDDLE_UNLISTED
+#undef HEDDLE_REFUSE
 
 namespace {
 
@@ -63,19 +59,20 @@ struct EntryPoint {
   }
 };
 
-#define HEDDLE_ROW(symbol, version, function, ...) \
-  {symbol, version, reinterpret_cast<void*>(&function) __VA_OPT__(, reinterpret_cast<void*>(&Twin<&function>::call))},
-#define SERVED(name, version, ...) HEDDLE_ROW(#name, version, name, __VA_ARGS__)
-#define AS_V2(name, version, ...) HEDDLE_ROW(#name, version, name##_v2, __VA_ARGS__)
-#define UNLISTED(name, version) HEDDLE_ROW(#name, version, unlisted::name)
-#define REFUSED(name, version, ...) HEDDLE_ROW(#name, version, refused_##name)
+#define HEDDLE_ROW(name, version, function, ...) \
+  {#name, version,                               \
+   reinterpret_cast<void*>(&function) __VA_OPT__(, reinterpret_cast<void*>(&exported##name##__VA_ARGS__))},
+#define HEDDLE_SERVE(name, version, ...) HEDDLE_ROW(name, version, name, __VA_ARGS__)
+#define HEDDLE_ALIAS(name, version, ...) HEDDLE_ROW(name, version, exported##name, __VA_ARGS__)
+#define HEDDLE_UNLISTED(name, version) HEDDLE_ROW(name, version, unlisted::name)
+#define HEDDLE_REFUSE(name, version, ...) HEDDLE_ROW(name, version, exported##name, __VA_ARGS__)
 const EntryPoint kEntryPoints[] = {
 #include "api/driver/entry_points.def"
 };
-#undef SERVED
-#undef AS_V2
-#undef UNLISTED
-#undef REFUSED
+#undef HEDDLE_SERVE
+#undef HEDDLE_ALIAS
+#undef HEDDLE_UNLISTED
+#undef HEDDLE_REFUSE
 
 Status lookUp(const char* name, void** function, int version, cuuint64_t flags,
               CUdriverProcAddressQueryResult* outcome) {

@@ -3,9 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include <string_view>
-
-#include "api/libs/common/refuse.h"
+#include "api/libs/common/rows.h"
 #include "api/libs/matrix/status.h"
 
 const heddle::libs::Library heddle::libs::kLibrary = blasLibrary("libcublas.so.13", "libcublasLt.so.13");
@@ -51,35 +49,16 @@ Status setWorkspace(cublasHandle_t handle, void* workspace, size_t /*bytes*/) {
   return {};
 }
 
+Status getVersion(cublasHandle_t /*handle*/, int* version) { return give(version, CUBLAS_VERSION); }
+
 }  // namespace
 
-Routine namesake() {
-  const std::string_view name = std::string_view(currentCall()).substr(std::string_view("cublas").size());
-  return Routine(std::string(name.substr(0, name.find('_'))));
-}
+#include "heddle/libs/cublas.def"
 
 }  // namespace heddle::libs::blas
 
 using namespace heddle::libs;
 
-HEDDLE_EXPORT(cublasCreate_v2, blas::create)
-HEDDLE_EXPORT(cublasDestroy_v2, blas::destroy)
-HEDDLE_EXPORT(cublasGetVersion_v2, [](cublasHandle_t, int* version) { return give(version, CUBLAS_VERSION); })
-HEDDLE_EXPORT(cublasGetProperty, getProperty)
-HEDDLE_EXPORT(cublasSetWorkspace_v2, blas::setWorkspace)
-HEDDLE_EXPORT(cublasSetStream_v2, blas::kSet<&cublasContext::stream>)
-HEDDLE_EXPORT(cublasGetStream_v2, blas::kGet<&cublasContext::stream>)
-HEDDLE_EXPORT(cublasSetPointerMode_v2, blas::kSet<&cublasContext::pointerMode, CUBLAS_POINTER_MODE_DEVICE>)
-HEDDLE_EXPORT(cublasGetPointerMode_v2, blas::kGet<&cublasContext::pointerMode>)
-HEDDLE_EXPORT(cublasSetAtomicsMode, blas::kSet<&cublasContext::atomicsMode, CUBLAS_ATOMICS_ALLOWED>)
-HEDDLE_EXPORT(cublasGetAtomicsMode, blas::kGet<&cublasContext::atomicsMode>)
-HEDDLE_EXPORT(cublasSetMathMode, blas::kSet<&cublasContext::mathMode>)
-HEDDLE_EXPORT(cublasGetMathMode, blas::kGet<&cublasContext::mathMode>)
-HEDDLE_EXPORT(cublasSetSmCountTarget, blas::kSet<&cublasContext::smCountTarget>)
-HEDDLE_EXPORT(cublasGetSmCountTarget, blas::kGet<&cublasContext::smCountTarget>)
-
 size_t cublasGetCudartVersion() { return CUDART_VERSION; }
 const char* cublasGetStatusName(cublasStatus_t status) { return describe(status).name; }
 const char* cublasGetStatusString(cublasStatus_t status) { return describe(status).meaning; }
-
-#include "api/libs/blas/refused.def"

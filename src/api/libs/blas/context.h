@@ -19,7 +19,15 @@ struct cublasContext {
 
 namespace heddle::libs::blas {
 
-using Handle = const cublasContext&;
+/// The handle's settings, and the row of blas_routines.h that is being called.
+struct Call : cublasContext {
+  /// Such as "Sgemv", which is also the name of BLAS's routine.
+  const char* name;
+
+  Routine routine() const { return Routine(name); }
+};
+
+using Handle = const Call&;
 using Op = cublasOperation_t;
 using Fill = cublasFillMode_t;
 using Side = cublasSideMode_t;
@@ -31,9 +39,6 @@ inline char letter(Side side) { return "LR"[side]; }
 inline char letter(Diagonal diagonal) { return "NU"[diagonal]; }
 
 inline Error nullHandle() { return {"the handle is null; call cublasCreate first", CUBLAS_STATUS_NOT_INITIALIZED}; }
-
-/// BLAS's routine of the same name as the current entry point: sgemv for cublasSgemv_v2.
-Routine namesake();
 
 inline AnyScalar scalar(Handle handle, const void* address, cudaDataType type) {
   return {address, type, handle.pointerMode == CUBLAS_POINTER_MODE_HOST ? Location::Host : Location::Device};
@@ -93,10 +98,11 @@ auto operand(const T& argument) {
   }
 }
 
-/// Queues a call of the entry point's namesake in BLAS.
+/// Queues a call of the row's routine in BLAS.
 template <class... Arguments>
 Status delegate(Handle handle, const Arguments&... arguments) {
-  return launch(handle.stream, [routine = namesake()](auto... all) { routine.call(all...); }, operand(arguments)...);
+  return launch(
+      handle.stream, [routine = handle.routine()](auto... all) { routine.call(all...); }, operand(arguments)...);
 }
 
 /// Runs `body(operands...)`, and stores what it returns in `result`.

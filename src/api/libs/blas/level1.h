@@ -7,20 +7,22 @@ namespace heddle::libs::blas {
 
 template <class T, class Index>
 Status findIndex(Handle handle, int n, const T* x, int incx, Index* result) {
-  const auto body = [=, routine = namesake()](const T* x) { return routine.call<int>(n, x, incx); };
+  const auto body = [=, routine = handle.routine()](const T* x) { return routine.call<int>(n, x, incx); };
   return reduce(handle, result, body, elements(x, incx > 0 ? n : 0, incx));
 }
 
 template <class T, class Real>
 Status norm(Handle handle, int n, const T* x, int incx, Real* result) {
   const int length = incx > 0 ? n : 0;
-  const auto body = [=, routine = namesake()](const T* x) { return routine.call<Real>(length, x, incx); };
+  const auto body = [=, routine = handle.routine()](const T* x) { return routine.call<Real>(length, x, incx); };
   return reduce(handle, result, body, elements(x, length, incx));
 }
 
 template <class T>
 Status dot(Handle handle, int n, const T* x, int incx, const T* y, int incy, T* result) {
-  const auto body = [=, routine = namesake()](const T* x, const T* y) { return routine.call<T>(n, x, incx, y, incy); };
+  const auto body = [=, routine = handle.routine()](const T* x, const T* y) {
+    return routine.call<T>(n, x, incx, y, incy);
+  };
   return reduce(handle, result, body, elements(x, n, incx), elements(y, n, incy));
 }
 
@@ -57,7 +59,7 @@ Status rotg(Handle handle, T* a, T* b, Real* c, T* s) {
     return delegate(handle, Array(a, 1), Array(b, 1), Array(c, 1), Array(s, 1));
   }
   if (a == nullptr || b == nullptr || c == nullptr || s == nullptr) return invalidValue("a pointer is null");
-  namesake().call(a, b, c, s);
+  handle.routine().call(a, b, c, s);
   return {};
 }
 

@@ -52,7 +52,7 @@ Status trsm(Handle handle, Side side, Fill fill, Op op, Diagonal diagonal, int m
 template <class T>
 Status trmm(Handle handle, Side side, Fill fill, Op op, Diagonal diagonal, int m, int n, const T* alpha, const T* a,
             int lda, const T* b, int ldb, T* c, int ldc) {
-  const auto body = [=, routine = namesake()](T alpha, const T* a, const Batch& b, const Batch& c) {
+  const auto body = [=, routine = handle.routine()](T alpha, const T* a, const Batch& b, const Batch& c) {
     if (c.shape().bytes() == 0) return;
     c[0].store(b[0].load<T>());
     routine.call(letter(side), letter(fill), letter(op), letter(diagonal), m, n, alpha, a, lda, c[0].data, ldc);

@@ -5,6 +5,7 @@
 #include "api/libs/blas/level2.h"
 #include "api/libs/blas/products.h"
 #include "api/libs/blas/solvers.h"
+#include "api/libs/common/rows.h"
 
 namespace heddle::libs::blas {
 namespace {
@@ -52,14 +53,13 @@ Status checkArguments(cublasHandle_t handle, std::initializer_list<const char*> 
 }
 
 }  // namespace
-}  // namespace heddle::libs::blas
 
-#define HEDDLE_ROUTINE(name, tag, wide, shape, parameters)                                           \
-  HEDDLE_EXPORT(cublas##name##tag##wide, [](cublasHandle_t handle, auto... rest) -> heddle::Status { \
-    using namespace heddle::libs::blas;                                                              \
-    HEDDLE_TRY(checkArguments(handle, {faultOf(rest)...}));                                          \
-    return shape(*handle, native(rest)...);                                                          \
+#define HEDDLE_ROUTINE(name, tag, wide, shape, parameters)                                  \
+  HEDDLE_SERVE(cublas##name##tag##wide, [](cublasHandle_t handle, auto... rest) -> Status { \
+    HEDDLE_TRY(checkArguments(handle, {faultOf(rest)...}));                                 \
+    return shape(Call{*handle, #name}, native(rest)...);                                    \
   })
-
 HEDDLE_BLAS_STANDARD(HEDDLE_ROUTINE)
 HEDDLE_BLAS_EXTENSIONS(HEDDLE_ROUTINE)
+
+}  // namespace heddle::libs::blas

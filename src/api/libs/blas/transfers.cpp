@@ -1,5 +1,6 @@
 // Copies of vectors and matrices between the host and the device. The addresses tell the direction.
 #include "api/libs/blas/context.h"
+#include "api/libs/common/rows.h"
 
 namespace heddle::libs::blas {
 namespace {
@@ -18,7 +19,7 @@ Status copyMatrixAsync(int64_t rows, int64_t columns, int64_t size, const void* 
   copy.WidthInBytes = rows * size;
   copy.Height = columns;
   HEDDLE_TRY(ensureContext());
-  const Status copied = HEDDLE_DRIVER(cuMemcpy2DAsync, &copy, stream);
+  const Status copied = HEDDLE_DRIVER(cuMemcpy2DAsync_v2, &copy, stream);
   return copied ? copied : Error{copied.error().message, CUBLAS_STATUS_MAPPING_ERROR};
 }
 
@@ -39,7 +40,8 @@ Status copyVector(int64_t n, int64_t size, const void* x, int64_t incx, void* y,
 }
 
 }  // namespace
-}  // namespace heddle::libs::blas
 
-#define HEDDLE_TRANSFER(name, tag, wide, shape, parameters) HEDDLE_EXPORT(cublas##name##wide, heddle::libs::blas::shape)
+#define HEDDLE_TRANSFER(name, tag, wide, shape, parameters) HEDDLE_SERVE(cublas##name##wide, shape)
 HEDDLE_BLAS_TRANSFERS(HEDDLE_TRANSFER)
+
+}  // namespace heddle::libs::blas

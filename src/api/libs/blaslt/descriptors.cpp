@@ -6,7 +6,8 @@
 #include <cstring>
 #include <memory>
 
-#include "api/libs/common/refuse.h"
+#include "api/libs/blaslt/matmul.h"
+#include "api/libs/common/rows.h"
 #include "api/libs/matrix/status.h"
 
 const heddle::libs::Library heddle::libs::kLibrary = blasLibrary("libcublasLt.so.13", nullptr);
@@ -178,27 +179,14 @@ Status createHandle(cublasLtHandle_t* handle) {
 }
 
 }  // namespace
+
+#include "heddle/libs/cublasLt.def"
+
 }  // namespace heddle::libs::lt
 
 using namespace heddle::libs;
-
-#define HEDDLE_DESCRIPTOR(name)                        \
-  HEDDLE_EXPORT(name##Create, lt::kCreate)             \
-  HEDDLE_EXPORT(name##Init_internal, lt::kInit)        \
-  HEDDLE_EXPORT(name##Destroy, lt::kDestroy)           \
-  HEDDLE_EXPORT(name##SetAttribute, lt::kSetAttribute) \
-  HEDDLE_EXPORT(name##GetAttribute, lt::kGetAttribute)
-
-HEDDLE_DESCRIPTOR(cublasLtMatrixLayout)
-HEDDLE_DESCRIPTOR(cublasLtMatmulDesc)
-HEDDLE_DESCRIPTOR(cublasLtMatmulPreference)
-HEDDLE_EXPORT(cublasLtCreate, lt::createHandle)
-HEDDLE_EXPORT(cublasLtDestroy, lt::kDestroy)
-HEDDLE_EXPORT(cublasLtGetProperty, getProperty)
 
 size_t cublasLtGetVersion() { return CUBLAS_VERSION; }
 size_t cublasLtGetCudartVersion() { return CUDART_VERSION; }
 const char* cublasLtGetStatusName(cublasStatus_t status) { return describe(status).name; }
 const char* cublasLtGetStatusString(cublasStatus_t status) { return describe(status).meaning; }
-
-#include "api/libs/blaslt/refused.def"

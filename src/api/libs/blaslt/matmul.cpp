@@ -1,4 +1,5 @@
-// cublasLtMatmul, and the queries that tell whether it would accept a product.
+#include "api/libs/blaslt/matmul.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -6,8 +7,6 @@
 
 namespace heddle::libs::lt {
 namespace {
-
-using LayoutHandle = cublasLtMatrixLayout_t;
 
 /// op(A), for the A that a layout describes.
 Shape shapeOf(const Layout& layout, cublasOperation_t op) {
@@ -88,6 +87,8 @@ AnyScalar optionalScale(const float* scale) {
   return scale == nullptr ? AnyScalar(1) : AnyScalar(scale, CUDA_R_32F, Location::Device);
 }
 
+}  // namespace
+
 Status matmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t descriptor, const void* alpha, const void* a,
               LayoutHandle layoutA, const void* b, LayoutHandle layoutB, const void* beta, const void* c,
               LayoutHandle layoutC, void* d, LayoutHandle layoutD, const cublasLtMatmulAlgo_t* /*algorithm*/,
@@ -135,9 +136,4 @@ Status chooseAlgorithms(cublasLtHandle_t handle, cublasLtMatmulDesc_t descriptor
   return give(count, 1);
 }
 
-}  // namespace
 }  // namespace heddle::libs::lt
-
-HEDDLE_EXPORT(cublasLtMatmul, heddle::libs::lt::matmul)
-HEDDLE_EXPORT(cublasLtMatmulAlgoCheck, heddle::libs::lt::checkAlgorithm)
-HEDDLE_EXPORT(cublasLtMatmulAlgoGetHeuristic, heddle::libs::lt::chooseAlgorithms)

@@ -30,7 +30,7 @@ CUresult runTask(void* data, void* const* memory) {
 }  // namespace
 
 void* hostAddress(const void* address, size_t bytes) {
-  void* place = extension()->hostAddress(reinterpret_cast<CUdeviceptr>(address), bytes);
+  void* place = client::extension()->hostAddress(reinterpret_cast<CUdeviceptr>(address), bytes);
   if (place == nullptr && bytes != 0) throw WildAddress{};
   return place;
 }
@@ -49,7 +49,7 @@ Status launchTask(CUstream stream, std::span<const Operand> operands, TaskBody b
                             .run = runTask,
                             .release = [](void* data) { delete static_cast<Task*>(data); },
                             .data = new Task{currentCall(), std::move(body)}};
-  return checkDriver(extension()->launchHostTask(stream, &task));
+  return client::explain(client::extension()->launchHostTask(stream, &task));
 }
 
 }  // namespace heddle::libs

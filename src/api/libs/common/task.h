@@ -8,7 +8,6 @@
 #include <type_traits>
 #include <utility>
 
-#include "api/libs/common/driver.h"
 #include "api/libs/common/entry.h"
 
 namespace heddle::libs {

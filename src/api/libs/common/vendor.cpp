@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "api/libs/common/driver.h"
 #include "api/libs/common/entry.h"
 #include "os/library.h"
 
@@ -36,7 +35,7 @@ os::Library openVendor(const std::string& path, os::Library::Mode mode) {
 }
 
 os::Library findVendorLibrary() {
-  if (extension() != nullptr || driverFunction("cuInit") == nullptr) return {};
+  if (client::extension() != nullptr || !client::processDriver()) return {};
   for (const std::string& folder : vendorFolders()) {
     // If the program links ours of that name, the loader takes it for theirs, and it lacks their private functions.
     if (kLibrary.prerequisite != nullptr) openVendor(folder + "/" + kLibrary.prerequisite, os::Library::Mode::Global);

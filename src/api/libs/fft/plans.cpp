@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "api/libs/common/refuse.h"
+#include "api/libs/common/rows.h"
 #include "api/libs/fft/transform.h"
 
 const heddle::libs::Library heddle::libs::kLibrary = {.soname = "libcufft.so.12",
@@ -14,7 +14,8 @@ const heddle::libs::Library heddle::libs::kLibrary = {.soname = "libcufft.so.12"
                                                       .invalidValue = CUFFT_INVALID_VALUE,
                                                       .notSupported = CUFFT_NOT_SUPPORTED,
                                                       .outOfMemory = CUFFT_ALLOC_FAILED,
-                                                      .failed = CUFFT_EXEC_FAILED};
+                                                      .failed = CUFFT_EXEC_FAILED,
+                                                      .nameOf = HEDDLE_NAMES_IN(HEDDLE_FFT_RESULTS)};
 
 namespace heddle::libs::fft {
 namespace {
@@ -166,39 +167,14 @@ Status run(std::optional<cufftType> type, cufftHandle handle, void* input, void*
   return execute(*plan, (*slot)->stream, input, output, direction);
 }
 
+template <cufftType kType>
+constexpr auto kRun = [](auto... all) { return run(kType, all...); };
+constexpr auto kRunAsPlanned = [](auto... all) { return run(std::nullopt, all...); };
+
+Status createUnplanned(cufftHandle* handle) { return createWith(handle, std::nullopt); }
+
 }  // namespace
 
-#define HEDDLE_PLANNER(shape, describe)                             \
-  HEDDLE_EXPORT(cufftPlan##shape, Planner<&describe>::plan)         \
-  HEDDLE_EXPORT(cufftMakePlan##shape, Planner<&describe>::make)     \
-  HEDDLE_EXPORT(cufftEstimate##shape, Planner<&describe>::estimate) \
-  HEDDLE_EXPORT(cufftGetSize##shape, Planner<&describe>::measure)
-#define HEDDLE_EXECUTOR(type) HEDDLE_EXPORT(cufftExec##type, [](auto... all) { return run(CUFFT_##type, all...); })
-
-HEDDLE_PLANNER(1d, describe1d)
-HEDDLE_PLANNER(2d, describe2d)
-HEDDLE_PLANNER(3d, describe3d)
-HEDDLE_PLANNER(Many, describeMany<int>)
-HEDDLE_EXECUTOR(C2C)
-HEDDLE_EXECUTOR(R2C)
-HEDDLE_EXECUTOR(C2R)
-HEDDLE_EXECUTOR(Z2Z)
-HEDDLE_EXECUTOR(D2Z)
-HEDDLE_EXECUTOR(Z2D)
-HEDDLE_EXPORT(cufftMakePlanMany64, LongPlanner::make)
-HEDDLE_EXPORT(cufftGetSizeMany64, LongPlanner::measure)
-HEDDLE_EXPORT(cufftXtMakePlanMany, withTypes<LongPlanner::make>)
-HEDDLE_EXPORT(cufftXtGetSizeMany, withTypes<LongPlanner::measure>)
-HEDDLE_EXPORT(cufftXtExec, [](auto... all) { return run(std::nullopt, all...); })
-HEDDLE_EXPORT(cufftCreate, [](cufftHandle* handle) { return createWith(handle, std::nullopt); })
-HEDDLE_EXPORT(cufftDestroy, destroy)
-HEDDLE_EXPORT(cufftSetStream, setStream)
-HEDDLE_EXPORT(cufftGetSize, getSize)
-HEDDLE_EXPORT(cufftSetWorkArea, kIgnoreSetting)
-HEDDLE_EXPORT(cufftSetAutoAllocation, kIgnoreSetting)
-HEDDLE_EXPORT(cufftGetVersion, [](int* version) { return give(version, CUFFT_VERSION); })
-HEDDLE_EXPORT(cufftGetProperty, getProperty)
+#include "heddle/libs/cufft.def"
 
 }  // namespace heddle::libs::fft
-
-#include "api/libs/fft/refused.def"

@@ -27,7 +27,8 @@ constexpr Library blasLibrary(const char* soname, const char* prerequisite) {
           .invalidValue = CUBLAS_STATUS_INVALID_VALUE,
           .notSupported = CUBLAS_STATUS_NOT_SUPPORTED,
           .outOfMemory = CUBLAS_STATUS_ALLOC_FAILED,
-          .failed = CUBLAS_STATUS_EXECUTION_FAILED};
+          .failed = CUBLAS_STATUS_EXECUTION_FAILED,
+          .nameOf = HEDDLE_NAMES_IN(HEDDLE_BLAS_STATUSES)};
 }
 
 }  // namespace heddle::libs

@@ -5,18 +5,15 @@
 #include <map>
 #include <mutex>
 
+#include "api/client/driver.h"
+
 namespace heddle::libs::mpi {
 namespace {
 
 /// Null with any driver but heddle's. Asking does not start the device.
 const HeddleExtension* driver() {
-  static const void* const table = [] {
-    void* getTable = os::Library::open("libcuda.so.1").find("cuGetExportTable");
-    const void* found = nullptr;
-    if (getTable != nullptr) reinterpret_cast<decltype(&cuGetExportTable)>(getTable)(&found, &kHeddleExtensionId);
-    return found;
-  }();
-  return static_cast<const HeddleExtension*>(table);
+  static const HeddleExtension* const table = client::extensionOf(os::Library::open("libcuda.so.1"));
+  return table;
 }
 
 /// What requests use, while a tool watches. It is never destroyed, since programs call MPI from destructors.
@@ -42,7 +39,7 @@ Call::Call(const char* name, const void* caller)
 }
 
 Call::~Call() {
-  if (isWatched_) driver()->endCall(0, nullptr);
+  if (isWatched_) hasFailed_ ? driver()->endCall(CUDA_ERROR_UNKNOWN, "an error of MPI") : driver()->endCall(0, nullptr);
 }
 
 void Call::addPiece(const void* address, Access access, MPI_Datatype type, Piece piece) {

@@ -44,8 +44,8 @@ class Call {
   template <class Function, class... Arguments>
   int run(Function function, Arguments... arguments) {
     (notice(arguments), ...);
-    if (!useBuffers()) return fail();
-    const int result = function(arguments...);
+    const int result = useBuffers() ? function(arguments...) : fail();
+    hasFailed_ = result != MPI_SUCCESS;
     if (result == MPI_SUCCESS && request_ != nullptr) keepForRequest();
     return result;
   }
@@ -91,6 +91,7 @@ class Call {
   const char* name_;
   bool isWatched_;
   bool isPersistent_ = false;
+  bool hasFailed_ = false;
   MPI_Comm communicator_ = nullptr;
   MPI_Request* request_ = nullptr;
   /// From the first byte of each piece to its last.

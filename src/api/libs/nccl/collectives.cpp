@@ -1,4 +1,5 @@
-// NCCL's operations. Each is a set of senders and a set of receivers, with a message for every pair.
+#include "api/libs/nccl/collectives.h"
+
 #include "api/libs/common/entry.h"
 #include "api/libs/nccl/job.h"
 #include "api/libs/nccl/reduce.h"
@@ -73,8 +74,7 @@ Status perform(Operation operation, ncclComm_t comm, cudaStream_t stream, Role r
   return submit(std::move(job));
 }
 
-using Type = ncclDataType_t;
-using Stream = cudaStream_t;
+}  // namespace
 
 Status allReduce(const void* in, void* out, size_t count, Type type, ncclRedOp_t op, ncclComm_t comm, Stream stream) {
   return perform({.in = in, .out = out, .count = count, .type = type, .reduction = op}, comm, stream);
@@ -92,6 +92,10 @@ Status reduceScatter(const void* in, void* out, size_t count, Type type, ncclRed
 
 Status broadcast(const void* in, void* out, size_t count, Type type, int root, ncclComm_t comm, Stream stream) {
   return perform({.in = in, .out = out, .count = count, .type = type, .sender = root}, comm, stream);
+}
+
+Status broadcastInPlace(void* data, size_t count, Type type, int root, ncclComm_t comm, Stream stream) {
+  return broadcast(data, data, count, type, root, comm, stream);
 }
 
 Status allGather(const void* in, void* out, size_t count, Type type, ncclComm_t comm, Stream stream) {
@@ -117,21 +121,5 @@ Status sendTo(const void* in, size_t count, Type type, int peer, ncclComm_t comm
 Status receiveFrom(void* out, size_t count, Type type, int peer, ncclComm_t comm, Stream stream) {
   return perform({.out = out, .count = count, .type = type, .sender = peer}, comm, stream, Role::OnlyReceives);
 }
-
-}  // namespace
-
-HEDDLE_EXPORT(ncclAllReduce, allReduce)
-HEDDLE_EXPORT(ncclReduce, reduceTo)
-HEDDLE_EXPORT(ncclReduceScatter, reduceScatter)
-HEDDLE_EXPORT(ncclBroadcast, broadcast)
-HEDDLE_EXPORT(ncclBcast, [](void* data, auto... rest) { return broadcast(data, data, rest...); })
-HEDDLE_EXPORT(ncclAllGather, allGather)
-HEDDLE_EXPORT(ncclAlltoAll, allToAll)
-HEDDLE_EXPORT(ncclGather, gather)
-HEDDLE_EXPORT(ncclScatter, scatter)
-HEDDLE_EXPORT(ncclSend, sendTo)
-HEDDLE_EXPORT(ncclRecv, receiveFrom)
-HEDDLE_EXPORT(ncclGroupStart, startGroup)
-HEDDLE_EXPORT(ncclGroupEnd, endGroup)
 
 }  // namespace heddle::libs::nccl

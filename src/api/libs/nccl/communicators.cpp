@@ -3,7 +3,8 @@
 #include <array>
 #include <cstring>
 
-#include "api/libs/common/refuse.h"
+#include "api/libs/common/rows.h"
+#include "api/libs/nccl/collectives.h"
 #include "api/libs/nccl/job.h"
 
 const heddle::libs::Library heddle::libs::kLibrary = {.soname = "libnccl.so.2",
@@ -12,7 +13,8 @@ const heddle::libs::Library heddle::libs::kLibrary = {.soname = "libnccl.so.2",
                                                       .invalidValue = ncclInvalidArgument,
                                                       .notSupported = ncclInvalidUsage,
                                                       .outOfMemory = ncclSystemError,
-                                                      .failed = ncclUnhandledCudaError};
+                                                      .failed = ncclUnhandledCudaError,
+                                                      .nameOf = HEDDLE_NAMES_IN(HEDDLE_NCCL_RESULTS)};
 
 namespace heddle::libs::nccl {
 namespace {
@@ -100,10 +102,10 @@ Status destroy(ncclComm_t comm) {
 
 Status allocate(void** memory, size_t bytes) {
   HEDDLE_TRY(ensureContext());
-  return HEDDLE_DRIVER(cuMemAlloc, reinterpret_cast<CUdeviceptr*>(memory), bytes);
+  return HEDDLE_DRIVER(cuMemAlloc_v2, reinterpret_cast<CUdeviceptr*>(memory), bytes);
 }
 
-Status release(void* memory) { return HEDDLE_DRIVER(cuMemFree, reinterpret_cast<CUdeviceptr>(memory)); }
+Status release(void* memory) { return HEDDLE_DRIVER(cuMemFree_v2, reinterpret_cast<CUdeviceptr>(memory)); }
 
 template <auto kFunction>
 constexpr auto kWithComm = [](ncclComm_t comm, auto... rest) -> Status {
@@ -117,28 +119,16 @@ constexpr auto kMemberOfComm = kWithComm<[](const ncclComm& comm, int* value) { 
 /// Each call has ended when it returns, and all memory is as good as registered.
 constexpr auto kNothingToDo = kWithComm<[](const ncclComm&, auto...) { return Status(); }>;
 
+Status makeId(ncclUniqueId* id) { return give(id, newId()); }
+Status asyncError(const ncclComm& /*comm*/, ncclResult_t* error) { return give(error, ncclSuccess); }
+Status countRanks(const ncclComm& comm, int* ranks) { return give(ranks, comm.clique->size()); }
+Status registerMemory(const ncclComm& /*comm*/, void* memory, size_t /*bytes*/, void** handle) {
+  return give(handle, memory);
+}
+
 }  // namespace
 
-HEDDLE_EXPORT(ncclGetVersion, [](int* version) { return give(version, NCCL_VERSION_CODE); })
-HEDDLE_EXPORT(ncclGetUniqueId, [](ncclUniqueId* id) { return give(id, newId()); })
-HEDDLE_EXPORT(ncclCommInitRank, initRank)
-HEDDLE_EXPORT(ncclCommInitRankConfig, initRank)
-HEDDLE_EXPORT(ncclCommInitAll, initAll)
-HEDDLE_EXPORT(ncclCommSplit, kWithComm<split>)
-HEDDLE_EXPORT(ncclCommFinalize, kNothingToDo)
-HEDDLE_EXPORT(ncclCommDestroy, destroy)
-HEDDLE_EXPORT(ncclCommAbort, destroy)
-HEDDLE_EXPORT(ncclCommGetAsyncError,
-              kWithComm<[](const ncclComm&, ncclResult_t* error) { return give(error, ncclSuccess); }>)
-HEDDLE_EXPORT(ncclCommCount,
-              kWithComm<[](const ncclComm& comm, int* ranks) { return give(ranks, comm.clique->size()); }>)
-HEDDLE_EXPORT(ncclCommCuDevice, kMemberOfComm<&ncclComm::device>)
-HEDDLE_EXPORT(ncclCommUserRank, kMemberOfComm<&ncclComm::rank>)
-HEDDLE_EXPORT(ncclMemAlloc, allocate)
-HEDDLE_EXPORT(ncclMemFree, release)
-HEDDLE_EXPORT(ncclCommRegister,
-              kWithComm<[](const ncclComm&, void* memory, size_t, void** handle) { return give(handle, memory); }>)
-HEDDLE_EXPORT(ncclCommDeregister, kNothingToDo)
+#include "heddle/libs/nccl.def"
 
 extern "C" const char* ncclGetErrorString(ncclResult_t result) {
   constexpr std::array<const char*, ncclNumResults> kTexts = {
@@ -154,5 +144,3 @@ extern "C" const char* ncclGetLastError(ncclComm_t comm) {
 }
 
 }  // namespace heddle::libs::nccl
-
-#include "api/libs/nccl/refused.def"

@@ -31,10 +31,10 @@ Status drain(CUstream stream) {
 
 Status awaitStream(const Job& job) {
   if (!job.stream) return {};
-  HEDDLE_TRY(HEDDLE_DRIVER(cuCtxPushCurrent, job.comm.context));
+  HEDDLE_TRY(HEDDLE_DRIVER(cuCtxPushCurrent_v2, job.comm.context));
   Status status = drain(*job.stream);
-  HEDDLE_TRY(HEDDLE_DRIVER(cuCtxPopCurrent, nullptr));
-  for (const HeddleRange& range : job.uses) extension()->useOnHost(job.name, &range);
+  HEDDLE_TRY(HEDDLE_DRIVER(cuCtxPopCurrent_v2, nullptr));
+  for (const HeddleRange& range : job.uses) client::extension()->useOnHost(job.name, &range);
   return status;
 }
 
@@ -88,7 +88,7 @@ std::mutex& cliqueMutex() {
 Result<std::span<std::byte>> Job::use(const void* address, size_t bytes, unsigned access) {
   if (bytes == 0) return std::span<std::byte>();
   uses.push_back({reinterpret_cast<CUdeviceptr>(address), bytes, access});
-  auto* place = static_cast<std::byte*>(extension()->hostAddress(uses.back().address, bytes));
+  auto* place = static_cast<std::byte*>(client::extension()->hostAddress(uses.back().address, bytes));
   if (place != nullptr) return std::span(place, bytes);
   return invalidValue(std::string("the buffer to ") + (access == HEDDLE_RANGE_READ ? "send" : "receive") + " is not " +
                       std::to_string(bytes) + " bytes of memory that the device can reach");

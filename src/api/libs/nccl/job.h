@@ -4,7 +4,7 @@
 #include <functional>
 #include <mutex>
 
-#include "api/libs/common/driver.h"
+#include "api/libs/common/entry.h"
 #include "api/libs/nccl/clique.h"
 
 struct ncclComm {

@@ -6,8 +6,7 @@
 #include <cstring>
 #include <string>
 
-#include "api/libs/common/driver.h"
-#include "api/libs/common/entry.h"
+#include "api/libs/common/rows.h"
 
 const heddle::libs::Library heddle::libs::kLibrary = {.soname = "libnvidia-ml.so.1",
                                                       .version = {NVML_API_VERSION, 0, 0},
@@ -15,7 +14,10 @@ const heddle::libs::Library heddle::libs::kLibrary = {.soname = "libnvidia-ml.so
                                                       .invalidValue = NVML_ERROR_INVALID_ARGUMENT,
                                                       .notSupported = NVML_ERROR_NOT_SUPPORTED,
                                                       .outOfMemory = NVML_ERROR_MEMORY,
-                                                      .failed = NVML_ERROR_INVALID_ARGUMENT};
+                                                      .failed = NVML_ERROR_INVALID_ARGUMENT,
+                                                      .nameOf = HEDDLE_NAMES_IN(HEDDLE_NVML_RESULTS),
+                                                      // Many a real GPU lacks a sensor too, and programs poll them.
+                                                      .refusesQuietly = true};
 
 namespace heddle::libs::nvml {
 namespace {
@@ -96,7 +98,7 @@ Status name(CUdevice device, char* buffer, unsigned length) {
 
 Status uuid(CUdevice device, char* buffer, unsigned length) {
   CUuuid id{};
-  HEDDLE_TRY(HEDDLE_DRIVER(cuDeviceGetUuid, &id, device));
+  HEDDLE_TRY(HEDDLE_DRIVER(cuDeviceGetUuid_v2, &id, device));
   std::string text = "GPU";
   for (size_t i = 0; i < sizeof id.bytes; ++i) {
     if (i == 0 || (i >= 4 && i <= 10 && i % 2 == 0)) text += '-';
@@ -119,10 +121,10 @@ Status memoryInfo(CUdevice device, nvmlMemory_t* result) {
   CUcontext context = nullptr;
   size_t free = 0, total = 0;
   HEDDLE_TRY(HEDDLE_DRIVER(cuDevicePrimaryCtxRetain, &context, device));
-  HEDDLE_TRY(HEDDLE_DRIVER(cuCtxPushCurrent, context));
-  const Status measured = HEDDLE_DRIVER(cuMemGetInfo, &free, &total);
-  HEDDLE_TRY(HEDDLE_DRIVER(cuCtxPopCurrent, &context));
-  HEDDLE_TRY(HEDDLE_DRIVER(cuDevicePrimaryCtxRelease, device));
+  HEDDLE_TRY(HEDDLE_DRIVER(cuCtxPushCurrent_v2, context));
+  const Status measured = HEDDLE_DRIVER(cuMemGetInfo_v2, &free, &total);
+  HEDDLE_TRY(HEDDLE_DRIVER(cuCtxPopCurrent_v2, &context));
+  HEDDLE_TRY(HEDDLE_DRIVER(cuDevicePrimaryCtxRelease_v2, device));
   HEDDLE_TRY(measured);
   return give(result, nvmlMemory_t{total, free, total - free});
 }
@@ -142,33 +144,11 @@ Status clockRate(CUdevice device, nvmlClockType_t clock, unsigned* megahertz) {
   return attribute(device, which, megahertz, 1000);
 }
 
-// Many a real GPU lacks a sensor too, and programs poll them, so this is an answer and not a message.
-constexpr auto kNoSensor = kOfDevice<[](auto...) -> Status { return Error{"", NVML_ERROR_NOT_SUPPORTED}; }>;
+Status initWithFlags(unsigned /*flags*/) { return init(); }
 
 }  // namespace
 
-HEDDLE_EXPORT(nvmlInit_v2, init)
-HEDDLE_EXPORT(nvmlInitWithFlags, [](unsigned) { return init(); })
-HEDDLE_EXPORT(nvmlShutdown, kInitialized<shutdown>)
-HEDDLE_EXPORT(nvmlSystemGetCudaDriverVersion, cudaVersion)
-HEDDLE_EXPORT(nvmlSystemGetCudaDriverVersion_v2, cudaVersion)
-HEDDLE_EXPORT(nvmlSystemGetDriverVersion, softwareVersion)
-HEDDLE_EXPORT(nvmlSystemGetNVMLVersion, softwareVersion)
-HEDDLE_EXPORT(nvmlDeviceGetCount_v2, kInitialized<deviceCount>)
-HEDDLE_EXPORT(nvmlDeviceGetHandleByIndex_v2, kInitialized<handleByIndex>)
-HEDDLE_EXPORT(nvmlDeviceGetHandleByPciBusId_v2, kInitialized<handleByBusId>)
-HEDDLE_EXPORT(nvmlDeviceGetIndex, kOfDevice<index>)
-HEDDLE_EXPORT(nvmlDeviceGetName, kOfDevice<name>)
-HEDDLE_EXPORT(nvmlDeviceGetUUID, kOfDevice<uuid>)
-HEDDLE_EXPORT(nvmlDeviceGetPciInfo_v3, kOfDevice<pciInfo>)
-HEDDLE_EXPORT(nvmlDeviceGetMemoryInfo, kOfDevice<memoryInfo>)
-HEDDLE_EXPORT(nvmlDeviceGetCudaComputeCapability, kOfDevice<capability>)
-HEDDLE_EXPORT(nvmlDeviceGetComputeMode, kOfDevice<computeMode>)
-HEDDLE_EXPORT(nvmlDeviceGetClockInfo, kOfDevice<clockRate>)
-HEDDLE_EXPORT(nvmlDeviceGetMaxClockInfo, kOfDevice<clockRate>)
-
-#define HEDDLE_REFUSE(name) HEDDLE_EXPORT(name, kNoSensor)
-#include "api/libs/nvml/refused.def"
+#include "heddle/libs/nvidia-ml.def"
 
 }  // namespace heddle::libs::nvml
 

@@ -1,5 +1,5 @@
 // cuRAND's entry points.
-#include "api/libs/common/refuse.h"
+#include "api/libs/common/rows.h"
 #include "api/libs/common/task.h"
 #include "api/libs/rand/sequence.h"
 #include "api/libs/rand/sobol_tables.h"
@@ -10,7 +10,8 @@ const heddle::libs::Library heddle::libs::kLibrary = {.soname = "libcurand.so.10
                                                       .invalidValue = CURAND_STATUS_OUT_OF_RANGE,
                                                       .notSupported = CURAND_STATUS_TYPE_ERROR,
                                                       .outOfMemory = CURAND_STATUS_ALLOCATION_FAILED,
-                                                      .failed = CURAND_STATUS_LAUNCH_FAILURE};
+                                                      .failed = CURAND_STATUS_LAUNCH_FAILURE,
+                                                      .nameOf = HEDDLE_NAMES_IN(HEDDLE_RAND_STATUSES)};
 
 struct curandGenerator_st {
   heddle::libs::rand::Settings settings;
@@ -141,31 +142,6 @@ Status getScrambleConstants(Word** constants) {
 
 }  // namespace
 
-HEDDLE_EXPORT(curandCreateGenerator, create<false>)
-HEDDLE_EXPORT(curandCreateGeneratorHost, create<true>)
-HEDDLE_EXPORT(curandDestroyGenerator, kWithGenerator<destroy>)
-HEDDLE_EXPORT(curandGetVersion, [](int* version) { return give(version, CURAND_VERSION); })
-HEDDLE_EXPORT(curandGetProperty, getProperty)
-HEDDLE_EXPORT(curandSetStream, kWithGenerator<setStream>)
-HEDDLE_EXPORT(curandSetPseudoRandomGeneratorSeed, kWithGenerator<setSeed>)
-HEDDLE_EXPORT(curandSetGeneratorOffset, kWithGenerator<setOffset>)
-HEDDLE_EXPORT(curandSetGeneratorOrdering, kWithGenerator<setOrdering>)
-HEDDLE_EXPORT(curandSetQuasiRandomGeneratorDimensions, kWithGenerator<setDimensions>)
-HEDDLE_EXPORT(curandGenerateSeeds, kWithGenerator<prepare>)
-HEDDLE_EXPORT(curandGenerate, kWithGenerator<generateUniform<unsigned>>)
-HEDDLE_EXPORT(curandGenerateLongLong, kWithGenerator<generateUniform<unsigned long long>>)
-HEDDLE_EXPORT(curandGenerateUniform, kWithGenerator<generateUniform<float>>)
-HEDDLE_EXPORT(curandGenerateUniformDouble, kWithGenerator<generateUniform<double>>)
-HEDDLE_EXPORT(curandGenerateNormal, kWithGenerator<generateNormal<float, Distribution::Normal>>)
-HEDDLE_EXPORT(curandGenerateNormalDouble, kWithGenerator<generateNormal<double, Distribution::Normal>>)
-HEDDLE_EXPORT(curandGenerateLogNormal, kWithGenerator<generateNormal<float, Distribution::LogNormal>>)
-HEDDLE_EXPORT(curandGenerateLogNormalDouble, kWithGenerator<generateNormal<double, Distribution::LogNormal>>)
-HEDDLE_EXPORT(curandGeneratePoisson, kWithGenerator<generatePoisson>)
-HEDDLE_EXPORT(curandGetDirectionVectors32, getDirectionVectors<unsigned, 32>)
-HEDDLE_EXPORT(curandGetDirectionVectors64, getDirectionVectors<unsigned long long, 64>)
-HEDDLE_EXPORT(curandGetScrambleConstants32, getScrambleConstants<unsigned>)
-HEDDLE_EXPORT(curandGetScrambleConstants64, getScrambleConstants<unsigned long long>)
+#include "heddle/libs/curand.def"
 
 }  // namespace heddle::libs::rand
-
-#include "api/libs/rand/refused.def"

@@ -46,7 +46,7 @@ std::vector<fs::path> candidateFiles(const BuildOptions& options) {
 }  // namespace
 
 Source nameSource(const std::string& text, const BuildOptions& options) {
-  if (!isObserved()) return {"program.cl", text};
+  if (client::watcher() == nullptr) return {"program.cl", text};
   std::error_code ignored;
   for (const fs::path& file : candidateFiles(options)) {
     const std::string path = fs::absolute(file, ignored).lexically_normal();

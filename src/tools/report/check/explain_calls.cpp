@@ -96,7 +96,8 @@ void explainApiError(Explainer& say) {
     }
   } else {
     say.message("{} failed, and nothing looked at the error", say.actor(call));
-    say.help("test the result of every call; `cudaGetErrorString` turns it into words");
+    say.help("test the result of every call{}",
+             failure.error.starts_with("cuda") ? "; `cudaGetErrorString` turns it into words" : "");
   }
   say.label(Role::Fault, call, "this " + error);
   say.labelObject();
