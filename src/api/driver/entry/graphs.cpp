@@ -229,9 +229,8 @@ CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attr
   return enter([&] { return GraphMemory::setAttribute(device, attribute, value); });
 }
 
-// Memory goes back as soon as no graph refers to it, so there is never any to trim.
 CUresult cuDeviceGraphMemTrim(CUdevice device) {
-  return enter([&] { return checkDevice(device); });
+  return enter([&] { return GraphMemory::trim(device); });
 }
 
 }  // extern "C"

@@ -42,8 +42,9 @@ extern "C" {
 
 CUresult cuGraphAddNode_v2(CUgraphNode* node, CUgraph handle, const CUgraphNode* after, const CUgraphEdgeData* edges,
                            size_t count, CUgraphNodeParams* request) {
-  return enterGraphs<Graph>(
-      handle, [&](Graph& graph) { return addNode(node, graph, {after, count}, anyWork(request, &graph), edges); });
+  return enterGraphs<Graph>(handle, [&](Graph& graph) {
+    return addNode(node, graph, {after, count}, anyWork(request, &graph, {after, count}), edges);
+  });
 }
 
 CUresult cuGraphAddEmptyNode(CUgraphNode* node, CUgraph handle, const CUgraphNode* after, size_t count) {
@@ -100,8 +101,9 @@ CUresult cuGraphAddChildGraphNode(CUgraphNode* node, CUgraph handle, const CUgra
 
 CUresult cuGraphAddMemAllocNode(CUgraphNode* node, CUgraph handle, const CUgraphNode* after, size_t count,
                                 CUDA_MEM_ALLOC_NODE_PARAMS* request) {
-  return enterGraphs<Graph>(
-      handle, [&](Graph& graph) { return addNode(node, graph, {after, count}, allocationWork(request)); });
+  return enterGraphs<Graph>(handle, [&](Graph& graph) {
+    return addNode(node, graph, {after, count}, allocationWork(request, graph, {after, count}));
+  });
 }
 
 CUresult cuGraphAddMemFreeNode(CUgraphNode* node, CUgraph handle, const CUgraphNode* after, size_t count,
@@ -163,12 +165,13 @@ CUresult cuGraphEventWaitNodeGetEvent(CUgraphNode node, CUevent* event) {
 }
 
 CUresult cuGraphMemAllocNodeGetParams(CUgraphNode node, CUDA_MEM_ALLOC_NODE_PARAMS* request) {
-  return enterNode<GraphAllocation>(
-      node, [&](GraphAllocation& allocation) { return answer(request, allocation.memory->request()); });
+  return enterNode<GraphAllocation>(node,
+                                    [&](GraphAllocation& allocation) { return answer(request, allocation.request); });
 }
 
 CUresult cuGraphMemFreeNodeGetParams(CUgraphNode node, CUdeviceptr* address) {
-  return enterNode<GraphFree>(node, [&](GraphFree& free) { return answer(address, free.memory->request().dptr); });
+  return enterNode<GraphFree>(node,
+                              [&](GraphFree& free) { return answer(address, free.memory->block().address.value()); });
 }
 
 CUresult cuGraphBatchMemOpNodeGetParams(CUgraphNode node, CUDA_BATCH_MEM_OP_NODE_PARAMS* request) {

@@ -10,7 +10,9 @@ namespace {
 /// An address, and its allocation if it has one. Without one, each attribute has its "nothing" value.
 class Pointer {
  public:
-  explicit Pointer(CUdeviceptr address) : address_(address), allocation_(memory().find(addressOf(address))) {}
+  explicit Pointer(CUdeviceptr address) : address_(address), allocation_(memory().find(addressOf(address))) {
+    if (allocation_) allocation_ = Pool::narrow(*allocation_, addressOf(address));
+  }
 
   bool isOnHost() const { return is(device::MemoryKind::Pinned) || is(device::MemoryKind::Registered); }
   bool hostCanReach() const { return isOnHost() || is(device::MemoryKind::Managed); }

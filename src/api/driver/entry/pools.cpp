@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "api/driver/core/enter.h"
+#include "api/driver/graph/capture.h"
 #include "api/driver/graph/graph_memory.h"
 #include "api/driver/memory/allocation.h"
 #include "api/driver/memory/pool.h"
@@ -20,9 +21,13 @@ Status allocateInOrder(Stream& stream, CUdeviceptr* address, size_t bytes, Pool&
   if (bytes == 0) return {};
   if (stream.isCapturing()) {
     const CUmemPoolProps properties{.allocType = kPinned, .location = pool.properties().location};
-    HEDDLE_LET(block, GraphMemory::create({.poolProps = properties, .bytesize = bytes}));
-    HEDDLE_TRY(stream.submit(GraphAllocation{block}));
-    return answer(address, block->request().dptr);
+    const GraphLock lock;
+    const auto& [capture, frontier] = stream.capturePoint();
+    if (!capture) return failure(CUDA_ERROR_ILLEGAL_STATE, "the stream's capture has just ended");
+    HEDDLE_LET(allocation,
+               planAllocation({.poolProps = properties, .bytesize = bytes}, *capture->graph, frontier.nodes));
+    HEDDLE_TRY(stream.submit(allocation));
+    return answer(address, allocation.request.dptr);
   }
   HEDDLE_TRY(stream.checkDirect());
   HEDDLE_LET(start, pool.allocate(stream, bytes));

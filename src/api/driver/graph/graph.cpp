@@ -46,18 +46,33 @@ bool Graph::contains(std::initializer_list<CUgraphNodeType> types) const {
   });
 }
 
-Status Graph::checkFree(const GraphFree& free) const {
-  for (const auto& node : nodes_) {
-    const auto* other = std::get_if<GraphFree>(&node->work.operation);
-    if (other != nullptr && other->memory == free.memory) return invalidValue("the graph frees this address already");
+std::shared_ptr<GraphMemory> Graph::freedBefore(std::span<const CUgraphNode> nodes,
+                                                const std::function<bool(const GraphMemory&)>& suits) const {
+  // A block that is not found costs only addresses, while a search of all ancestors for each node would be quadratic.
+  constexpr size_t kMostVisited = 256;
+  std::vector<const Node*> found;
+  for (CUgraphNode handle : nodes) {
+    if (const Result<Node*> node = member(handle)) found.push_back(*node);
   }
-  return {};
+  for (size_t next = 0; next < std::min(found.size(), kMostVisited); ++next) {
+    if (const auto* free = std::get_if<GraphFree>(&found[next]->work.operation)) {
+      const BlockUse& use = blocks_.at(free->memory.get());
+      if (use.isAllocatedHere && use.freedBy == found[next] && suits(*free->memory)) return free->memory;
+    }
+    for (const Dependency& dependency : found[next]->dependencies) {
+      if (found.size() < kMostVisited && std::ranges::count(found, dependency.node) == 0)
+        found.push_back(dependency.node);
+    }
+  }
+  return nullptr;
 }
 
 Result<Node*> Graph::add(Work work, std::span<const CUgraphNode> after, const CUgraphEdgeData* edges) {
   if (!after.empty() && after.data() == nullptr) return nullArgument("the list of dependencies");
-  if (const auto* free = std::get_if<GraphFree>(&work.operation)) HEDDLE_TRY(checkFree(*free));
   const auto node = std::make_shared<Node>(*this, std::move(work));
+  const auto* free = std::get_if<GraphFree>(&node->work.operation);
+  if (free != nullptr && blocks_[free->memory.get()].freedBy != nullptr)
+    return invalidValue("the graph frees this address already");
   for (size_t i = 0; i < after.size(); ++i) {
     HEDDLE_TRY(connect(after[i], node->handle(), edges != nullptr ? edges[i] : CUgraphEdgeData{}));
   }
@@ -66,6 +81,9 @@ Result<Node*> Graph::add(Work work, std::span<const CUgraphNode> after, const CU
     body->unpublish();
   }
   if (const auto* conditional = std::get_if<Conditional>(&node->work.operation)) conditional->condition->hasNode = true;
+  if (const auto* allocation = std::get_if<GraphAllocation>(&node->work.operation))
+    blocks_[allocation->memory.get()] = {.isAllocatedHere = true};
+  if (free != nullptr) blocks_[free->memory.get()].freedBy = node.get();
   nodes_.push_back(node);
   return node.get();
 }

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -71,6 +72,11 @@ class Graph : public Handled<Graph, CUgraph, Kind::Graph> {
   /// Whether a node here or in a graph inside is of one of these types.
   bool contains(std::initializer_list<CUgraphNodeType> types) const;
 
+  /// A block that this graph allocates, that one of the nodes or of their near ancestors frees, and that no node has
+  /// taken over since. Null if none that `suits` is found.
+  std::shared_ptr<GraphMemory> freedBefore(std::span<const CUgraphNode> nodes,
+                                           const std::function<bool(const GraphMemory&)>& suits) const;
+
   /// `edges` may be null.
   Result<Node*> add(Work work, std::span<const CUgraphNode> after, const CUgraphEdgeData* edges);
   Status remove(Node& node);
@@ -91,8 +97,12 @@ class Graph : public Handled<Graph, CUgraph, Kind::Graph> {
   CUgraphExec soleExecutable = nullptr;
 
  private:
-  Status checkFree(const GraphFree& free) const;
+  struct BlockUse {
+    bool isAllocatedHere = false;
+    const Node* freedBy = nullptr;  // Since its last allocation.
+  };
 
+  std::map<const GraphMemory*, BlockUse> blocks_;
   std::vector<std::shared_ptr<Node>> nodes_;
   std::map<CUgraphConditionalHandle, std::shared_ptr<Condition>> conditions_;
 };

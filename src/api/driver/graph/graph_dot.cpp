@@ -28,8 +28,7 @@ std::string details(const Operation& operation) {
     return fmt::format("\\n{} x {:#x} at {:#x}", request.width * request.height, request.value, request.dst);
   }
   if (const auto* allocation = std::get_if<GraphAllocation>(&operation)) {
-    return fmt::format("\\n{} bytes at {:#x}", allocation->memory->request().bytesize,
-                       allocation->memory->request().dptr);
+    return fmt::format("\\n{} bytes at {:#x}", allocation->request.bytesize, allocation->request.dptr);
   }
   return {};
 }

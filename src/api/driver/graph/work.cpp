@@ -57,11 +57,11 @@ Result<Work> conditionalWork(CUDA_CONDITIONAL_NODE_PARAMS& request, const Graph&
   return work;
 }
 
-Result<Work> newNodeWork(CUgraphNodeParams& request, const Graph& graph) {
+Result<Work> newNodeWork(CUgraphNodeParams& request, const Graph& graph, std::span<const CUgraphNode> after) {
   if (request.type == CU_GRAPH_NODE_TYPE_MEM_FREE) return freeWork(request.free.dptr);
   if (request.type == CU_GRAPH_NODE_TYPE_CONDITIONAL) return conditionalWork(request.conditional, graph);
   auto allocation = headOf<CUDA_MEM_ALLOC_NODE_PARAMS>(request.alloc);
-  Result<Work> work = allocationWork(&allocation);
+  Result<Work> work = allocationWork(&allocation, graph, after);
   request.alloc.dptr = allocation.dptr;
   return work;
 }
@@ -119,11 +119,12 @@ Result<Work> childWork(CUgraph handle) {
   return Work{ChildGraph{}, {copy}};
 }
 
-Result<Work> allocationWork(CUDA_MEM_ALLOC_NODE_PARAMS* request) {
+Result<Work> allocationWork(CUDA_MEM_ALLOC_NODE_PARAMS* request, const Graph& graph,
+                            std::span<const CUgraphNode> after) {
   HEDDLE_NEED(request);
-  HEDDLE_LET(block, GraphMemory::create(*request));
-  request->dptr = block->request().dptr;
-  return Work{GraphAllocation{block}};
+  HEDDLE_LET(allocation, planAllocation(*request, graph, after));
+  request->dptr = allocation.request.dptr;
+  return Work{allocation};
 }
 
 Result<Work> freeWork(CUdeviceptr address) {
@@ -132,7 +133,7 @@ Result<Work> freeWork(CUdeviceptr address) {
   return Work{GraphFree{std::move(block)}};
 }
 
-Result<Work> anyWork(CUgraphNodeParams* request, const Graph* graph) {
+Result<Work> anyWork(CUgraphNodeParams* request, const Graph* graph, std::span<const CUgraphNode> after) {
   HEDDLE_NEED(request);
   switch (request->type) {
     case CU_GRAPH_NODE_TYPE_KERNEL:
@@ -160,7 +161,7 @@ Result<Work> anyWork(CUgraphNodeParams* request, const Graph* graph) {
     case CU_GRAPH_NODE_TYPE_MEM_FREE:
     case CU_GRAPH_NODE_TYPE_CONDITIONAL:
       if (graph == nullptr) return invalidValue("the parameters of memory and conditional nodes cannot change");
-      return newNodeWork(*request, *graph);
+      return newNodeWork(*request, *graph, after);
     case CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL:
     case CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT:
       return notSupported("a node for an external semaphore");

@@ -15,10 +15,11 @@ Result<Work> wordWork(const CUDA_BATCH_MEM_OP_NODE_PARAMS* request);
 /// Of a copy of the graph.
 Result<Work> childWork(CUgraph child);
 /// Fills in the address.
-Result<Work> allocationWork(CUDA_MEM_ALLOC_NODE_PARAMS* request);
+Result<Work> allocationWork(CUDA_MEM_ALLOC_NODE_PARAMS* request, const Graph& graph,
+                            std::span<const CUgraphNode> after);
 Result<Work> freeWork(CUdeviceptr address);
 
 /// `graph` is the one that a new node is for, and null when a node's parameters change.
-Result<Work> anyWork(CUgraphNodeParams* request, const Graph* graph);
+Result<Work> anyWork(CUgraphNodeParams* request, const Graph* graph, std::span<const CUgraphNode> after = {});
 
 }  // namespace heddle::driver

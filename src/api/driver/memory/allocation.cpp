@@ -26,7 +26,7 @@ Status release(const device::Allocation& allocation) {
 }  // namespace
 
 Result<device::Allocation> allocationAt(DeviceAddress address) {
-  if (const auto allocation = memory().find(address)) return *allocation;
+  if (const auto allocation = memory().find(address)) return Pool::narrow(*allocation, address);
   return invalidValue(fmt::format("{:#x} lies in no memory that CUDA knows", address.value()));
 }
 
@@ -58,7 +58,7 @@ Status freeNow(Context& context, DeviceAddress start) {
   }
   if (const auto ofGraph = GraphMemory::at(start.value())) {
     HEDDLE_TRY(context.device().synchronize());
-    return ofGraph->endUse(context.legacyStream().queue());
+    return ofGraph->endUse(nullptr);
   }
   HEDDLE_LET(allocation, freeable(start));
   HEDDLE_TRY(waitForUsers(context, allocation));

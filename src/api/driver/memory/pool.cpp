@@ -1,5 +1,7 @@
 #include "api/driver/memory/pool.h"
 
+#include "api/driver/graph/capture.h"
+#include "device/memory/slabs.h"
 #include "device/observe/observer.h"
 
 namespace heddle::driver {
@@ -11,7 +13,11 @@ struct Pools {
   std::mutex mutex;
   std::map<Key, Pool*> defaults;
   std::map<Key, CUmemoryPool> chosen;
-  std::map<DeviceAddress, std::shared_ptr<Pool>> owners;
+  struct Owned {
+    std::shared_ptr<Pool> pool;
+    uint64_t bytes;
+  };
+  std::map<DeviceAddress, Owned> owners;
 };
 
 Result<Pools::Key> keyOf(const CUmemLocation& location, CUmemAllocationType type) {
@@ -23,6 +29,12 @@ Result<Pools::Key> keyOf(const CUmemLocation& location, CUmemAllocationType type
   }
   HEDDLE_LET(home, deviceAt(location));
   return Pools::Key{home, type};
+}
+
+device::Allocation partOf(device::Allocation chunk, DeviceAddress start, uint64_t bytes) {
+  chunk.address = start;
+  chunk.bytes = bytes;
+  return chunk;
 }
 
 }  // namespace
@@ -81,7 +93,17 @@ std::shared_ptr<Pool> Pool::of(DeviceAddress start) {
   auto& pools = immortal<Pools>();
   const std::scoped_lock lock(pools.mutex);
   const auto found = pools.owners.find(start);
-  return found != pools.owners.end() ? found->second : nullptr;
+  return found != pools.owners.end() ? found->second.pool : nullptr;
+}
+
+device::Allocation Pool::narrow(const device::Allocation& allocation, DeviceAddress address) {
+  if (!allocation.isInternal) return allocation;
+  auto& pools = immortal<Pools>();
+  const std::scoped_lock lock(pools.mutex);
+  const auto above = pools.owners.upper_bound(address);
+  if (above == pools.owners.begin()) return allocation;
+  const auto& [start, owned] = *std::prev(above);
+  return address - start < owned.bytes ? partOf(allocation, start, owned.bytes) : allocation;
 }
 
 Status Pool::close() {
@@ -94,45 +116,61 @@ Status Pool::close() {
   return {};
 }
 
-Result<Pool::Block> Pool::takeBlock(const Stream& stream, uint64_t bytes) {
-  // To the checker a stale pointer should not look like a new one, so there a block is reused only for want of memory.
-  if (device::observerNeeds().isolation) {
-    releaseAbove(0);
-    if (Result<Block> block = newBlock(bytes)) return block;
-  }
-  for (auto [idle, end] = idle_.equal_range(bytes); idle != end; ++idle) {
-    if (idle->second.stream == 0 || idle->second.stream == stream.id()) return idle_.extract(idle).mapped().block;
-  }
-  return newBlock(bytes);
+/// Tools and other processes know memory by its allocations, so for them each block is a chunk.
+PoolSpace::Fit Pool::fit() const {
+  const bool isSeen = device::observer() != nullptr || properties_.handleTypes != CU_MEM_HANDLE_TYPE_NONE;
+  return isSeen ? PoolSpace::Fit::Whole : PoolSpace::Fit::Cut;
 }
 
-Result<Pool::Block> Pool::newBlock(uint64_t bytes) {
+Result<PoolSpace::Range> Pool::takeRange(const Stream& stream, uint64_t bytes) {
+  // To the checker a stale pointer should not look like a new one, so there a block is reused only for want of memory.
+  if (device::observerNeeds().isolation) {
+    if (Result<PoolSpace::Range> fresh = takeFromNewChunk(bytes)) return fresh;
+  }
+  if (std::optional<PoolSpace::Range> range = space_.take(bytes, stream.id(), fit())) return *range;
+  return takeFromNewChunk(bytes);
+}
+
+Result<PoolSpace::Range> Pool::takeFromNewChunk(uint64_t bytes) {
   using enum device::MemoryKind;
   const bool isManaged = properties_.allocType == CU_MEM_ALLOCATION_TYPE_MANAGED;
   const device::MemoryKind kind = isManaged ? Managed : home_ == CU_DEVICE_CPU ? Pinned : Device;
-  Result<Block> block = memory().allocateInternal(std::max(home_, 0), kind, bytes);
-  if (!block) {
-    releaseAbove(0);
-    block = memory().allocateInternal(std::max(home_, 0), kind, bytes);
-  }
-  if (block) reserved_.add(bytes);
-  return block;
+  // The chunks that are all free have not served this request.
+  releaseAbove(0);
+  const bool cuts = fit() == PoolSpace::Fit::Cut;
+  HEDDLE_LET(chunk, memory().allocateInternal(std::max(home_, 0), kind,
+                                              cuts ? device::roundUp(bytes, kPoolGranuleBytes) : bytes));
+  reserved_.add(chunk->bytes);
+  const uint64_t start = chunk->address.value(),
+                 taken = cuts ? device::roundUp(bytes, device::kAllocationAlignment) : bytes;
+  if (taken < chunk->bytes) space_.add({chunk, start + taken, chunk->bytes - taken}, {});
+  return PoolSpace::Range{chunk, start, taken};
 }
 
 Result<DeviceAddress> Pool::allocate(Stream& stream, uint64_t bytes) {
   if (origin_ == Origin::Imported) return invalidValue("an imported pool cannot allocate");
-  const std::scoped_lock lock(mutex_);
-  if (properties_.maxSize != 0 && bytes > device::roundUp(properties_.maxSize, device::kSlabBytes) - used_.now) {
+  if (bytes > INT64_MAX) return failure(CUDA_ERROR_OUT_OF_MEMORY, "no memory is so large");
+  std::unique_lock lock(mutex_);
+  if (properties_.maxSize != 0 && bytes > device::roundUp(properties_.maxSize, kPoolGranuleBytes) - used_.now) {
     return failure(CUDA_ERROR_OUT_OF_MEMORY, "the pool would grow beyond its maxSize");
   }
-  HEDDLE_LET(block, takeBlock(stream, bytes));
-  busy_[block->address] = block;
-  if (device::observer() != nullptr) device::observer()->onLend(*block);
+  Result<PoolSpace::Range> range = takeRange(stream, bytes);
+  if (!range && space_.hasQueuedFrees() && bytes <= model().memoryBytes && !anyCaptureIsOpen()) {
+    // A GPU would make the stream wait for those frees.
+    lock.unlock();
+    Context::drainAll();
+    lock.lock();
+    range = takeRange(stream, bytes);
+  }
+  HEDDLE_TRY(range);
+  const DeviceAddress start(range->start);
+  busy_[start] = {*range, bytes};
+  if (device::observer() != nullptr) device::observer()->onLend(partOf(*range->chunk, start, bytes));
   used_.add(bytes);
   auto& pools = immortal<Pools>();
   const std::scoped_lock ownersLock(pools.mutex);
-  pools.owners[block->address] = share();
-  return block->address;
+  pools.owners[start] = {share(), bytes};
+  return start;
 }
 
 void Pool::free(DeviceAddress start, Stream* stream) {
@@ -146,31 +184,21 @@ void Pool::free(DeviceAddress start, Stream* stream) {
     const std::scoped_lock ownersLock(pools.mutex);
     pools.owners.erase(start);
   }
-  const uint64_t bytes = entry.mapped()->bytes, ticket = ++lastTicket_;
-  used_.subtract(bytes);
-  idle_.emplace(bytes, IdleBlock{std::move(entry.mapped()), stream != nullptr ? stream->id() : 0, ticket});
+  used_.subtract(entry.mapped().bytes);
+  const PoolSpace::Ticket ticket =
+      stream != nullptr ? PoolSpace::Ticket{stream->id(), ++lastTicket_} : PoolSpace::Ticket();
+  space_.add(std::move(entry.mapped().range), ticket);
   if (stream == nullptr) return releaseAbove(threshold_);
   lock.unlock();
-  stream->queue().call([pool = share(), bytes, ticket] { pool->settle(bytes, ticket); });
-}
-
-void Pool::settle(uint64_t bytes, uint64_t ticket) {
-  const std::scoped_lock lock(mutex_);
-  for (auto [idle, end] = idle_.equal_range(bytes); idle != end; ++idle) {
-    if (idle->second.ticket == ticket) idle->second.stream = 0;
-  }
-  releaseAbove(threshold_);
+  stream->queue().call([pool = share(), ticket] {
+    const std::scoped_lock inOrder(pool->mutex_);
+    pool->space_.settle(ticket);
+    pool->releaseAbove(pool->threshold_);
+  });
 }
 
 void Pool::releaseAbove(uint64_t bytes) {
-  for (auto idle = idle_.begin(); idle != idle_.end() && reserved_.now > bytes;) {
-    if (idle->second.stream != 0) {
-      ++idle;
-      continue;
-    }
-    reserved_.subtract(idle->first);
-    idle = idle_.erase(idle);
-  }
+  for (uint64_t dropped = 0; reserved_.now > bytes && (dropped = space_.dropChunk()) != 0;) reserved_.subtract(dropped);
 }
 
 void Pool::trimTo(uint64_t bytes) {

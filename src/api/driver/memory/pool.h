@@ -1,5 +1,6 @@
-// Memory pools, for allocation in stream order. A block is handed out at once. It goes back to the system when its
-// stream reaches the free, unless the stream has asked for that size again or the pool's threshold keeps it.
+// Memory pools, for allocation in stream order. A block is cut from a chunk and handed out at once. After its free, the
+// same stream may have it again at once, and others when that stream has reached the free. A chunk that is then all
+// free goes back to the system, unless the pool's threshold keeps it.
 #pragma once
 
 #include <algorithm>
@@ -9,9 +10,13 @@
 #include <mutex>
 
 #include "api/driver/core/system.h"
+#include "api/driver/memory/pool_space.h"
 #include "api/driver/queue/stream.h"
 
 namespace heddle::driver {
+
+/// What an H100 reserves at a time, for a pool or for graphs.
+inline constexpr uint64_t kPoolGranuleBytes = uint64_t{32} << 20;
 
 /// Bytes in use, and the most that there have been.
 struct Gauge {
@@ -36,6 +41,8 @@ class Pool : public Handled<Pool, CUmemoryPool, Kind::Pool> {
   static Status setCurrentAt(const CUmemLocation& location, CUmemAllocationType type, Pool& pool);
   /// The pool that handed out this address, or null.
   static std::shared_ptr<Pool> of(DeviceAddress start);
+  /// The part of the allocation that a pool has handed out around this address, or else all of it.
+  static device::Allocation narrow(const device::Allocation& allocation, DeviceAddress address);
   /// Blocks that are in use live on.
   Status close();
 
@@ -53,16 +60,14 @@ class Pool : public Handled<Pool, CUmemoryPool, Kind::Pool> {
   Status setAccess(const CUmemAccessDesc& access);
 
  private:
-  using Block = std::shared_ptr<const device::Allocation>;
-  struct IdleBlock {
-    Block block;
-    uint64_t stream;  // The stream that has yet to reach the free, or 0.
-    uint64_t ticket;
+  struct Block {
+    PoolSpace::Range range;
+    uint64_t bytes;  // As asked for.
   };
 
-  Result<Block> takeBlock(const Stream& stream, uint64_t bytes);
-  Result<Block> newBlock(uint64_t bytes);
-  void settle(uint64_t bytes, uint64_t ticket);
+  PoolSpace::Fit fit() const;
+  Result<PoolSpace::Range> takeRange(const Stream& stream, uint64_t bytes);
+  Result<PoolSpace::Range> takeFromNewChunk(uint64_t bytes);
   void releaseAbove(uint64_t bytes);
 
   CUmemPoolProps properties_;
@@ -71,7 +76,7 @@ class Pool : public Handled<Pool, CUmemoryPool, Kind::Pool> {
 
   std::mutex mutex_;
   std::map<DeviceAddress, Block> busy_;
-  std::multimap<uint64_t, IdleBlock> idle_;  // By size.
+  PoolSpace space_;
   uint64_t lastTicket_ = 0;
   uint64_t threshold_ = 0;
   Gauge used_, reserved_;

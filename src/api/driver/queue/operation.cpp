@@ -132,8 +132,8 @@ Status enqueue(const Operation& operation, device::Stream& stream) {
   if (const auto* batch = std::get_if<WordOperations>(&operation)) {
     for (size_t i = 0; i < batch->requests.size(); ++i) enqueueWord(stream, batch->requests[i], batch->words[i]);
   }
-  if (const auto* allocation = std::get_if<GraphAllocation>(&operation)) allocation->memory->beginUse();
-  if (const auto* free = std::get_if<GraphFree>(&operation)) return free->memory->endUse(stream);
+  if (const auto* allocation = std::get_if<GraphAllocation>(&operation)) return allocation->memory->beginUse(stream);
+  if (const auto* free = std::get_if<GraphFree>(&operation)) return free->memory->endUse(&stream);
   return enqueue(operation, static_cast<device::Queue&>(stream));
 }
 

@@ -84,6 +84,8 @@ struct WordOperations {
 struct GraphAllocation {
   static constexpr auto kType = CU_GRAPH_NODE_TYPE_MEM_ALLOC;
   std::shared_ptr<GraphMemory> memory;
+  CUDA_MEM_ALLOC_NODE_PARAMS request;                      ///< With the address filled in.
+  std::shared_ptr<std::vector<CUmemAccessDesc>> accesses;  ///< What `request` points to.
 };
 
 struct GraphFree {
