@@ -1,6 +1,7 @@
 """`heddle cc`: nvcc's command line, its stages, and the ways of linking."""
 
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -56,6 +57,54 @@ def test_failures_name_their_cause_once(heddle: Heddle, arguments: list[str], me
     heddle.write("sparse.cu", "#include <cusparse.h>\n")
     heddle.write("open.cu", "__device__ void elsewhere();\n__global__ void k() { elsewhere(); }\n")
     assert heddle("cc", *arguments, status=2).stderr.count(message) == 1
+
+
+NVRTC_LOG = """
+import sys
+from ctypes import *
+nvrtc, program, log = CDLL(sys.argv[1]), c_void_p(), create_string_buffer(1 << 16)
+assert nvrtc.nvrtcCreateProgram(byref(program), open("k.cu", "rb").read(), b"k.cu", 0, None, None) == 0
+assert nvrtc.nvrtcCompileProgram(program, 0, None) == 6 and nvrtc.nvrtcGetProgramLog(program, log) == 0
+print(log.value.decode())
+"""
+SHARED = """__device__ __noinline__ char more(int i) {{ __shared__ char rest[{}]; return ++rest[i]; }}
+__global__ void k(char* p) {{ __shared__ char tile[40 << 10]; tile[p[0]] = more(p[1]); p[2] = tile[p[3]]; }}
+__global__ void other(char* p) {{ __shared__ char own[40 << 10]; own[p[0]] = 1; p[1] = own[p[2]]; }}
+"""
+CONSTANT = "__constant__ char a[32 << 10], b[{}];\n__global__ void k(char* p) {{ *p = a[*p] + b[*p]; }}\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "most", "message"),
+    [
+        (SHARED, 8 << 10, "k.cu:2: kernel 'k(char*)' uses 49153 bytes of static shared memory, and a GPU allows 49152"),
+        (CONSTANT, 32 << 10, "has 65537 bytes of constant memory, and a GPU allows 65536; the largest variable is 'b'"),
+    ],
+    ids=["shared", "constant"],
+)
+def test_memory_past_a_gpus_limit_is_refused(heddle: Heddle, source: str, most: int, message: str) -> None:
+    assert ".entry" in ptx_of(heddle, source.format(most))
+    assert message in heddle("cc", "-c", heddle.write("k.cu", source.format(most + 1)), status=2).stderr
+    assert message in heddle.execute(sys.executable, "-c", NVRTC_LOG, heddle.toolkit / "lib64/libnvrtc.so").stdout
+
+
+def test_sm_90a_has_more_static_shared_memory(heddle: Heddle) -> None:
+    assert ".entry" in ptx_of(heddle, SHARED.format(100 << 10), "-arch=sm_90a")
+
+
+def test_only_a_visible_name_must_be_ascii(heddle: Heddle) -> None:
+    for source, message in [
+        ("\n__global__ void größe() {}", "k.cu:2: the name 'größe()' has a letter outside ASCII"),
+        ("__constant__ int é;\n__global__ void k(int* p) { *p = é; }", "k.cu:2: the name 'é' has a letter outside"),
+    ]:
+        assert message in heddle("cc", "-c", heddle.write("k.cu", source), status=2).stderr
+    source = """
+    __device__ __noinline__ int é(int è) { __shared__ int à, ü; à = è; ü = 1; return à + ü; }
+    __device__ __noinline__ int ê(int n) { return 2 * n; }
+    __global__ void k(int n) { printf("%d", é(n) + ê(n)); }
+    int main() { k<<<1, 1>>>(2); return cudaDeviceSynchronize(); }
+    """
+    assert heddle("run", heddle.write("k.cu", source)).stdout == heddle("check", "k.cu").stdout == "7"
 
 
 def test_dependencies_cover_both_sides(heddle: Heddle) -> None:

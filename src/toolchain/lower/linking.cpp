@@ -7,6 +7,8 @@
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/SourceMgr.h>
 
+#include <filesystem>
+
 #include "support/installation.h"
 #include "toolchain/lower/steps.h"
 #include "toolchain/math_attributes.h"
@@ -42,12 +44,23 @@ bool driverDefines(const llvm::GlobalValue& value) {
 
 }  // namespace
 
-std::string placeOfUse(const llvm::GlobalValue& value) {
+std::string placeIn(const llvm::DIScope& scope, unsigned line) {
+  // clang splits an absolute path where it leaves the working folder's.
+  std::error_code ignored;
+  const std::filesystem::path folder = scope.getDirectory().str(), file = scope.getFilename().str();
+  const bool isHere = std::filesystem::equivalent(folder, ".", ignored);
+  return (isHere ? file : folder / file).string() + ":" + std::to_string(line) + ": ";
+}
+
+std::string placeOfUse(const llvm::Value& value) {
   for (const llvm::User* user : value.users()) {
+    if (llvm::isa<llvm::ConstantExpr>(user)) {
+      if (std::string place = placeOfUse(*user); !place.empty()) return place;
+    }
     const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
     if (instruction == nullptr || !instruction->getDebugLoc()) continue;
     const llvm::DILocation& place = *instruction->getDebugLoc();
-    return place.getFilename().str() + ":" + std::to_string(place.getLine()) + ": ";
+    return placeIn(*place.getScope(), place.getLine());
   }
   return {};
 }

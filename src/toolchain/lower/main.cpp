@@ -89,12 +89,15 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
   exposeStaticVariables(module);
   keepVectorCopies(module);
   if (kind != "relocatable") hideDeviceFunctions(module);
+  HEDDLE_TRY(keepNamesInAscii(module));
   if (kind == "literal") return makeLiteral(module, *backend, output);
   keepOnlyLines(module);
   keepTileLoopsRolled(module);
   HEDDLE_TRY(backend->runPasses(module, "default<O3>"));
   restoreSignedIndices(module);
   if (kind != "relocatable") HEDDLE_TRY(checkReferences(module));
+  // OpenCL tells of too much local memory at the launch.
+  if (kind != "opencl") HEDDLE_TRY(checkMemoryLimits(module));
   return backend->writePtx(module, output);
 }
 
@@ -106,7 +109,7 @@ Status makeOpenClImage(const std::string& input, opencl::Ranges ranges, const st
   HEDDLE_TRY(table);
   llvm::outs() << *table;
   HEDDLE_TRY(writeBitcode(**module, output + ".bc"));
-  return makeImage("fast", **module, output);
+  return makeImage("opencl", **module, output);
 }
 
 Status runStage(llvm::ArrayRef<std::string> words) {

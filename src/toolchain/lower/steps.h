@@ -8,10 +8,11 @@
 #include "support/error.h"
 
 namespace llvm {
+class DIScope;
 class Function;
-class GlobalValue;
 class Module;
 class TargetMachine;
+class Value;
 }  // namespace llvm
 
 namespace heddle::compiler {
@@ -44,10 +45,17 @@ std::vector<llvm::Function*> kernelsOf(const llvm::Module& module);
 void hideDeviceFunctions(llvm::Module& module);
 
 /// Such as "x.cu:12: ", or nothing.
-std::string placeOfUse(const llvm::GlobalValue& value);
+std::string placeOfUse(const llvm::Value& value);
+std::string placeIn(const llvm::DIScope& scope, unsigned line);
 
 /// Fails on a use of something that neither the module nor a driver defines.
 Status checkReferences(const llvm::Module& module);
+
+/// Fails past a GPU's limits on a kernel's static shared memory, and on the module's constant memory.
+Status checkMemoryLimits(const llvm::Module& module);
+
+/// PTX's names are ASCII. Respells those that nothing outside the module knows, and fails on any other.
+Status keepNamesInAscii(llvm::Module& module);
 
 /// Has the variables in the section of __managed__ come out as `.attribute(.managed)`.
 void markManagedVariables(llvm::Module& module);

@@ -1,0 +1,114 @@
+// What a GPU's assembler would refuse, so that a program fails here as it would there.
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "toolchain/lower/steps.h"
+
+namespace heddle::compiler {
+namespace {
+
+constexpr unsigned kSharedAddresses = 3, kConstantAddresses = 4;
+constexpr uint64_t kMostStaticShared = 48 << 10, kMostStaticSharedIfSpecific = 227 << 10, kMostConstant = 64 << 10;
+
+std::string placeOfDefinition(const llvm::GlobalValue& value) {
+  const auto* function = llvm::dyn_cast<llvm::Function>(&value);
+  const llvm::DISubprogram* source = function != nullptr ? function->getSubprogram() : nullptr;
+  if (source == nullptr) return placeOfUse(value);
+  return placeIn(*source, source->getLine());
+}
+
+std::string quotedName(const llvm::GlobalValue& value) { return "'" + llvm::demangle(value.getName()) + "'"; }
+
+struct Occupied {
+  uint64_t bytes = 0;
+  uint64_t largestBytes = 0;
+  const llvm::GlobalVariable* largest = nullptr;
+
+  void add(const llvm::GlobalVariable& variable, unsigned space) {
+    if (variable.getAddressSpace() != space || variable.isDeclaration()) return;
+    const uint64_t size = variable.getDataLayout().getTypeAllocSize(variable.getValueType());
+    bytes = llvm::alignTo(bytes, variable.getAlign().valueOrOne()) + size;
+    if (size <= largestBytes) return;
+    largestBytes = size;
+    largest = &variable;
+  }
+
+  std::string against(uint64_t limit) const {
+    return ", and a GPU allows " + std::to_string(limit) + "; the largest variable is " + quotedName(*largest) +
+           ", with " + std::to_string(largestBytes);
+  }
+};
+
+/// The kernel, the functions that it names, and the constants and variables that any of them names.
+llvm::SetVector<const llvm::Constant*> reachedFrom(const llvm::Function& kernel) {
+  llvm::SetVector<const llvm::Constant*> reached;
+  const auto addOperands = [&](const llvm::User& user) {
+    for (const llvm::Value* operand : user.operand_values()) {
+      if (llvm::isa<llvm::GlobalValue, llvm::ConstantExpr>(operand))
+        reached.insert(llvm::cast<llvm::Constant>(operand));
+    }
+  };
+  reached.insert(&kernel);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    if (const auto* function = llvm::dyn_cast<llvm::Function>(reached[next])) {
+      for (const llvm::Instruction& instruction : llvm::instructions(*function)) addOperands(instruction);
+    } else if (llvm::isa<llvm::ConstantExpr>(reached[next])) {
+      addOperands(*reached[next]);
+    }
+  }
+  return reached;
+}
+
+Status checkStaticShared(const llvm::Module& module, const llvm::Function& kernel) {
+  const llvm::SetVector<const llvm::Constant*> reached = reachedFrom(kernel);
+  Occupied shared;
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    if (reached.contains(&variable)) shared.add(variable, kSharedAddresses);
+  }
+  const bool isSpecific = kernel.getFnAttribute("target-cpu").getValueAsString().ends_with("a");
+  const uint64_t limit = isSpecific ? kMostStaticSharedIfSpecific : kMostStaticShared;
+  if (shared.bytes <= limit) return {};
+  return Error{placeOfDefinition(kernel) + "kernel " + quotedName(kernel) + " uses " + std::to_string(shared.bytes) +
+               " bytes of static shared memory" + shared.against(limit) +
+               ". For more, declare it `extern __shared__`, give the size at the launch, and raise "
+               "cudaFuncAttributeMaxDynamicSharedMemorySize"};
+}
+
+}  // namespace
+
+Status checkMemoryLimits(const llvm::Module& module) {
+  Occupied constant, shared;
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    constant.add(variable, kConstantAddresses);
+    shared.add(variable, kSharedAddresses);
+  }
+  if (constant.bytes > kMostConstant) {
+    return Error{placeOfUse(*constant.largest) + "the device code has " + std::to_string(constant.bytes) +
+                 " bytes of constant memory" + constant.against(kMostConstant) + ". Make large tables `__device__`"};
+  }
+  if (shared.bytes <= kMostStaticShared) return {};
+  for (const llvm::Function* kernel : kernelsOf(module)) HEDDLE_TRY(checkStaticShared(module, *kernel));
+  return {};
+}
+
+Status keepNamesInAscii(llvm::Module& module) {
+  for (llvm::GlobalValue& value : module.global_values()) {
+    if (llvm::isASCII(value.getName()) || (value.isDeclaration() && value.use_empty())) continue;
+    if (!value.hasLocalLinkage() && value.getAddressSpace() != kSharedAddresses) {
+      return Error{
+          placeOfDefinition(value) + "the name " + quotedName(value) +
+          " has a letter outside ASCII, which the name of a kernel or a variable on a GPU cannot have; rename it"};
+    }
+    // A mangled name stays well formed if its length does not change.
+    std::string name = value.getName().str();
+    std::ranges::replace_if(name, [](char letter) { return !llvm::isASCII(letter); }, '_');
+    value.setName(name);
+  }
+  return {};
+}
+
+}  // namespace heddle::compiler
