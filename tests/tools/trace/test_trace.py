@@ -86,6 +86,19 @@ def test_a_name_that_no_kernel_has(heddle: Heddle, built: Built) -> None:
     assert "no kernel with 'absent' in its name" in heddle("trace", "--kernel", "absent", built(SCENES)).stderr
 
 
+def test_a_static_kernel_in_relocatable_code_has_its_types(heddle: Heddle) -> None:
+    source = """
+        template <class T> static __global__ void halve(T* out) { out[1] = 0.5; }
+        int main() {
+          float* out;
+          cudaMalloc(&out, 8);
+          halve<<<1, 1>>>(out);
+        }
+        """
+    (launch,) = launches_of(heddle, heddle.compile(source, "-rdc=true")).values()
+    assert list(accesses(launch["threads"][0])) == ["write out[1] 0.5"]
+
+
 def test_later_work_does_not_disturb_a_launch_that_has_just_ended(heddle: Heddle) -> None:
     program = heddle.compile(
         """

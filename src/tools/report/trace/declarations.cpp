@@ -40,7 +40,7 @@ Items listAt(std::string_view text, size_t start) {
 
 /// Empty for an `extern "C"` kernel.
 Items typesInSymbol(const std::string& symbol) {
-  const std::string text = signatureOf(symbol).value_or("");
+  const std::string text = signatureOf(withoutUniqueSuffix(symbol)).value_or("");
   int depth = 0;
   for (size_t at = text.size(); at-- > 0;) {
     depth += static_cast<int>(text[at] == ')') - static_cast<int>(text[at] == '(');
