@@ -56,6 +56,9 @@ class UnfinishedFile {
 /// By the shell's rules, except that `*` matches a slash too.
 bool matchesPattern(const std::string& pattern, const std::string& text);
 
+/// In the byte order that its mark gives. Nothing if it is malformed.
+std::optional<std::string> utf8FromUtf16(std::string bytes);
+
 bool isTerminal(std::FILE* stream);
 /// Past the C library's buffer and lock, so the handler of a fault may call it.
 void writeToStandardError(std::string_view text);

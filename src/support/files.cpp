@@ -32,6 +32,14 @@ Result<std::string> readFile(const std::filesystem::path& path) {
   return bytes;
 }
 
+Result<std::string> readText(const std::filesystem::path& path) {
+  HEDDLE_LET(bytes, readFile(path));
+  if (bytes.starts_with("\xef\xbb\xbf")) return bytes.substr(3);
+  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return std::move(bytes);
+  if (std::optional<std::string> text = os::utf8FromUtf16(std::move(bytes))) return std::move(*text);
+  return Error{fmt::format("cannot read '{}': it is not well-formed UTF-16; save it as UTF-8", path.string())};
+}
+
 Status writeFile(const std::filesystem::path& path, std::string_view bytes) {
   std::FILE* file = std::fopen(path.c_str(), "wbe");
   if (file == nullptr) return fileError("write", path);

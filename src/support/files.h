@@ -11,6 +11,9 @@ namespace heddle {
 
 Result<std::string> readFile(const std::filesystem::path& path);
 
+/// A file that a person has saved, in UTF-8 and without a byte order mark. PowerShell's `>` writes UTF-16.
+Result<std::string> readText(const std::filesystem::path& path);
+
 Status writeFile(const std::filesystem::path& path, std::string_view bytes);
 
 /// Writes beside `path` and renames, so that a concurrent reader sees the old file or the whole new one.

@@ -64,7 +64,7 @@ Status parseWords(const Words& words, Options& options, unsigned depth);
 Status applyOption(const OptionRow& row, const std::string& value, Options& options, unsigned depth) {
   if (row.longName != kOptionsFile) return row.apply != nullptr ? row.apply(options, value) : Status{};
   if (depth == kDeepestOptionsFile) return Error{value + " includes itself"};
-  const Result<std::string> text = readFile(value);
+  const Result<std::string> text = readText(value);
   HEDDLE_TRY(text);
   return parseWords(splitWords(*text), options, depth + 1);
 }

@@ -147,6 +147,9 @@ def test_baseline(scenes: Scenes) -> None:
     worse = scenes.run("stride 3", "--baseline", "old.json", status=1)
     assert "worse: kernel `gather`: global_load_sectors went from 16384 to 24576 (+50.0%)" in worse.stderr
     scenes.run("stride 3", "--baseline", "old.json", "--tolerance", "51%")
+    saved_by_powershell = (scenes.heddle.folder / "old.json").read_text().replace("\n", "\r\n").encode("utf-16")
+    scenes.heddle.write("wide.json", saved_by_powershell)
+    assert "baseline: passed" in scenes.run("stride 2", "--baseline", "wide.json").stderr
     assert "no kernel in common" in scenes.run("mixed", "--baseline", "old.json", status=1).stderr
 
 

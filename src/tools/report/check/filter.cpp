@@ -95,7 +95,7 @@ Result<Filter::Rule> Filter::parseSuppression(const std::string& line) {
 }
 
 Status Filter::addSuppressions(const std::string& file) {
-  const Result<std::string> text = readFile(file);
+  const Result<std::string> text = readText(file);
   HEDDLE_TRY(text);
   std::istringstream lines(*text);
   uint32_t number = 1;

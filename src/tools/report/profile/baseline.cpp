@@ -34,7 +34,7 @@ std::string changeText(const std::string& kernel, const CounterRow& row, uint64_
 
 Result<KernelTotals> readBaseline(const std::string& path) {
   using Json = nlohmann::json;
-  const Result<std::string> text = readFile(path);
+  const Result<std::string> text = readText(path);
   HEDDLE_TRY(text);
   KernelTotals totals;
   // Each launch is added up and dropped as it is read, since there may be very many.
