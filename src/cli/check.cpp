@@ -100,7 +100,7 @@ ExitStatus checkCommand(const Words& words) {
   const Result<report::Filter> filter = makeFilter(options);
   HEDDLE_TRY(filter);
   HEDDLE_TRY(passSeed(options.shuffle));
-  for (const std::string& path : {options.json, options.sarif, options.html}) HEDDLE_TRY(checkWritable(path));
+  HEDDLE_TRY(checkReportPaths({options.json, options.sarif, options.html}, **request, options.suppressions));
   if (!options.results.empty()) return tellFindings(options, *filter, (*request)->program, options.results, {});
   const Result<WatchedRun> run = runUnderTool("check", **request);
   HEDDLE_TRY(run);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <system_error>
 
 #include "cli/commands.h"
 #include "os/this_process.h"
@@ -66,6 +67,17 @@ ExitStatus dispatch(const std::string& calledAs, const Words& words) {
   return Error{"there is no command '" + words[0] + "'; `heddle --help` lists them"};
 }
 
+/// Output that is lost is a failure, whichever command wrote it.
+ExitStatus runToTheEnd(const std::string& calledAs, const Words& words) {
+  try {
+    HEDDLE_LET(status, dispatch(calledAs, words));
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) return Error{"cannot write to stdout"};
+    return status;
+  } catch (const std::system_error& problem) {
+    return Error{problem.what()};
+  }
+}
+
 }  // namespace
 }  // namespace heddle::cli
 
@@ -73,7 +85,7 @@ int main(int count, char** arguments) {
   using namespace heddle::cli;
   // The driver is looked for there, and it must be this installation's whatever the variable named before.
   heddle::os::setVariable("HEDDLE_HOME", heddle::homeFolder());
-  const ExitStatus status = dispatch(arguments[0], Words(arguments + 1, arguments + count));
+  const ExitStatus status = runToTheEnd(arguments[0], Words(arguments + 1, arguments + count));
   if (status) return *status;
   std::fflush(stdout);
   fmt::print(stderr, "heddle: error: {}\n", status.error().message);

@@ -105,7 +105,7 @@ ExitStatus profileCommand(const Words& words) {
   if (!*request) return 0;
   const Result<std::optional<Gate>> gate = gateOf(options);
   HEDDLE_TRY(gate);
-  for (const std::string& path : {options.json, options.html}) HEDDLE_TRY(checkWritable(path));
+  HEDDLE_TRY(checkReportPaths({options.json, options.html}, **request));
   if (!options.results.empty()) {
     const Result<std::vector<findings::ProcessResults>> processes = findings::readResults(options.results, "profile");
     HEDDLE_TRY(processes);

@@ -22,8 +22,9 @@ struct WatchedRun {
 /// Prepares the program, and runs it to its end with `tool` as HEDDLE_TOOL and a new results folder.
 Result<WatchedRun> runUnderTool(std::string_view tool, const ProgramRequest& request);
 
-/// Fails if a report could not be written to `path`, so that a long run is not wasted. Empty is no report.
-Status checkWritable(const std::string& path);
+/// Fails if a report could not be written, so that a long run is not wasted, or if it would replace a source file, the
+/// program, one of `otherInputs` or another report. An empty path is no report.
+Status checkReportPaths(const Words& paths, const ProgramRequest& request, const Words& otherInputs = {});
 
 /// Writes a report. "-" is stdout. When this command is one rank of a job, x.json becomes x.rank3.json.
 Status writeReport(const std::string& path, std::string_view text);

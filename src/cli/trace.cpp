@@ -59,7 +59,7 @@ ExitStatus traceCommand(const Words& words) {
   const Result<std::optional<ProgramRequest>> request = parseProgramRequest(commandLine, words, &options.results);
   HEDDLE_TRY(request);
   if (!*request) return 0;
-  for (const std::string& path : {options.json, options.html}) HEDDLE_TRY(checkWritable(path));
+  HEDDLE_TRY(checkReportPaths({options.json, options.html}, **request));
   if (!options.results.empty()) {
     HEDDLE_TRY(showTrace(options, options.results));
     return 0;
