@@ -84,11 +84,7 @@ ExitStatus tellProfile(const ProfileOptions& options, const std::optional<Gate>&
   }
   std::fputs(profileText(*profile, summary, sources, {wantsColour()}).c_str(), stderr);
   if (!options.json.empty()) HEDDLE_TRY(writeReport(options.json, profileJson(*profile, summary)));
-  if (!options.html.empty()) {
-    const Result<std::string> page = profileHtml(*profile, summary, sources);
-    HEDDLE_TRY(page);
-    HEDDLE_TRY(writeReport(options.html, *page));
-  }
+  if (!options.html.empty()) HEDDLE_TRY(writeReport(options.html, profileHtml(*profile, summary, sources)));
   if (!gate) return ending.status;
   const report::Comparison comparison = compareWithBaseline(gate->baseline, *profile, summary, gate->tolerance);
   std::fputs(comparison.text.c_str(), stderr);

@@ -85,9 +85,10 @@ Status checkReportPaths(const Words& paths, const ProgramRequest& request, const
   return {};
 }
 
-Status writeReport(const std::string& path, std::string_view text) {
-  if (path != "-") return writeFile(pathForThisRank(path), text);
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return {};
+Status writeReport(const std::string& path, const Result<std::string>& text) {
+  HEDDLE_TRY(text);
+  if (path != "-") return writeFile(pathForThisRank(path), *text);
+  if (std::fwrite(text->data(), 1, text->size(), stdout) == text->size() && std::fflush(stdout) == 0) return {};
   return Error{fmt::format("cannot write the report to stdout: {}", std::strerror(errno))};
 }
 

@@ -27,7 +27,7 @@ Result<WatchedRun> runUnderTool(std::string_view tool, const ProgramRequest& req
 Status checkReportPaths(const Words& paths, const ProgramRequest& request, const Words& otherInputs = {});
 
 /// Writes a report. "-" is stdout. When this command is one rank of a job, x.json becomes x.rank3.json.
-Status writeReport(const std::string& path, std::string_view text);
+Status writeReport(const std::string& path, const Result<std::string>& text);
 
 /// Whether stderr is a terminal that wants colour. NO_COLOR and CLICOLOR_FORCE are obeyed.
 bool wantsColour();

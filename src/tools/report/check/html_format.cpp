@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tools/report/check/formats.h"
+#include "tools/report/page.h"
 #include "tools/report/text.h"
 
 namespace heddle::report {
@@ -10,30 +11,6 @@ namespace {
 
 constexpr uint32_t kLinesAroundFault = 2;
 constexpr size_t kLongestContextLine = 400;
-
-constexpr std::string_view kCheckStyle = R"(
-:root { color-scheme: light dark; --page: #fff; --ink: #1c2128; --dim: #59636e; --rule: #d5dae0; --well: #f6f8fa;
-  --error: #c21f30; --warning: #8f5d00; --context: #0b5cc0; --good: #1a7437 }
-@media (prefers-color-scheme: dark) { :root { --page: #12161c; --ink: #e4e9ef; --dim: #9aa4af; --rule: #333b45;
-  --well: #1a2029; --error: #ff8585; --warning: #e5b24a; --context: #79b8ff; --good: #62cf82 } }
-body { margin: 0 auto; padding: 1rem; max-width: 62rem; font: 15px/1.5 system-ui, sans-serif; color: var(--ink);
-  background: var(--page); overflow-wrap: anywhere }
-h1 { font-size: 1.3rem; margin: 0 } h2 { font-size: 1.05rem; margin: 0 0 .7rem } p { margin: .5rem 0 }
-code, .source, .file { font: 13px/1.55 ui-monospace, "DejaVu Sans Mono", monospace }
-code { font-size: .9em; padding: .05em .25em; border-radius: 4px; background: #8882 }
-.error { --tone: var(--error) } .warning { --tone: var(--warning) } .good { --tone: var(--good) }
-.context { --tone: var(--context) } .summary, .kind { color: var(--tone); font-weight: 600 }
-section { margin: 1.2rem 0; padding: .9rem 1rem; border: 1px solid var(--rule); border-left: 4px solid var(--tone);
-  border-radius: 6px }
-.file, .note { color: var(--dim) }
-.source { margin: .15rem 0 .7rem; padding: .4rem 0; border-radius: 6px; background: var(--well); overflow-x: auto }
-.source > div { display: flex; white-space: pre; tab-size: 4 }
-.source i { flex: 0 0 3.2em; padding-right: 1em; text-align: right; font-style: normal; color: var(--dim);
-  user-select: none }
-mark { color: inherit; border-bottom: 2px solid var(--tone); background: color-mix(in srgb, var(--tone) 15%, transparent) }
-.label { color: var(--tone); font-weight: 600; white-space: normal; min-width: 16em }
-.help b { color: var(--good) }
-)";
 
 /// Escapes the text, and marks what stands between backticks as code.
 std::string prose(std::string_view text) {
@@ -117,20 +94,16 @@ std::string diagnosticHtml(const Diagnostic& diagnostic, Sources& sources) {
 
 }  // namespace
 
-std::string checkHtml(const CheckReport& report, Sources& sources) {
+Result<std::string> checkHtml(const CheckReport& report, Sources& sources) {
   const std::string title =
       "heddle check" + (report.program.empty() ? "" : ": " + escapeHtml(displayPath(report.program)));
   const bool isClean = report.diagnostics.empty() && report.processes != 0;
   const std::string_view tone = report.countOf(findings::Severity::Error) != 0 ? "error" : isClean ? "good" : "warning";
-  std::string html = fmt::format(
-      "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
-      "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
-      "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-      "<title>{0}</title>\n<style>{1}</style>\n<h1>{0}</h1>\n<p class=\"summary {2}\">{3}</p>\n",
-      title, kCheckStyle, tone, report.summary());
+  std::string html;
   for (const Diagnostic& diagnostic : report.diagnostics) html += diagnosticHtml(diagnostic, sources);
   for (const std::string& note : report.notes) html += "<p class=note>Note: " + prose(note) + "</p>\n";
-  return html + "</html>\n";
+  return fillPage("check",
+                  {{"title", title}, {"tone", std::string(tone)}, {"summary", report.summary()}, {"findings", html}});
 }
 
 }  // namespace heddle::report

@@ -1,7 +1,6 @@
 #include "tools/report/profile/json.h"
 
-#include <fmt/format.h>
-
+#include <cmath>
 #include <map>
 
 #include "tools/report/profile/formats.h"
@@ -17,151 +16,174 @@ using findings::Work;
 /// After this many launches of a kernel, one that repeats an earlier one points to it for its lines and advice.
 constexpr uint64_t kMostFullLaunches = 100;
 
+double toMultiples(double value, double perUnit) { return std::round(value * perUnit) / perUnit; }
+
 /// The counters of requests are there even if they are 0.
-std::string countersJson(const findings::Counters& counters, findings::Counter lastRequired) {
-  std::string text;
+void addCounters(Json& json, const findings::Counters& counters) {
   for (const CounterRow& row : kCounterRows) {
-    if (row.counter > lastRequired && counters[row.counter] == 0) continue;
-    fmt::format_to(std::back_inserter(text), R"("{}":{},)", row.key, counters[row.counter]);
+    if (row.counter <= findings::Counter::SharedStoreWavefronts || counters[row.counter] != 0)
+      json[std::string(row.key)] = counters[row.counter];
   }
-  return text + fmt::format(R"("active_lanes":{:.4g})", activeLanes(counters));
+  json["active_lanes"] = rounded(activeLanes(counters));
 }
 
-std::string sampleJson(const findings::WarpSample& sample) {
-  return fmt::format(R"("block":{},"warp":{},"lanes":{})", sample.block, sample.warp, sample.lanes);
+Json sampleJson(const findings::WarpSample& sample) {
+  return {{"block", sample.block}, {"warp", sample.warp}, {"lanes", sample.lanes}};
 }
 
-std::string accessJson(const findings::AccessProfile& access) {
-  return fmt::format(R"({{"kind":"{}","column":{},"bytes":{},"requests":{},"cost":{},"ideal":{},)"
-                     R"("worst":{{{},"cost":{},"ideal":{},"addresses":[{}]}}}})",
-                     termOf(access.kind).key, access.column, access.bytes, access.requests, access.cost, access.ideal,
-                     sampleJson(access.worst), access.worstCost, access.worstIdeal, fmt::join(access.addresses, ","));
+Json accessJson(const findings::AccessProfile& access) {
+  Json worst = sampleJson(access.worst);
+  worst.update({{"cost", access.worstCost}, {"ideal", access.worstIdeal}, {"addresses", access.addresses}});
+  return {{"kind", termOf(access.kind).key},
+          {"column", access.column},
+          {"bytes", access.bytes},
+          {"requests", access.requests},
+          {"cost", access.cost},
+          {"ideal", access.ideal},
+          {"worst", worst}};
 }
 
-std::string branchJson(const findings::BranchProfile& branch) {
-  return fmt::format(R"({{"column":{},"executions":{},"divergent":{},"split":{{{},"first_lanes":{}}}}})", branch.column,
-                     branch.executions, branch.divergent, sampleJson(branch.split), branch.firstLanes);
+Json branchJson(const findings::BranchProfile& branch) {
+  Json split = sampleJson(branch.split);
+  split["first_lanes"] = branch.firstLanes;
+  return {
+      {"column", branch.column}, {"executions", branch.executions}, {"divergent", branch.divergent}, {"split", split}};
 }
 
-std::string lineJson(const findings::LineProfile& line) {
-  return fmt::format(R"({{"file":{},"line":{},"time_share":{:.4f},{},"accesses":{},"splits":{}}})",
-                     jsonString(displayPath(line.file)), line.line, line.share,
-                     countersJson(line.counters, findings::Counter::SharedStoreWavefronts),
-                     jsonList(line.accesses, accessJson), jsonList(line.branches, branchJson));
+Json lineJson(const findings::LineProfile& line) {
+  Json json = {
+      {"file", printable(displayPath(line.file))}, {"line", line.line}, {"time_share", toMultiples(line.share, 1e4)}};
+  addCounters(json, line.counters);
+  json["accesses"] = listOf(line.accesses, accessJson);
+  json["splits"] = listOf(line.branches, branchJson);
+  return json;
 }
 
-std::string spanJson(const findings::Span& span) {
-  return fmt::format(R"("process":{},"device":{},"stream":{},"start_us":{:.2f})", span.process, span.device,
-                     span.stream, span.start);
+void setSpan(Json& json, const findings::Span& span) {
+  json["process"] = span.process;
+  json["device"] = span.device;
+  json["stream"] = span.stream;
+  json["start_us"] = rounded(span.start);
 }
 
-std::string transferJson(const findings::Span& span) {
-  if (span.work == Work::Routine)
-    return fmt::format(R"({{"kind":"library","name":{},{}}})", jsonString(span.routine), spanJson(span));
-  return fmt::format(R"({{"kind":"{}","bytes":{},"pageable":{},{},"predicted_time_us":{:.2f}}})", termOf(span.work).key,
-                     span.subject, span.isPageable, spanJson(span), span.time);
+Json transferJson(const findings::Span& span) {
+  const bool isRoutine = span.work == Work::Routine;
+  Json json = isRoutine ? Json{{"kind", "library"}, {"name", printable(span.routine)}}
+                        : Json{{"kind", termOf(span.work).key}, {"bytes", span.subject}, {"pageable", span.isPageable}};
+  setSpan(json, span);
+  if (!isRoutine) json["predicted_time_us"] = rounded(span.time);
+  return json;
 }
 
 class LaunchWriter {
  public:
   LaunchWriter(const findings::Profile& profile, const ProfileSummary& summary)
-      : profile_(profile), summary_(summary), written_(profile.measurements.size()) {}
+      : profile_(profile), summary_(summary), firstLaunches_(profile.measurements.size()) {}
 
-  void write(const findings::Span& span, std::string& text) {
+  std::string textOf(const findings::Span& span) {
     const Measurement& launch = profile_.measurements[span.subject];
-    Written& written = written_[span.subject];
-    const bool isFirst = written.totals.empty();
-    if (isFirst) written = {totalsJson(launch, summary_.rows[summary_.rowOf[span.subject]].name), count_};
-    text += count_++ == 0 ? "\n{" : ",\n{";
-    (text += written.totals) += ',';
-    (text += spanJson(span)) += ',';
-    if (++launchesOf_[launch.symbol] <= kMostFullLaunches || (isFirst && !launch.lines.empty())) {
-      text += detailsJson(launch, profile_.gpu);
+    std::optional<uint64_t>& first = firstLaunches_[span.subject];
+    Json json = totalsJson(launch, summary_.rows[summary_.rowOf[span.subject]].name);
+    setSpan(json, span);
+    if (++launchesOf_[launch.symbol] <= kMostFullLaunches || (!first && !launch.lines.empty())) {
+      json.update(detailsJson(launch, profile_.gpu));
     } else {
-      text += R"("lines":[],"advice":[])";
-      if (!isFirst) text += fmt::format(R"(,"same_as":{})", written.firstLaunch);
+      json["lines"] = Json::array();
+      json["advice"] = Json::array();
+      if (first) json["same_as"] = *first;
     }
-    text += '}';
+    if (!first) first = count_;
+    ++count_;
+    return json.dump();
   }
 
  private:
-  struct Written {
-    std::string totals;
-    uint64_t firstLaunch = 0;
-  };
-
   const findings::Profile& profile_;
   const ProfileSummary& summary_;
-  std::vector<Written> written_;
+  std::vector<std::optional<uint64_t>> firstLaunches_;  // Of each measurement.
   std::map<std::string_view, uint64_t> launchesOf_;
   uint64_t count_ = 0;
 };
 
 }  // namespace
 
-std::string jsonString(std::string_view text) {
-  std::string result = "\"";
-  for (const char letter : printable(text)) {
-    if (letter == '"' || letter == '\\') result += '\\';
-    result += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
-  }
-  return result += '"';
+Json rounded(double value) { return toMultiples(value, 100); }
+
+Json headingJson(const findings::Profile& profile, const ProfileSummary& summary) {
+  const findings::GpuFacts& gpu = profile.gpu;
+  const Json model = {{"key", printable(gpu.key)},
+                      {"name", printable(gpu.name)},
+                      {"calibrated", gpu.isCalibrated},
+                      {"dram_gb_per_s", std::llround(gpu.dramBytesPerMicrosecond / 1e3)},
+                      {"fp32_gflops", std::llround(gpu.floatOperationsPerMicrosecond / 1e3)},
+                      {"fp64_gflops", std::llround(gpu.doubleOperationsPerMicrosecond / 1e3)}};
+  return {{"version", 1},
+          {"program", printable(summary.program)},
+          {"model", model},
+          {"advice", listOf(summary.advice, printable)},
+          {"notes", listOf(summary.notes, printable)}};
 }
 
-std::string jsonStrings(const std::vector<std::string>& texts) { return jsonList(texts, jsonString); }
-
-std::string gpuJson(const findings::GpuFacts& gpu) {
-  return fmt::format(
-      R"({{"key":{},"name":{},"calibrated":{},"dram_gb_per_s":{:.0f},"fp32_gflops":{:.0f},"fp64_gflops":{:.0f}}})",
-      jsonString(gpu.key), jsonString(gpu.name), gpu.isCalibrated, gpu.dramBytesPerMicrosecond / 1e3,
-      gpu.floatOperationsPerMicrosecond / 1e3, gpu.doubleOperationsPerMicrosecond / 1e3);
+Json totalsJson(const Measurement& launch, std::string_view name) {
+  Json json;
+  json["kernel"] = printable(name);
+  json["grid"] = launch.grid;
+  json["block"] = launch.block;
+  addCounters(json, launch.counters);
+  json["registers"] = launch.registers;
+  json["registers_estimated"] = launch.registersAreEstimate;
+  json["theoretical_occupancy_pct"] = toMultiples(launch.occupancy, 1e4);
+  json["predicted_time_us"] = rounded(launch.time);
+  json["bound"] = termOf(launch.bound).key;
+  json["sampled"] = launch.watchedShare < 1;
+  return json;
 }
 
-std::string totalsJson(const Measurement& launch, std::string_view name) {
-  return fmt::format(R"("kernel":{},"grid":[{}],"block":[{}],{},"registers":{},"registers_estimated":{},)"
-                     R"("theoretical_occupancy_pct":{:.6g},"predicted_time_us":{:.2f},"bound":"{}","sampled":{})",
-                     jsonString(name), fmt::join(launch.grid, ","), fmt::join(launch.block, ","),
-                     countersJson(launch.counters, findings::Counter::SharedStoreWavefronts), launch.registers,
-                     launch.registersAreEstimate, launch.occupancy, launch.time, termOf(launch.bound).key,
-                     launch.watchedShare < 1);
-}
-
-std::string detailsJson(const Measurement& launch, const findings::GpuFacts& gpu) {
-  std::vector<std::string> bounds;
-  bounds.reserve(launch.bounds.size());
+Json detailsJson(const Measurement& launch, const findings::GpuFacts& gpu) {
+  Json bounds = Json::object();
   for (size_t index = 0; index < launch.bounds.size(); ++index) {
-    bounds.push_back(
-        fmt::format(R"("{}":{:.2f})", termOf(static_cast<findings::Bound>(index)).key, launch.bounds.at(index)));
+    bounds[std::string(termOf(static_cast<findings::Bound>(index)).key)] = rounded(launch.bounds.at(index));
   }
-  const auto adviceJson = [&](const findings::Advice& advice) {
+  const auto adviceJson = [&](const findings::Advice& advice) -> Json {
     const AdviceText text = textOf(advice, launch, gpu);
-    return fmt::format(
-        R"({{"kind":"{}","file":{},"line":{},"message":{},"detail":{},"fix":{},"gain":{},"expected_speedup":{:.2f}}})",
-        text.kind, jsonString(displayPath(advice.file)), advice.line, jsonString(text.cause), jsonString(text.detail),
-        jsonString(text.fix), jsonString(text.gain), launch.time / advice.timeAfter);
+    return {{"kind", text.kind},
+            {"file", printable(displayPath(advice.file))},
+            {"line", advice.line},
+            {"message", printable(text.cause)},
+            {"detail", printable(text.detail)},
+            {"fix", printable(text.fix)},
+            {"gain", printable(text.gain)},
+            {"expected_speedup", rounded(launch.time / advice.timeAfter)}};
   };
-  return fmt::format(
-      R"("symbol":{},"shared_bytes":{},"resident_blocks":{},"occupancy_limiter":"{}","l2_bytes":{},"dram_bytes":{},)"
-      R"("cache_sampling":{},"faulted":{},"bounds_us":{{{}}},"lines":{},"advice":{})",
-      jsonString(launch.symbol), launch.sharedBytes, launch.residentBlocks, termOf(launch.limiter).key, launch.l2Bytes,
-      launch.dramBytes, launch.cacheSampling, launch.faulted, fmt::join(bounds, ","), jsonList(launch.lines, lineJson),
-      jsonList(launch.advice, adviceJson));
+  return {{"symbol", printable(launch.symbol)},
+          {"shared_bytes", launch.sharedBytes},
+          {"resident_blocks", launch.residentBlocks},
+          {"occupancy_limiter", termOf(launch.limiter).key},
+          {"l2_bytes", launch.l2Bytes},
+          {"dram_bytes", launch.dramBytes},
+          {"cache_sampling", launch.cacheSampling},
+          {"faulted", launch.faulted},
+          {"bounds_us", bounds},
+          {"lines", listOf(launch.lines, lineJson)},
+          {"advice", listOf(launch.advice, adviceJson)}};
 }
 
+/// A profile may have too many launches for a tree of them all, so each is written by itself, on a line.
 std::string profileJson(const findings::Profile& profile, const ProfileSummary& summary) {
-  std::string text = fmt::format(R"({{"version":1,"program":{},"model":{},"advice":{},"notes":{},"launches":[)",
-                                 jsonString(summary.program), gpuJson(profile.gpu), jsonStrings(summary.advice),
-                                 jsonStrings(summary.notes));
   LaunchWriter writer(profile, summary);
-  std::string transfers;
+  std::string launches, transfers;
   for (const findings::Span& span : profile.spans) {
-    if (span.work == Work::Launch) {
-      writer.write(span, text);
-    } else {
-      (transfers += transfers.empty() ? "\n" : ",\n") += transferJson(span);
-    }
+    std::string& list = span.work == Work::Launch ? launches : transfers;
+    list += list.empty() ? "\n" : ",\n";
+    list += span.work == Work::Launch ? writer.textOf(span) : transferJson(span).dump();
   }
-  return std::move(text) + "\n],\"transfers\":[" + transfers + "\n]}\n";
+  std::string text = headingJson(profile, summary).dump();
+  text.pop_back();
+  return text.append(",\"launches\":[")
+      .append(launches)
+      .append("\n],\"transfers\":[")
+      .append(transfers)
+      .append("\n]}\n");
 }
 
 }  // namespace heddle::report

@@ -1,31 +1,29 @@
-// The parts of a profile's JSON, for the file of --json and for the web page. Each gives text, since a profile may have
-// too many launches to build a tree of them all.
+// The parts of a profile's JSON, for the file of --json and for the web page.
 #pragma once
 
+#include <nlohmann/json.hpp>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "tools/findings/profile.h"
+#include "tools/report/profile/summary.h"
 
 namespace heddle::report {
 
-/// A JSON string. `<` is escaped, so that it can stand in a script element.
-std::string jsonString(std::string_view text);
-std::string jsonStrings(const std::vector<std::string>& texts);
+using Json = nlohmann::ordered_json;
 
-/// A JSON array of what `write` gives for each element.
-template <class Range, class Write>
-std::string jsonList(const Range& range, const Write& write, std::string_view separator = ",") {
-  std::string text = "[";
-  for (const auto& element : range) (text += text.size() > 1 ? separator : "") += write(element);
-  return text += ']';
+/// To hundredths. What is not finite becomes null.
+Json rounded(double value);
+
+/// An array of what `make` gives for each element.
+template <class Range, class Make>
+Json listOf(const Range& range, const Make& make) {
+  Json list = Json::array();
+  for (const auto& element : range) list.push_back(make(element));
+  return list;
 }
 
-std::string gpuJson(const findings::GpuFacts& gpu);
-
-/// These give members of an object, without its braces.
-std::string totalsJson(const findings::Measurement& launch, std::string_view name);
-std::string detailsJson(const findings::Measurement& launch, const findings::GpuFacts& gpu);
+/// The program, the model, the advice and the notes.
+Json headingJson(const findings::Profile& profile, const ProfileSummary& summary);
+Json totalsJson(const findings::Measurement& launch, std::string_view name);
+Json detailsJson(const findings::Measurement& launch, const findings::GpuFacts& gpu);
 
 }  // namespace heddle::report

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "support/error.h"
 #include "tools/report/trace/view.h"
 
 namespace heddle::report::trace {
@@ -14,7 +15,7 @@ std::string toText(std::span<const LaunchView> launches, bool colour);
 std::string toPicture(const LaunchView& launch);
 
 /// A page with the picture and the table of each launch. The content of its body also stands by itself.
-std::string toHtml(std::span<const LaunchView> launches);
+Result<std::string> toHtml(std::span<const LaunchView> launches);
 
 std::string toJson(std::span<const LaunchView> launches);
 
