@@ -23,14 +23,17 @@ void from_json(const nlohmann::json& from, Problem& to) { to = problemNamed(from
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourcePlace, file, line, column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostFrame, address, module)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCall, api, stack, script)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, kernel, grid, block, dynamicSharedBytes, call, literal)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Object, storage, name, bytes, declared, allocated, freed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Event, actor, action, place, thread, block, threads, operation, isVolatile, launch,
-                                   call, stream, streamIsNonBlocking, address, offset, bytes)
+// With defaults, so that results which lack a newer field can still be read.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Launch, kernel, grid, block, dynamicSharedBytes, call, literal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Object, storage, name, bytes, declared, allocated, freed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Event, actor, action, place, thread, block, threads, operation,
+                                                isVolatile, launch, call, stream, streamIsNonBlocking, address, offset,
+                                                bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ByteRange, begin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, error, reason)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, problem, count, launch, events, object, neighbour, span, writtenBytes,
-                                   ordering, argument, mask, activeLanes, otherLane, residentBlocks, failure)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, problem, count, launch, events, object, neighbour, span,
+                                                writtenBytes, ordering, argument, mask, activeLanes, otherLane,
+                                                residentBlocks, failure)
 
 std::string toJson(const Finding& finding) {
   return nlohmann::json(finding).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -38,7 +41,9 @@ std::string toJson(const Finding& finding) {
 
 Result<Finding> findingFromJson(std::string_view text) {
   try {
-    return nlohmann::json::parse(text).get<Finding>();
+    const nlohmann::json json = nlohmann::json::parse(text);
+    if (!json.contains("problem")) return Error{"a finding does not say what it is about"};
+    return json.get<Finding>();
   } catch (const std::exception& problem) {
     return Error{std::string("a finding cannot be read; was it written by another version of heddle? ") +
                  problem.what()};

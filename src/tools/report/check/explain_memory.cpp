@@ -171,7 +171,7 @@ void explainOutOfBounds(Explainer& say) {
   helpWithOverrun(say, over);
 }
 
-void explainMisaligned(Explainer& say) {
+void explainMisalignedAccess(Explainer& say) {
   const Event& access = say.event();
   const std::string_view verb = verbOf(access.action);
   say.message("{} {} {} bytes at an address that is no multiple of {}", say.actor(access), verb, access.bytes,
@@ -197,7 +197,7 @@ void explainUseAfterFree(Explainer& say) {
       "free the memory after its last use. Until it is given out again it keeps its old values, which hides this bug");
 }
 
-void explainHostPointer(Explainer& say) {
+void explainHostPointerOnDevice(Explainer& say) {
   const Event& access = say.event();
   const std::string_view verb = verbOf(access.action);
   const std::string_view array = arrayIn(say.expressionOf(access));
@@ -216,7 +216,7 @@ void explainHostPointer(Explainer& say) {
       "`cudaMalloc`, after copying the data there, or one from `cudaMallocManaged`");
 }
 
-void explainDevicePointer(Explainer& say) {
+void explainDevicePointerOnHost(Explainer& say) {
   const Event& access = say.event();
   say.message("the host {} device memory", verbOf(access.action));
   say.label(Role::Fault, access,
@@ -228,7 +228,7 @@ void explainDevicePointer(Explainer& say) {
       "`cudaMallocManaged`, which both sides can use");
 }
 
-void explainUnwrittenRead(Explainer& say) {
+void explainUninitializedRead(Explainer& say) {
   const Event& access = say.event();
   const Finding& finding = say.finding;
   const bool isPartial = finding.object && finding.writtenBytes != 0;

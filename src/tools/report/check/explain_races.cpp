@@ -127,7 +127,7 @@ void labelStreamSide(Explainer& say, const Event& side, std::string_view where) 
 
 }  // namespace
 
-void explainRace(Explainer& say) {
+void explainDataRace(Explainer& say) {
   const bool firstWrites = say.event(0).action != Action::Read;
   const Event& write = say.event(firstWrites ? 0 : 1);
   const Event& other = say.event(firstWrites ? 1 : 0);

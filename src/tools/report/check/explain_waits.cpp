@@ -29,7 +29,7 @@ std::string waiters(const Explainer& say, const Event& wait, std::string_view ve
 
 }  // namespace
 
-void explainBarriers(Explainer& say) {
+void explainBarrierDivergence(Explainer& say) {
   say.message("the threads of a block of {} wait at different barriers", say.actor(say.event()));
   for (const Event& wait : say.finding.events) say.label(Role::Fault, wait, waiters(say, wait, "wait"));
   say.note("on a GPU this may hang, or let threads go on too early");

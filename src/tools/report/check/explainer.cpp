@@ -23,51 +23,11 @@ uint32_t columnOf(const SourcePlace& place) { return place.file.ends_with(".py")
 Diagnostic explain(const Finding& finding, const HostNames& names, Sources& sources) {
   Explainer say(finding, names, sources);
   switch (say.result.kind) {
-    case Kind::OutOfBounds:
-      explainOutOfBounds(say);
-      break;
-    case Kind::MisalignedAccess:
-      explainMisaligned(say);
-      break;
-    case Kind::UseAfterFree:
-      explainUseAfterFree(say);
-      break;
-    case Kind::InvalidFree:
-      explainInvalidFree(say);
-      break;
-    case Kind::HostPointerOnDevice:
-      explainHostPointer(say);
-      break;
-    case Kind::DevicePointerOnHost:
-      explainDevicePointer(say);
-      break;
-    case Kind::UninitializedRead:
-      explainUnwrittenRead(say);
-      break;
-    case Kind::DataRace:
-      explainRace(say);
-      break;
-    case Kind::BarrierDivergence:
-      explainBarriers(say);
-      break;
-    case Kind::WarpMask:
-      explainWarpMask(say);
-      break;
-    case Kind::StreamRace:
-      explainStreamRace(say);
-      break;
-    case Kind::ApiError:
-      explainApiError(say);
-      break;
-    case Kind::Leak:
-      explainLeak(say);
-      break;
-    case Kind::Deadlock:
-      explainDeadlock(say);
-      break;
-    case Kind::BlockSize:
-      explainBlockSize(say);
-      break;
+#define HEDDLE_KIND(id, name, summary) \
+  case Kind::id:                       \
+    explain##id(say);                  \
+    break;
+#include "tools/findings/kinds.def"
   }
   return std::move(say.result);
 }

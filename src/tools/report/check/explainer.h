@@ -85,20 +85,8 @@ uint64_t linearIndex(const findings::Triple& index, const findings::Triple& size
 uint64_t threadsOf(const findings::Launch& launch);
 bool isShared(const findings::Object& object);
 
-void explainOutOfBounds(Explainer& say);
-void explainMisaligned(Explainer& say);
-void explainUseAfterFree(Explainer& say);
-void explainHostPointer(Explainer& say);
-void explainDevicePointer(Explainer& say);
-void explainUnwrittenRead(Explainer& say);
-void explainRace(Explainer& say);
-void explainStreamRace(Explainer& say);
-void explainBarriers(Explainer& say);
-void explainWarpMask(Explainer& say);
-void explainDeadlock(Explainer& say);
-void explainBlockSize(Explainer& say);
-void explainInvalidFree(Explainer& say);
-void explainApiError(Explainer& say);
-void explainLeak(Explainer& say);
+/// One for each kind, such as explainOutOfBounds.
+#define HEDDLE_KIND(id, name, summary) void explain##id(Explainer& say);
+#include "tools/findings/kinds.def"
 
 }  // namespace heddle::report
