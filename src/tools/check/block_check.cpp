@@ -43,6 +43,7 @@ void BlockCheck::onBlockStart(abi::Extent index) {
 
 void BlockCheck::onProbe(const abi::Probe& probe) {
   const abi::ProbeSite& site = sites_[probe.site];
+  witness_.progress().step(site.kind == abi::ProbeKind::Store);
   if (abi::isAccess(site.kind)) {
     if (site.order != abi::Order::Weak) onStrongAccess(probe, site);
     return accesses_.check(probe);

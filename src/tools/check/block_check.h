@@ -10,6 +10,8 @@ class BlockCheck final : public device::BlockObserverOf<BlockCheck> {
   explicit BlockCheck(LaunchCheck& launch);
 
   void onBlockStart(abi::Extent index) override;
+  void onBlockEnd() override { witness_.progress().endBlock(); }
+  void onFault(const device::BlockFault& /*fault*/) override { witness_.progress().step(false); }
   void onProbe(const abi::Probe& probe);
   void onDeadlock(std::span<const device::Wait> waits) override { waits_.onDeadlock(waits); }
 

@@ -115,6 +115,12 @@ Region& LaunchCheck::regionOf(const BufferPointer& buffer) {
   const std::lock_guard bufferLock(buffer->mutex);
   ++buffer->kernels;
   region.writtenEnd = region.start + buffer->written.prefix();
+  if (region.hasReaders && (own.writes || any.writes)) {
+    // A finding tells of them, and by then other workers have written more.
+    constexpr uint64_t kLeastCounted = 256 << 10, kCountedForEachThread = 256;
+    const bool isCheap = buffer->written.unsure() <= std::max(kLeastCounted, kCountedForEachThread * allThreads());
+    region.writtenBefore = isCheap ? buffer->written.count() : 0;
+  }
   region.marks = buffer->written.marks();
   if (region.marks == nullptr) region.writtenEnd = region.start + region.bytes;
   if (std::exchange(buffer->generation, ticks_.generation) != ticks_.generation) buffer->cells.clear();

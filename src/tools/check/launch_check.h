@@ -5,6 +5,7 @@
 #include "tools/check/memory/region.h"
 #include "tools/check/process.h"
 #include "tools/check/races/releases.h"
+#include "tools/check/races/workers.h"
 #include "tools/check/tally.h"
 
 namespace heddle::check {
@@ -18,6 +19,7 @@ class LaunchCheck final : public device::LaunchObserver {
 
   void onStart() override;
   std::unique_ptr<device::BlockObserver> observeBlocks() override;
+  bool admitsHelpers() const override { return workers_.admitsHelpers(); }
   void onEnd() override;
 
   // The rest is for its workers, which may call it at once.
@@ -28,8 +30,10 @@ class LaunchCheck final : public device::LaunchObserver {
   const abi::ProbeTable& table() const { return table_; }
   const findings::Launch& described() const { return *work_->event.launch; }
   TickSource::Start ticks() const { return ticks_; }
+  Workers& workers() { return workers_; }
   Releases& releases() { return releases_; }
   uint32_t threads() const { return frame_.block.x * frame_.block.y * frame_.block.z; }
+  uint64_t allThreads() const { return uint64_t{frame_.grid.x} * frame_.grid.y * frame_.grid.z * threads(); }
   /// Whether a thread may pass a barrier without waiting there.
   bool hasArrivals() const { return hasArrivals_; }
 
@@ -72,6 +76,7 @@ class LaunchCheck final : public device::LaunchObserver {
   std::vector<BufferPointer> objectBuffers_;
   std::map<const Buffer*, Reach> reaches_;  // Null stands for the sites whose buffer is not known.
   Releases releases_;
+  Workers workers_{allThreads()};
 
   std::mutex mutex_;
   std::map<const Buffer*, Region> regions_;

@@ -72,7 +72,7 @@ void Witness::noteAccess(Problem problem, const LaneAccess& access, const Region
     if (neighbour != nullptr) finding.neighbour = objectOf(*neighbour);
     if (problem != Problem::UnwrittenRead || region.buffer == nullptr) return;
     const std::lock_guard lock(region.buffer->mutex);
-    finding.writtenBytes = region.buffer->written.count();
+    finding.writtenBytes = region.writtenBefore ? *region.writtenBefore : region.buffer->written.count();
     if (region.buffer->lastWriter == nullptr) return;
     finding.events.push_back(region.buffer->lastWriter->event);
     finding.events.back().action = findings::Action::Write;

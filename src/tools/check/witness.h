@@ -14,11 +14,12 @@ struct LaneAccess {
 
 class Witness {
  public:
-  explicit Witness(LaunchCheck& launch) : launch_(launch) {}
+  explicit Witness(LaunchCheck& launch) : launch_(launch), progress_(launch.workers()) {}
   Witness(const Witness&) = delete;
   ~Witness() { launch_.absorb(tally_); }
 
-  void startBlock(uint32_t block) { block_ = block; }
+  void startBlock(uint32_t block) { progress_.startBlock(block_ = block); }
+  Workers::Progress& progress() { return progress_; }
   uint32_t block() const { return block_; }
   Tally::Entry* find(Tally::Key key) { return tally_.find(key); }
 
@@ -48,6 +49,7 @@ class Witness {
 
  private:
   LaunchCheck& launch_;
+  Workers::Progress progress_;
   Tally tally_;
   uint32_t block_ = 0;
 };

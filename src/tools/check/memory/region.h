@@ -1,6 +1,8 @@
 // An allocation or a shared variable, as the probes of one launch meet it.
 #pragma once
 
+#include <optional>
+
 #include "tools/check/memory/buffers.h"
 
 namespace heddle::check {
@@ -14,6 +16,8 @@ struct Region {
   /// All below this address is written, whatever `marks` say.
   uint64_t writtenEnd = 0;
   uint8_t* marks = nullptr;
+  /// How many bytes were written before the launch, if it may write more. 0 if counting them would have taken too long.
+  std::optional<uint64_t> writtenBefore;
   /// Null if nothing in the launch may write here, so that nothing can race.
   Cells cells;
   bool hasReaders = true;

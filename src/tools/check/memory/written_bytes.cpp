@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <span>
 #include <vector>
 
 namespace heddle::check {
@@ -112,8 +113,11 @@ std::optional<Interval> WrittenBytes::unwrittenElements(Interval range, uint32_t
 }
 
 uint64_t WrittenBytes::count() {
-  uint64_t written = bytes_;
-  for (auto gap = firstGap({0, bytes_}); gap; gap = firstGap({gap->end, bytes_})) written -= gap->end - gap->begin;
+  if (unsure() == 0) return prefix_;
+  const std::span marks(marks_.data() + prefix_ / 4, marks_.data() + bytes_ / 4 + 1);
+  uint64_t written = prefix_ + std::popcount(static_cast<unsigned>(marks[0] >> prefix_ % 4));
+  // Four bits at most are set in each, so this sum needs no instruction that counts them.
+  for (const uint8_t mark : marks.subspan(1)) written += (mark & 1) + (mark >> 1 & 1) + (mark >> 2 & 1) + (mark >> 3);
   return written;
 }
 

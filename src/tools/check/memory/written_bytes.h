@@ -42,6 +42,8 @@ class WrittenBytes {
   /// `widestStore` is the widest that a kernel has made here.
   std::optional<Interval> unwrittenElements(Interval range, uint32_t widestStore);
   uint64_t count();
+  /// How many bytes `count` would have to look at.
+  uint64_t unsure() const { return marks_.data() != nullptr ? bytes_ - prefix_ : 0; }
 
  private:
   uint64_t bytes_;

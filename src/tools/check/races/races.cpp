@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "device/execute/lanes.h"
-#include "device/queue/spin.h"
 
 namespace heddle::check {
 namespace {
@@ -146,6 +145,7 @@ void Races::compare(const Attempt& attempt, uint64_t word, Cell old, Cell mine) 
             witness_.eventOf({siteOf(old), threadOf(old), at - at % before->bytes}, oldBlock, attempt.region.start),
             witness_.eventOf({attempt.probe.site, threadOf(mine), at - at % site.bytes}, witness_.block(),
                              attempt.region.start)};
+        launch_.workers().noteRace();
         finding.object = witness_.objectOf(attempt.region);
         if (relation == Releases::Answer::OutOfScope || (areStrong && !isSameBlock)) {
           finding.ordering = Ordering::NarrowScope;
@@ -163,14 +163,9 @@ bool Races::writesSameValue(const Attempt& attempt, Cell old, uint32_t oldBlock)
       (probe.lanes & device::bitAt(other)) != 0 && probe.value(other) == probe.value(attempt.lane)) {
     return probe.stored[other] == value;
   }
-  // Another worker may be between its probe and its store.
-  constexpr auto kPatience = std::chrono::milliseconds(200);
-  if (digestAt(attempt.memory, attempt.site.bytes) == value) return true;
-  for (const auto start = device::Clock::now(); !isSameBlock && device::Clock::now() - start < kPatience;) {
-    device::backOff(device::Clock::now() - start);
-    if (digestAt(attempt.memory, attempt.site.bytes) == value) return true;
-  }
-  return false;
+  const std::optional<uint32_t> coming =
+      isSameBlock ? std::nullopt : witness_.progress().awaitStore(oldBlock, probe, attempt.lane);
+  return (coming ? *coming : digestAt(attempt.memory, attempt.site.bytes)) == value;
 }
 
 }  // namespace heddle::check

@@ -31,7 +31,7 @@ class Races {
     return siteOf(cell) < sites_.size() ? &sites_[siteOf(cell)] : nullptr;
   }
 
-  const LaunchCheck& launch_;
+  LaunchCheck& launch_;
   std::span<const abi::ProbeSite> sites_;
   BlockOrder& order_;
   const Waits& waits_;
