@@ -1,10 +1,12 @@
 """`heddle run` and `heddle info`."""
 
 import os
+import signal
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import Heddle
+from harness import Heddle, clean_environment
 
 PROGRAM = """
 #include "value.h"
@@ -62,6 +64,38 @@ def test_cache_evicts_what_was_longest_unused(heddle: Heddle) -> None:
     os.utime(old, (0, 0))
     heddle("run", "x.cu", env={"HEDDLE_CACHE_DIR": old.parents[1], "HEDDLE_CACHE_SIZE": "1M"})
     assert not old.exists()
+
+
+def test_cache_command_trims_every_folder_and_nothing_else(heddle: Heddle) -> None:
+    names = ["programs", "headers", "kernels", "registers", "sources", "opencl", "notes"]
+    for name in names:
+        os.utime(heddle.write(f"cache/{name}/old", bytes(2 << 20)), (0, 0))
+    heddle("cache", env={"HEDDLE_CACHE_DIR": "cache", "HEDDLE_CACHE_SIZE": "1M"})
+    assert [name for name in names if (heddle.folder / "cache" / name / "old").exists()] == ["notes"]
+    for command in (["cache"], ["run", "x.cu"]):
+        assert "HEDDLE_CACHE_SIZE" in heddle(*command, env={"HEDDLE_CACHE_SIZE": "much"}, status=2).stderr
+
+
+@pytest.mark.parametrize("command", ["cc", "run", "check"])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_compilation_leaves_no_folder(heddle: Heddle, command: str, number: int) -> None:
+    temporary = heddle.folder / "tmp"
+    temporary.mkdir()
+    # The compiler waits here for good.
+    (heddle.folder / "value.h").unlink()
+    os.mkfifo(heddle.folder / "value.h")
+    with subprocess.Popen(
+        [heddle.command, command, "x.cu"],
+        cwd=heddle.folder,
+        env=clean_environment() | {"TMPDIR": str(temporary)},
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        with (heddle.folder / "value.h").open("w"):
+            assert list(temporary.iterdir())
+            os.killpg(process.pid, number)
+            assert process.wait(60) in (-number, 128 + number)
+    assert list(temporary.iterdir()) == []
 
 
 @pytest.mark.parametrize(

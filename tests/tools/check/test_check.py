@@ -116,6 +116,66 @@ def test_explains_a_peer_access_without_permission(heddle: Heddle) -> None:
     heddle("check", "--devices", 2, program, "--", "allow")
 
 
+def test_a_librarys_ignored_failure_is_reported_by_its_name(heddle: Heddle) -> None:
+    program = heddle.compile(
+        """
+        #include <cublas_v2.h>
+        int main() {
+          float one = 1, *x;
+          cudaMallocManaged(&x, 4 * sizeof(float));
+          cublasHandle_t handle;
+          cublasCreate(&handle);
+          if (cublasSscal(nullptr, 1, &one, x, 1) == CUBLAS_STATUS_SUCCESS) return 3;
+          cublasSgemv(handle, CUBLAS_OP_N, 2, 2, &one, x, 1, x, 1, &one, x, 1);
+          cudaFree(x);
+        }
+        """,
+        "-lcublas",
+    )
+    (finding,) = json.loads(heddle("check", "--json", "-", program, status=1).stdout)["findings"]
+    assert finding["kind"] == "api-error"
+    assert "cublasSgemv" in finding["message"]
+    assert "CUBLAS_STATUS_INVALID_VALUE" in finding["locations"][0]["label"]
+
+
+def test_pool_memory_that_is_used_again_still_shows_a_use_after_free(heddle: Heddle) -> None:
+    source = heddle.write(
+        "pool.cu",
+        """
+        __global__ void set(int* data) { *data = 1; }
+        int main() {
+          int *first, *second;
+          cudaMallocAsync(&first, 4096, 0);
+          cudaFreeAsync(first, 0);
+          cudaMallocAsync(&second, 4096, 0);
+          set<<<1, 1>>>(first);
+          cudaFreeAsync(second, 0);
+          cudaDeviceSynchronize();
+        }
+        """,
+    )
+    assert "error[use-after-free]" in heddle("check", source, status=1).stderr
+
+
+def test_blocks_of_a_large_launch_race_only_if_their_values_differ(heddle: Heddle) -> None:
+    program = heddle.compile(
+        """
+        __global__ void mark(int* flags, int step) {
+          if (blockIdx.x >= 64) flags[threadIdx.x] = 1 + step * blockIdx.x;
+        }
+        int main(int count, char**) {
+          int* flags;
+          cudaMalloc(&flags, 256 * sizeof(int));
+          mark<<<4096, 256>>>(flags, count - 1);
+          cudaFree(flags);
+        }
+        """
+    )
+    for threads in (2, 8):
+        assert "no errors" in heddle("check", "--threads", threads, program).stderr
+        assert "error[data-race]" in heddle("check", "--threads", threads, program, "--", "differ", status=1).stderr
+
+
 def test_failed_launch_is_reported_after_a_crash_unless_it_was_seen(heddle: Heddle) -> None:
     program = heddle.compile(
         """

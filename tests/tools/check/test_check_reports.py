@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import ROOT, Heddle
+from harness import ROOT, Built, Heddle
 
 SOURCE = (ROOT / "tests/tools/check/report_scene.cu").read_text().replace("// SPILL", "// SPILL \x1b[2J")
 NAME = "a <b>&c.cu"
@@ -156,6 +156,29 @@ def test_filters(scene: Heddle, options: str, kinds: list[str], status: int) -> 
     text = scene("check", "--results", "results", "--json", "some.json", *shlex.split(options), status=status).stderr
     assert kinds_in(scene.folder / "some.json") == kinds
     assert f"({4 - len(kinds)} more findings hidden)" in text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_suppressions_as_windows_saves_them(scene: Heddle, encoding: str) -> None:
+    scene.write("windows.txt", "out-of-bounds\r\ndata-race kernel:collide\r\nleak\r\n".encode(encoding))
+    assert "(3 more findings hidden)" in scene("check", "--results", "results", "--suppressions", "windows.txt").stderr
+
+
+@pytest.mark.parametrize("tool", ["check", "profile", "trace"])
+def test_a_report_is_not_lost_and_replaces_no_input(scene: Heddle, tool: str) -> None:
+    full = scene.execute("sh", "-c", '"$@" > /dev/full', "sh", scene.command, tool, "--json", "-", "true", status=2)
+    assert "No space left" in full.stderr
+    for report, program in [(f"src/{NAME}", f"src/../src/{NAME}"), (f"src/{NAME}", "./scene"), ("scene", "./scene")]:
+        assert "would overwrite" in scene(tool, "--json", report, program, status=2).stderr
+    assert (scene.folder / "src" / NAME).read_text() == SOURCE
+    assert "two reports" in scene(tool, "--json", "both", "--html", "./both", "./scene", status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["03_count_for_bytes", "05_missing_barrier", "06_counter_not_atomic"])
+def test_report_does_not_depend_on_the_workers(heddle: Heddle, built: Built, name: str) -> None:
+    program = built(ROOT / f"examples/bugs/{name}.cu")
+    reports = {heddle("check", "--threads", threads, program, status=1).stderr for threads in [1, *[2, 4, 8] * 4]}
+    assert len(reports) == 1
 
 
 @pytest.mark.parametrize(
