@@ -84,7 +84,7 @@ def manual(version: str, commands: list[Command]) -> Iterator[str]:
     yield ".SH NAME\nheddle \\- compile CUDA programs, and run them on a CPU or a GPU"
     yield from (".SH SYNOPSIS", ".nf", *(roff(command.usage) for command in commands), ".fi")
     yield ".SH DESCRIPTION\nheddle compiles unmodified .cu files without NVIDIA's toolkit."
-    yield "The same binary runs on any CPU, as a virtual H100, or on a real GPU."
+    yield "The same binary runs on a CPU, as a virtual H100, or on a real GPU."
     yield from (".SH COMMON OPTIONS", *manual_options(common), ".SH COMMANDS")
     for command in commands:
         yield from (f".SS {roff(command.usage)}", roff(command.summary) + ".")

@@ -9,7 +9,7 @@
 namespace heddle::cli {
 
 ExitStatus cacheCommand(const Words& words) {
-  CommandLine commandLine("cache", "Trim each folder of the cache to HEDDLE_CACHE_SIZE, and list them.",
+  CommandLine commandLine("cache [options]", "Trim each folder of the cache to HEDDLE_CACHE_SIZE, and list them.",
                           "Deleting the cache is always safe.\n\nExample:\n  HEDDLE_CACHE_SIZE=50M heddle cache");
   HEDDLE_LET(rest, commandLine.parse(words));
   if (!rest) return 0;
