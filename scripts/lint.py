@@ -20,7 +20,7 @@ WORK = BUILD / "lint"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "heddle-lint"
 CPP_SUFFIXES = {".c", ".cpp", ".h", ".hpp", ".cu", ".cuh"}
 # Answers were recorded for exactly these bytes and line numbers.
-RECORDED = re.compile(r"tests/.*\b(bugs|cases)/")
+RECORDED = re.compile(r"tests/.*\b(bugs|cases|stored)/")
 CUDA_FLAGS = (
     *("-x", "cuda", "-std=c++17", "--cuda-host-only", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent"),
     *("-Xclang", "-target-sdk-version=12.0", "-Xclang", "-fcuda-allow-variadic-functions", "-D__CUDACC__"),
