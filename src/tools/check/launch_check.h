@@ -76,7 +76,7 @@ class LaunchCheck final : public device::LaunchObserver {
   std::vector<BufferPointer> objectBuffers_;
   std::map<const Buffer*, Reach> reaches_;  // Null stands for the sites whose buffer is not known.
   Releases releases_;
-  Workers workers_{allThreads()};
+  Workers workers_{process_.kernels.of(&function_), allThreads()};
 
   std::mutex mutex_;
   std::map<const Buffer*, Region> regions_;

@@ -3,6 +3,7 @@
 
 #include "tools/check/memory/buffers.h"
 #include "tools/check/races/ticks.h"
+#include "tools/check/races/workers.h"
 #include "tools/check/streams/stream_order.h"
 #include "tools/check/streams/stream_races.h"
 #include "tools/findings/log.h"
@@ -17,6 +18,7 @@ struct Process {
   const bool isDebugged;
   Buffers buffers;
   TickSource ticks;
+  KernelRecords kernels;
   StreamOrder order;
   StreamRaces races{order, log};
   /// A kernel has a finding, which also accounts for the sticky error that it may have ended with.

@@ -160,20 +160,39 @@ def test_pool_memory_that_is_used_again_still_shows_a_use_after_free(heddle: Hed
 def test_blocks_of_a_large_launch_race_only_if_their_values_differ(heddle: Heddle) -> None:
     program = heddle.compile(
         """
-        __global__ void mark(int* flags, int step) {
-          if (blockIdx.x >= 64) flags[threadIdx.x] = 1 + step * blockIdx.x;
+        __global__ void mark(int* flags, int stride, int step) {
+          if (blockIdx.x >= 64) flags[blockIdx.x * stride + threadIdx.x] = 1 + step * blockIdx.x;
         }
         int main(int count, char**) {
           int* flags;
-          cudaMalloc(&flags, 256 * sizeof(int));
-          mark<<<4096, 256>>>(flags, count - 1);
+          cudaMalloc(&flags, 4096 * 256 * sizeof(int));
+          // Only a kernel that has long run without a race gets more than one worker.
+          for (int launch = 0; launch < 70; ++launch) mark<<<4096, 256>>>(flags, 256, 0);
+          mark<<<4096, 256>>>(flags, 0, count - 1);
           cudaFree(flags);
         }
         """
     )
-    for threads in (2, 8):
-        assert "no errors" in heddle("check", "--threads", threads, program).stderr
-        assert "error[data-race]" in heddle("check", "--threads", threads, program, "--", "differ", status=1).stderr
+    assert "warning[data-race]" in heddle("check", "--threads=8", program).stderr
+    assert "error[data-race]" in heddle("check", "--threads=8", program, "--", "differ", status=1).stderr
+
+
+def test_a_race_late_in_a_large_launch_is_told_alike_on_any_workers(heddle: Heddle) -> None:
+    program = heddle.compile(
+        """
+        __global__ void reverse(int* a, int n) {
+          const int i = blockIdx.x * blockDim.x + threadIdx.x;
+          a[i] = a[n - 1 - i];
+        }
+        int main() {
+          int* a;
+          cudaMallocManaged(&a, 1 << 20);
+          reverse<<<1024, 256>>>(a, 1 << 18);
+          cudaFree(a);
+        }
+        """
+    )
+    assert len({heddle("check", "--threads", threads, program, status=1).stderr for threads in (1, 2, 2, 4, 8)}) == 1
 
 
 def test_failed_launch_is_reported_after_a_crash_unless_it_was_seen(heddle: Heddle) -> None:

@@ -7,6 +7,8 @@
 namespace heddle::check {
 namespace {
 
+/// From a tenth of a second of checking to a second or so.
+constexpr uint64_t kStepsToTrust = 1 << 21;
 /// A few milliseconds of checking.
 constexpr uint64_t kMostStepsAlone = 1 << 16;
 constexpr uint64_t kMostThreadsAlone = 1 << 14;
@@ -16,7 +18,8 @@ constexpr uint64_t kLeastBlocksAlone = 2, kUsualBlocksAlone = 8;
 
 void Workers::noteBlockAlone(uint64_t steps) {
   stepsAlone_ += steps;
-  if (++blocksAlone_ < kLeastBlocksAlone || hasRace_.load(std::memory_order_relaxed)) return;
+  const bool isTrusted = (kernel_.stepsAlone += steps) >= kStepsToTrust && !kernel_.hasRace;
+  if (++blocksAlone_ < kLeastBlocksAlone || !isTrusted) return;
   if (stepsAlone_ >= kMostStepsAlone || (threads_ > kMostThreadsAlone && blocksAlone_ >= kUsualBlocksAlone))
     admitsHelpers_.store(true, std::memory_order_relaxed);
 }

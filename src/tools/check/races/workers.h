@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -11,8 +12,26 @@
 
 namespace heddle::check {
 
+/// What the launches of one kernel have shown so far.
+struct KernelRecord {
+  std::atomic<uint64_t> stepsAlone = 0;
+  std::atomic<bool> hasRace = false;
+};
+
+class KernelRecords {
+ public:
+  KernelRecord& of(const void* kernel) {
+    const std::lock_guard lock(mutex_);
+    return records_[kernel];
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<const void*, KernelRecord> records_;
+};
+
 /// Which two threads show a race, and how often, depends on the order of the blocks. So a launch begins on one worker,
-/// and stays there if it is small or shows a race early.
+/// and stays there unless it is large and its kernel has long run without a race.
 class Workers {
  public:
   /// How far one resident block has come. Only its own thread changes it.
@@ -40,16 +59,17 @@ class Workers {
     const abi::Probe* waitingAt_ = nullptr;  // Guarded by the mutex.
   };
 
-  explicit Workers(uint64_t threads) : threads_(threads) {}
+  Workers(KernelRecord& kernel, uint64_t threads) : kernel_(kernel), threads_(threads) {}
 
   bool admitsHelpers() const { return admitsHelpers_.load(std::memory_order_relaxed); }
-  void noteRace() { hasRace_.store(true, std::memory_order_relaxed); }
+  void noteRace() { kernel_.hasRace.store(true, std::memory_order_relaxed); }
 
  private:
   void noteBlockAlone(uint64_t steps);
 
+  KernelRecord& kernel_;
   const uint64_t threads_;
-  std::atomic<bool> admitsHelpers_ = false, hasRace_ = false;
+  std::atomic<bool> admitsHelpers_ = false;
   uint64_t blocksAlone_ = 0, stepsAlone_ = 0;
 
   std::mutex mutex_;
