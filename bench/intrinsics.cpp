@@ -1,6 +1,6 @@
-// The shared benchmarks as a person would write them for an AVX-512 CPU: an estimate of the limit.
+// The shared benchmarks in OpenMP and AVX-512 intrinsics: an estimate of the limit.
 // Each gives its kernel's result, by any route, and the benchmark's host program verifies it. Build one with
-//   g++ -O3 -march=native -mprefer-vector-width=512 -fopenmp -DHOST='"scan.h"' by_hand.cpp
+//   g++ -O3 -march=native -mprefer-vector-width=512 -fopenmp -DHOST='"scan.h"' intrinsics.cpp
 #include <immintrin.h>
 
 #include <algorithm>
