@@ -5,6 +5,7 @@ import functools
 import hashlib
 import json
 import os
+import platform
 import re
 import shlex
 import subprocess
@@ -21,6 +22,8 @@ PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hed
 CPP_SUFFIXES = {".c", ".cpp", ".h", ".hpp", ".cu", ".cuh"}
 # Answers were recorded for exactly these bytes and line numbers.
 RECORDED = re.compile(r"tests/.*\b(bugs|cases|stored)/")
+# The build leaves out the folders in src/os for other CPUs.
+OTHER_ARCHITECTURES = {"x86_64", "aarch64"} - {platform.machine()}
 CUDA_FLAGS = (
     *("-x", "cuda", "-std=c++17", "--cuda-host-only", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent"),
     *("-Xclang", "-target-sdk-version=12.0", "-Xclang", "-fcuda-allow-variadic-functions", "-D__CUDACC__"),
@@ -194,7 +197,7 @@ def main() -> int:
             run([*ruff, "format", "--check"], python),
             run([*ruff, "check"], python),
             run_mypy(python),
-            run_tidy(cpp),
+            run_tidy([file for file in cpp if file.parent.name not in OTHER_ARCHITECTURES]),
         ]
     return 0 if all(results) else 1
 

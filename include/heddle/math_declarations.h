@@ -1,5 +1,6 @@
-// The math library of device code. The definitions are bitcode (src/toolchain/math), which the compiler links in and inlines.
-// The float overloads of <cmath> are constexpr, so device code may call them, and they end in these same C names.
+// The math library of device code. The definitions are bitcode (src/toolchain/math), which the compiler links in and
+// inlines. The float overloads of <cmath> are constexpr, so device code may call them, and they end in these same C
+// names.
 #pragma once
 #pragma clang system_header
 

@@ -84,17 +84,19 @@ def test_an_interrupted_compilation_leaves_no_folder(heddle: Heddle, command: st
     # The compiler waits here for good.
     (heddle.folder / "value.h").unlink()
     os.mkfifo(heddle.folder / "value.h")
-    with subprocess.Popen(
-        [heddle.command, command, "x.cu"],
-        cwd=heddle.folder,
-        env=clean_environment() | {"TMPDIR": str(temporary)},
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        with (heddle.folder / "value.h").open("w"):
-            assert list(temporary.iterdir())
-            os.killpg(process.pid, number)
-            assert process.wait(60) in (-number, 128 + number)
+    with (
+        subprocess.Popen(
+            [heddle.command, command, "x.cu"],
+            cwd=heddle.folder,
+            env=clean_environment() | {"TMPDIR": str(temporary)},
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process,
+        (heddle.folder / "value.h").open("w"),
+    ):
+        assert list(temporary.iterdir())
+        os.killpg(process.pid, number)
+        assert process.wait(60) in (-number, 128 + number)
     assert list(temporary.iterdir()) == []
 
 

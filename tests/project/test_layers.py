@@ -1,6 +1,7 @@
 """Who may use what in src/. The table of folders in docs/architecture.md states it."""
 
 import re
+from pathlib import Path
 
 import pytest
 from harness import ROOT
@@ -28,7 +29,7 @@ MAY_USE_THE_SYSTEM = ("os/", "engine/jit/options.cpp")
 MAY_NAME_A_CPU = ("os/", "engine/target/", "engine/widen/")
 
 
-def read_table():
+def read_table() -> dict[str, list[str]]:
     """For each folder, the folders, files and libraries that it may use."""
     page = (ROOT / "docs/architecture.md").read_text()
     table = {}
@@ -42,20 +43,20 @@ def read_table():
 TABLE = read_table()
 
 
-def name_of(file):
+def name_of(file: Path) -> str:
     return file.relative_to(SRC).as_posix()
 
 
-def code_of(file):
+def code_of(file: Path) -> str:
     return COMMENT.sub(lambda match: match[1] or "", file.read_text())
 
 
-def test_the_table_names_what_exists():
+def test_the_table_names_what_exists() -> None:
     names = {*TABLE, *(use for uses in TABLE.values() for use in uses)} - {"llvm/", "clang/"}
     assert [name for name in names if not (SRC / name).exists()] == []
 
 
-def test_a_folder_includes_only_what_the_table_allows():
+def test_a_folder_includes_only_what_the_table_allows() -> None:
     faults = []
     for file in FILES:
         row = max((folder for folder in TABLE if name_of(file).startswith(folder)), key=len, default=None)
@@ -69,7 +70,7 @@ def test_a_folder_includes_only_what_the_table_allows():
     assert faults == []
 
 
-def test_only_os_includes_the_systems_headers():
+def test_only_os_includes_the_systems_headers() -> None:
     faults = [
         f"{name_of(file)} includes {header}"
         for file in FILES
@@ -84,7 +85,7 @@ def test_only_os_includes_the_systems_headers():
 @pytest.mark.parametrize(
     ("names", "homes"), [(SYSTEM_NAME, MAY_USE_THE_SYSTEM), (CPU_NAME, MAY_NAME_A_CPU)], ids=["system", "cpu"]
 )
-def test_what_differs_between_machines_stays_at_home(names, homes):
+def test_what_differs_between_machines_stays_at_home(names: re.Pattern[str], homes: tuple[str, ...]) -> None:
     found = {name_of(file): match[0] for file in FILES if (match := names.search(code_of(file)))}
     assert any(name.startswith("os/") for name in found)
     assert {name: text for name, text in found.items() if not name.startswith(homes)} == {}

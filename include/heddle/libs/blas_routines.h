@@ -2,8 +2,8 @@
  *
  *   X(name, tag, wide, shape, parameters) is the function cublas<name><tag><wide>.
  *
- * `shape` names the code in src/api/libs/blas that checks and runs it. P is the letter of the element type T, R is T's real
- * type, and I is the type of sizes: int, or int64_t where W is _64. */
+ * `shape` names the code in src/api/libs/blas that checks and runs it. P is the letter of the element type T, R is
+ * T's real type, and I is the type of sizes: int, or int64_t where W is _64. */
 #ifndef HEDDLE_LIBS_BLAS_ROUTINES_H
 #define HEDDLE_LIBS_BLAS_ROUTINES_H
 
