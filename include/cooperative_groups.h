@@ -3,6 +3,7 @@
 #define _COOPERATIVE_GROUPS_H_
 #if defined(__cplusplus) && defined(__CUDA__)
 
+#include <heddle/groups/cluster_group.h>
 #include <heddle/groups/coalesced_group.h>
 #include <heddle/groups/thread_block_tile.h>
 #include <heddle/groups/thread_group.h>

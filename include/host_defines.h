@@ -34,8 +34,10 @@
 #ifndef __managed__
 #define __managed__ __location__(device, section("heddle.managed"))
 #endif
-#ifndef __launch_bounds__
+#if !defined(__launch_bounds__) && defined(__CUDA_ARCH__)
 #define __launch_bounds__(...) __location__(launch_bounds(__VA_ARGS__))
+#elif !defined(__launch_bounds__)
+#define __launch_bounds__(...)
 #endif
 #ifndef __forceinline__
 #define __forceinline__ __inline__ __attribute__((always_inline))
@@ -45,12 +47,25 @@
 #endif
 /* __noinline__ is a keyword of clang's CUDA. A macro would break the C++ library's __attribute__((__noinline__)). */
 
-/* Hints that clang has no attribute for. */
-#ifndef __grid_constant__
-#define __grid_constant__
+/* clang has no attribute for these, so heddle's compiler looks for annotations. */
+#ifdef __CUDA_ARCH__
+#define __heddle_annotate(...) __location__(annotate(__VA_ARGS__))
+#else
+#define __heddle_annotate(...)
 #endif
-#define __maxnreg__(registers)
+#ifndef __grid_constant__
+#define __grid_constant__ __heddle_annotate("heddle.grid_constant")
+#endif
+#define __maxnreg__(...) __heddle_annotate("heddle.maxnreg", __VA_ARGS__)
+#if defined(__CUDA__)
+#define __cluster_dims__(...) __heddle_annotate("heddle.cluster_dims" __VA_OPT__(, ) __VA_ARGS__)
+#else
 #define __cluster_dims__(...)
+#endif
+#define __CUDA_ARCH_HAS_FEATURE__(feature) __CUDA_ARCH_FEAT_##feature
+
+/* Hints that change nothing here. */
+#define __local_maxnreg__(...)
 #define __inline_hint__
 #define __nv_pure__
 

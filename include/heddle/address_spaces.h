@@ -24,9 +24,25 @@ __HEDDLE_DEVICE unsigned __isGridConstant(const void* pointer) {
   return result;
 }
 
-// A cluster is always one block, so its shared memory is the block's.
+__HEDDLE_DEVICE size_t __cvta_generic_to_grid_constant(const void* pointer) {
+  size_t address;
+  asm("cvta.to.param.u64 %0, %1;" : "=l"(address) : "l"(pointer));
+  return address;
+}
+__HEDDLE_DEVICE void* __cvta_grid_constant_to_generic(size_t address) {
+  void* pointer;
+  asm("cvta.param.u64 %0, %1;" : "=l"(pointer) : "l"(address));
+  return pointer;
+}
+
 __HEDDLE_DEVICE unsigned __isCtaShared(const void* pointer) { return __isShared(pointer); }
-__HEDDLE_DEVICE unsigned __isClusterShared(const void* pointer) { return __isShared(pointer); }
+__HEDDLE_DEVICE unsigned __isClusterShared(const void* pointer) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  return __nvvm_isspacep_shared_cluster(pointer);
+#else
+  return __isShared(pointer);
+#endif
+}
 
 /// An undocumented name that CUTLASS and kernels derived from it use.
 extern "C" __HEDDLE_DEVICE unsigned __nvvm_get_smem_pointer(void* pointer) {

@@ -89,6 +89,40 @@ __HEDDLE_SCOPED_CAS(atomicCAS, unsigned short, "atom.cas.b16", "h")
 __HEDDLE_VECTOR_ATOMIC(atomicAdd)
 __HEDDLE_VECTOR_ATOMIC(atomicAdd_block)
 __HEDDLE_VECTOR_ATOMIC(atomicAdd_system)
+
+namespace __heddle {
+struct Halves {
+  unsigned long long low, high;
+};
+template <class Value>
+using IfOf128Bits =
+    typename EnableIf<sizeof(Value) == 16 && alignof(Value) >= 16 && __is_trivially_copyable(Value), Value>::type;
+}  // namespace __heddle
+
+#define __HEDDLE_WIDE_ATOMIC(instruction, operands)                                                           \
+  const auto a = __builtin_bit_cast(__heddle::Halves, first), b = __builtin_bit_cast(__heddle::Halves, last); \
+  __heddle::Halves old;                                                                                       \
+  asm volatile("{ .reg .b128 old, a, b; mov.b128 a, {%3, %4}; mov.b128 b, {%5, %6}; " instruction             \
+               ".b128 old, [%2], " operands "; mov.b128 {%0, %1}, old; }"                                     \
+               : "=l"(old.low), "=l"(old.high)                                                                \
+               : "l"(address), "l"(a.low), "l"(a.high), "l"(b.low), "l"(b.high)                               \
+               : "memory");                                                                                   \
+  return __builtin_bit_cast(Value, old);
+#define __HEDDLE_WIDE_ATOMICS(suffix, scope)                                                                \
+  template <class Value>                                                                                    \
+  __HEDDLE_DEVICE __heddle::IfOf128Bits<Value> atomicCAS##suffix(Value* address, Value first, Value last) { \
+    __HEDDLE_WIDE_ATOMIC("atom" scope ".cas", "a, b")                                                       \
+  }                                                                                                         \
+  template <class Value>                                                                                    \
+  __HEDDLE_DEVICE __heddle::IfOf128Bits<Value> atomicExch##suffix(Value* address, Value last) {             \
+    const Value& first = last;                                                                              \
+    __HEDDLE_WIDE_ATOMIC("atom" scope ".exch", "b")                                                         \
+  }
+__HEDDLE_WIDE_ATOMICS(, "")
+__HEDDLE_WIDE_ATOMICS(_block, ".cta")
+__HEDDLE_WIDE_ATOMICS(_system, ".sys")
+#undef __HEDDLE_WIDE_ATOMICS
+#undef __HEDDLE_WIDE_ATOMIC
 #endif
 
 #undef __HEDDLE_VECTOR_ATOMIC

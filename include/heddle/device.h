@@ -23,6 +23,7 @@
 #include <heddle/atomics.h>
 #include <heddle/builtin_variables.h>
 #include <heddle/cache_hints.h>
+#include <heddle/clusters.h>
 #include <heddle/device_runtime.h>
 #include <heddle/float_intrinsics.h>
 #include <heddle/integer_intrinsics.h>

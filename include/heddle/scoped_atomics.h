@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <heddle/atomics.h>
+#include <heddle/clusters.h>
 #include <heddle/synchronization.h>
 
 enum {
@@ -27,6 +28,9 @@ __HEDDLE_DEVICE void __nv_atomic_thread_fence(int order, int scope = __NV_THREAD
   if (order == __NV_ATOMIC_RELAXED) return;
   if (scope == __NV_THREAD_SCOPE_SYSTEM) return __threadfence_system();
   if (scope <= __NV_THREAD_SCOPE_BLOCK) return __threadfence_block();
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  if (scope == __NV_THREAD_SCOPE_CLUSTER) return __threadfence_cluster();
+#endif
   __threadfence();
 }
 

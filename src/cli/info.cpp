@@ -10,7 +10,7 @@
 #include "support/cache.h"
 #include "support/installation.h"
 #include "toolchain/cc/tools.h"
-#include "toolchain/math_attributes.h"
+#include "toolchain/marks.h"
 
 namespace heddle::cli {
 namespace {

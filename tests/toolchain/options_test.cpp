@@ -47,11 +47,11 @@ TEST(Options, HostOptionsSplitAtCommasAndSpaces) {
   EXPECT_NE(refusal("-march=native").find("Unknown option"), std::string::npos);
 }
 
-TEST(Options, ArchitecturesAreClamped) {
+TEST(Options, ArchitecturesKeepTheirSuffixes) {
   const Options options =
       parsed("-arch sm_13 --generate-code=arch=compute_120a,code=[compute_120a] -gencode arch=compute_90a,code=sm_90a");
-  EXPECT_EQ(options.architectures, (std::set<Architecture>{{35}, {90}, {90, true}}));
-  EXPECT_EQ(options.realArchitectures, (std::set<Architecture>{{35}, {90, true}}));
+  EXPECT_EQ(options.architectures, (std::set<Architecture>{{35}, {90, Features::Specific}, {120, Features::Specific}}));
+  EXPECT_EQ(options.realArchitectures, (std::set<Architecture>{{35}, {90, Features::Specific}}));
   for (const char* line : {"-arch=sm_", "-arch=sm_75a", "-arch=h100", "-gencode arch=compute_90,code=sm_91"}) {
     EXPECT_NE(refusal(line).find("Unsupported gpu architecture"), std::string::npos) << line;
   }

@@ -34,9 +34,9 @@ def test_keep_leaves_each_stage_and_dryrun_only_prints_them(heddle: Heddle) -> N
 
 def test_each_distinct_architecture_gets_one_image(heddle: Heddle) -> None:
     heddle.write("x.cu", HELLO)
-    targets = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in (75, 90, 100, 120)]
+    targets = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in (13, 30, 90, "120a")]
     heddle("cc", "-fatbin", "x.cu", *targets)
-    assert re.findall(r"\.target (\w+)", heddle("dump", "x.fatbin").stdout) == ["sm_75", "sm_90"]
+    assert re.findall(r"\.target (\w+)", heddle("dump", "x.fatbin").stdout) == ["sm_35", "sm_90", "sm_120a"]
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,22 @@ __HEDDLE_DEVICE void syncWarps(unsigned* barrier, unsigned threads) {
   __syncwarp();
 }
 
-enum class Kind : unsigned char { Lanes, Warps, Block, Grid };
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
+#define _CG_HAS_CLUSTER_GROUP
+__HEDDLE_DEVICE unsigned rankInCluster() { return __clusterRelativeBlockRank() * blockSize() + rankInBlock(); }
+__HEDDLE_DEVICE unsigned clusterSize() { return __clusterSizeInBlocks() * blockSize(); }
+__HEDDLE_DEVICE void syncCluster() {
+  __cluster_barrier_arrive();
+  __cluster_barrier_wait();
+}
+#else
+// A block is its own cluster.
+__HEDDLE_DEVICE unsigned rankInCluster() { return rankInBlock(); }
+__HEDDLE_DEVICE unsigned clusterSize() { return blockSize(); }
+__HEDDLE_DEVICE void syncCluster() { __barrier_sync(0); }
+#endif
+
+enum class Kind : unsigned char { Lanes, Warps, Block, Cluster, Grid };
 
 struct Access;
 
@@ -75,6 +90,8 @@ class thread_group {
         return details::syncWarps(barrier_, members_);
       case details::Kind::Block:
         return __barrier_sync(0);
+      case details::Kind::Cluster:
+        return details::syncCluster();
       case details::Kind::Grid:
         return details::awaitGrid(barrier_, details::arriveInGrid(barrier_));
     }
@@ -82,11 +99,13 @@ class thread_group {
   __HEDDLE_DEVICE unsigned long long num_threads() const {
     if (kind_ == details::Kind::Lanes) return __popc(members_);
     if (kind_ == details::Kind::Warps) return members_;
+    if (kind_ == details::Kind::Cluster) return details::clusterSize();
     return details::blockSize() * (kind_ == details::Kind::Grid ? details::blockCount() : 1);
   }
   __HEDDLE_DEVICE unsigned long long thread_rank() const {
     if (kind_ == details::Kind::Lanes) return details::rankAmong(members_);
     if (kind_ == details::Kind::Warps) return details::rankInBlock() % members_;
+    if (kind_ == details::Kind::Cluster) return details::rankInCluster();
     return details::rankInBlock() + (kind_ == details::Kind::Grid ? details::blockRank() * details::blockSize() : 0);
   }
   __HEDDLE_DEVICE unsigned long long size() const { return num_threads(); }
@@ -156,6 +175,16 @@ class grid_group : public thread_group {
     return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
             blockIdx.z * blockDim.z + threadIdx.z};
   }
+#ifdef _CG_HAS_CLUSTER_GROUP
+  static __HEDDLE_DEVICE dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+  static __HEDDLE_DEVICE dim3 cluster_index() { return __clusterIdx(); }
+  static __HEDDLE_DEVICE unsigned long long num_clusters() {
+    return 1ULL * dim_clusters().x * (dim_clusters().y * dim_clusters().z);
+  }
+  static __HEDDLE_DEVICE unsigned long long cluster_rank() {
+    return cluster_index().x + 1ULL * dim_clusters().x * (cluster_index().y + dim_clusters().y * cluster_index().z);
+  }
+#endif
 
  private:
   friend struct details::Access;
@@ -172,7 +201,6 @@ __HEDDLE_DEVICE thread_block this_thread_block(block_tile_memory<MaxBlockSize>&)
   return this_thread_block();
 }
 __HEDDLE_DEVICE grid_group this_grid() { return details::Access::make<grid_group>(); }
-__device__ thread_group this_cluster() __attribute__((unavailable("heddle does not support thread block clusters")));
 
 template <class Group>
 __HEDDLE_DEVICE void sync(const Group& group) {

@@ -13,7 +13,7 @@ namespace {
 constexpr std::array kNamed = {10U, 11U, 12U, 13U, 20U, 21U, 30U, 32U, 35U, 37U,  50U,  52U,  53U,  60U,  61U, 62U,
                                70U, 72U, 75U, 80U, 86U, 87U, 88U, 89U, 90U, 100U, 101U, 103U, 110U, 120U, 121U};
 constexpr unsigned kOldest = 35;
-constexpr unsigned kNewest = 90;
+constexpr unsigned kNewestInClang = 90;
 constexpr unsigned kUnknownToClang = 88;
 
 Error unsupported(std::string_view name) {
@@ -23,22 +23,36 @@ Error unsupported(std::string_view name) {
 
 }  // namespace
 
-std::string Architecture::name() const { return fmt::format("sm_{}{}", number, specific ? "a" : ""); }
+std::string Architecture::version() const {
+  return std::to_string(number) + (features == Features::Specific ? "a" : features == Features::Family ? "f" : "");
+}
+
+Architecture Architecture::forClang() const { return number > kNewestInClang ? Architecture{kNewestInClang} : *this; }
+
+std::vector<std::string> Architecture::macros() const {
+  std::vector<std::string> flags = {"-U__CUDA_ARCH__", fmt::format("-D__CUDA_ARCH__={}0", number)};
+  if (features != Features::Portable) flags.push_back(fmt::format("-D__CUDA_ARCH_FAMILY_SPECIFIC__={}0", number));
+  if (features == Features::Specific) {
+    flags.push_back(fmt::format("-D__CUDA_ARCH_SPECIFIC__={}0", number));
+    flags.push_back(fmt::format("-D__CUDA_ARCH_FEAT_SM{}_ALL", number));
+  }
+  return flags;
+}
 
 Result<std::vector<Architecture>> parseArchitectures(std::string_view name) {
-  if (name == "native") return std::vector<Architecture>{{kNewest}};
+  if (name == "native") return std::vector<Architecture>{{90}};
   // The driver compiles PTX for newer GPUs, so one image for each set of instructions covers them all.
-  if (name == "all" || name == "all-major") return std::vector<Architecture>{{75}, {80}, {kNewest}};
+  if (name == "all" || name == "all-major") return std::vector<Architecture>{{75}, {80}, {90}};
   if (!name.starts_with("sm_") && !name.starts_with("compute_") && !name.starts_with("lto_")) return unsupported(name);
 
   unsigned number = 0;
   const char* end = name.data() + name.size();
   const std::string_view suffix(std::from_chars(name.data() + name.find('_') + 1, end, number).ptr, end);
-  const bool suffixExists =
-      suffix.empty() || (suffix == "a" && number >= kNewest) || (suffix == "f" && number > kNewest);
+  const bool suffixExists = suffix.empty() || (suffix == "a" && number >= 90) || (suffix == "f" && number >= 100);
   if (!suffixExists || std::ranges::count(kNamed, number) == 0) return unsupported(name);
   if (number == kUnknownToClang) --number;
-  return std::vector<Architecture>{{std::clamp(number, kOldest, kNewest), number == kNewest && suffix == "a"}};
+  const Features features = suffix == "a" ? Features::Specific : suffix == "f" ? Features::Family : Features::Portable;
+  return std::vector<Architecture>{{std::max(number, kOldest), features}};
 }
 
 std::vector<unsigned> currentArchitectures() {

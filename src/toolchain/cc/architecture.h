@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compare>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,14 +11,25 @@
 
 namespace heddle::compiler {
 
-/// An architecture that clang has.
+/// The suffix of an architecture's name, which trades the GPUs that can run its code for further instructions.
+enum class Features : uint8_t {
+  Portable,  ///< sm_100: for that architecture and all later ones
+  Family,    ///< sm_100f: for later ones of the same major version
+  Specific,  ///< sm_100a: for that architecture alone
+};
+
 struct Architecture {
   /// 75 for sm_75.
   unsigned number = 75;
-  /// sm_90a, whose code runs on that architecture alone.
-  bool specific = false;
+  Features features = Features::Portable;
 
-  std::string name() const;
+  /// Such as "90a".
+  std::string version() const;
+  std::string name() const { return "sm_" + version(); }
+  /// The nearest that clang has.
+  Architecture forClang() const;
+  /// The -D options that tell device code of it.
+  std::vector<std::string> macros() const;
   auto operator<=>(const Architecture&) const = default;
 };
 

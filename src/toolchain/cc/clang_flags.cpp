@@ -6,7 +6,7 @@
 
 #include "support/installation.h"
 #include "toolchain/cc/tools.h"
-#include "toolchain/math_attributes.h"
+#include "toolchain/marks.h"
 
 namespace heddle::compiler {
 namespace {
@@ -68,8 +68,8 @@ ClangFlags commonFlags(const Session& session, Architecture architecture) {
   const Options& options = session.options();
   ClangFlags flags;
   flags.language = {llvmFile("bin/clang++"), "-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
-                    "--cuda-gpu-arch=" + architecture.name(), "--cuda-feature=+ptx85", "-Qunused-arguments", "-Xclang",
-                    "-target-sdk-version=12.0", "-Xclang", "-fcuda-allow-variadic-functions",
+                    "--cuda-gpu-arch=" + architecture.forClang().name(), "--cuda-feature=+ptx85", "-Qunused-arguments",
+                    "-Xclang", "-target-sdk-version=12.0", "-Xclang", "-fcuda-allow-variadic-functions",
                     "-std=" + (options.standard.empty() ? "gnu++17" : options.standard),
                     // Later versions mangle some templates as GCC does not.
                     "-fclang-abi-compat=17", "-fno-strict-return", "-gline-tables-only",
@@ -93,12 +93,14 @@ void addHostFlag(ClangFlags& flags, const std::string& flag) {
   (isOwnMacro || flag.starts_with("-W") ? flags.particular : flags.language).push_back(flag);
 }
 
+Words markFunctions(const std::string& attribute) {
+  return {"-Xclang", "-default-function-attr", "-Xclang", attribute};
+}
+
 Words mathFlags(const MathOptions& math) {
   // Without errno, clang makes intrinsics of the math functions, which have no instructions.
   Words flags = {"-fmath-errno", math.fuseMultiplyAdd ? "-ffp-contract=fast" : "-ffp-contract=off"};
-  const auto mark = [&](const char* attribute) {
-    append(flags, {"-Xclang", "-default-function-attr", "-Xclang", attribute});
-  };
+  const auto mark = [&](const char* attribute) { append(flags, markFunctions(attribute)); };
   if (math.flushToZero) flags.emplace_back("-fgpu-flush-denormals-to-zero");
   if (math.fastFunctions) flags.emplace_back("-D__USE_FAST_MATH__");
   if (math.fastFunctions) mark(kFastFunctions);
@@ -127,6 +129,8 @@ ClangFlags deviceFlags(const Session& session, Architecture architecture) {
   ClangFlags flags = commonFlags(session, architecture);
   append(flags.language, {"--cuda-device-only", "-O3", "-fno-delete-null-pointer-checks", "-fno-strict-aliasing",
                           "-fno-finite-loops", "-fno-builtin-malloc", "-fno-discard-value-names"});
+  append(flags.language, architecture.macros());
+  append(flags.language, markFunctions(kTarget + ("=" + architecture.name())));
   append(flags.language, mathFlags(options.math));
   if (options.deviceDebug) append(flags.language, {"-g", "-fstandalone-debug", "--cuda-noopt-device-debug"});
   // As with nvcc, the device side is preprocessed with the host's options.

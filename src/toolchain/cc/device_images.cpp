@@ -28,7 +28,7 @@ bool assemble(Session& session, Architecture architecture, const std::string& te
 }  // namespace
 
 std::string stagePath(const std::string& stem, Architecture architecture, std::string_view extension) {
-  return fmt::format("{}.compute_{}{}{}", stem, architecture.number, architecture.specific ? "a" : "", extension);
+  return fmt::format("{}.compute_{}{}", stem, architecture.version(), extension);
 }
 
 Result<std::vector<ImageFile>> lowerImages(Session& session, const std::string& stem, Architecture architecture,
@@ -58,7 +58,7 @@ Status packImages(Session& session, const std::vector<ImageFile>& files, const s
     HEDDLE_TRY(bytes);
     contents.push_back(file.kind == ptx::ImageKind::Relocatable ? unit + *bytes : *bytes);
     images.push_back({file.kind, file.architecture.number, contents.back()});
-    images.back().isSpecific = file.architecture.specific;
+    images.back().isSpecific = file.architecture.features == Features::Specific;
   }
   return writeFile(output, ptx::writeFatBinary(images));
 }

@@ -20,7 +20,7 @@ struct Unit {
   std::string name;
   bool inLibrary = false;
   size_t position = 0;
-  std::map<unsigned, std::string> bitcodeByArchitecture;
+  std::map<Architecture, std::string> bitcodeByArchitecture;
 };
 
 /// Members of a static library lie in it whole, so one search serves for objects and libraries.
@@ -34,7 +34,8 @@ Status findUnits(std::string_view file, std::vector<Unit>& units) {
       const Result<std::string> bytes = ptx::imageBytes(image);
       HEDDLE_TRY(bytes);
       unit.name = bytes->substr(0, kUnitLength);
-      unit.bitcodeByArchitecture[image.architecture] = bytes->substr(unit.name.size());
+      const Architecture architecture{image.architecture, image.isSpecific ? Features::Specific : Features::Portable};
+      unit.bitcodeByArchitecture[architecture] = bytes->substr(unit.name.size());
     }
     if (!unit.name.empty() && std::ranges::count(units, unit.name, &Unit::name) == 0) units.push_back(std::move(unit));
   }
@@ -62,7 +63,7 @@ Result<std::vector<ImageFile>> linkArchitecture(Session& session, const std::vec
   const std::string linked = stagePath(stem, architecture, ".bc");
   Command command = {lowerProgram(), "link", linked};
   for (const Unit& unit : units) {
-    auto nearest = unit.bitcodeByArchitecture.upper_bound(architecture.number);
+    auto nearest = unit.bitcodeByArchitecture.upper_bound(architecture);
     if (nearest != unit.bitcodeByArchitecture.begin()) --nearest;
     if (unit.inLibrary) command.emplace_back("--member");
     command.push_back(stagePath(stem + "." + unit.name, architecture, ".bc"));
@@ -74,8 +75,8 @@ Result<std::vector<ImageFile>> linkArchitecture(Session& session, const std::vec
 
 Status makeLinkedFatBinary(Session& session, const std::vector<Unit>& units, const std::string& stem) {
   std::vector<ImageFile> files;
-  for (const auto& [number, bitcode] : units.front().bitcodeByArchitecture) {
-    const Result<std::vector<ImageFile>> made = linkArchitecture(session, units, stem, {number});
+  for (const auto& [architecture, bitcode] : units.front().bitcodeByArchitecture) {
+    const Result<std::vector<ImageFile>> made = linkArchitecture(session, units, stem, architecture);
     HEDDLE_TRY(made);
     files.insert(files.end(), made->begin(), made->end());
   }

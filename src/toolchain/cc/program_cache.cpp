@@ -11,7 +11,7 @@
 #include "support/installation.h"
 #include "toolchain/cc/compile.h"
 #include "toolchain/cc/tools.h"
-#include "toolchain/math_attributes.h"
+#include "toolchain/marks.h"
 
 namespace heddle::compiler {
 namespace {

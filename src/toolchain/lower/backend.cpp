@@ -8,17 +8,14 @@
 
 #include "support/files.h"
 #include "toolchain/lower/steps.h"
-#include "toolchain/math_attributes.h"
+#include "toolchain/marks.h"
 
 namespace heddle::compiler {
 namespace {
 
 std::string architectureOf(const llvm::Module& module) {
-  llvm::StringRef newest;
-  for (const llvm::Function& function : module) {
-    newest = std::max(newest, function.getFnAttribute("target-cpu").getValueAsString());
-  }
-  return newest.empty() ? "sm_75" : newest.str();
+  const std::string newest = newestValueOf(module, "target-cpu");
+  return newest.empty() ? "sm_75" : newest;
 }
 
 /// The NVPTX target and the optimiser take these from LLVM's command line alone.
@@ -42,6 +39,15 @@ void setTargetSwitches(const llvm::Module& module) {
 }
 
 }  // namespace
+
+std::string newestValueOf(const llvm::Module& module, const char* attribute) {
+  llvm::StringRef newest;
+  for (const llvm::Function& function : module) {
+    const llvm::StringRef value = function.getFnAttribute(attribute).getValueAsString();
+    if (value.compare_numeric(newest) > 0) newest = value;
+  }
+  return newest.str();
+}
 
 Result<Backend> Backend::create(const llvm::Module& module, bool optimise) {
   LLVMInitializeNVPTXTargetInfo();
@@ -79,8 +85,11 @@ Status Backend::writePtx(llvm::Module& module, const std::string& path) const {
   if (machine_->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
     return Error{"this build of LLVM cannot write PTX"};
   }
+  keepGridConstantsInPlace(module);
   passes.run(module);
-  return writeFile(path, std::string_view(text.data(), text.size()));
+  std::string ptx(text);
+  addNewerDirectives(module, ptx);
+  return writeFile(path, ptx);
 }
 
 }  // namespace heddle::compiler

@@ -98,7 +98,7 @@ void keepFramesAndArguments(llvm::Module& module) {
     function.removeFnAttr(llvm::Attribute::AlwaysInline);
     llvm::IRBuilder<> ir(&function.getEntryBlock().front());
     for (llvm::Argument& argument : function.args()) {
-      if (!argument.hasByValAttr()) continue;
+      if (!argument.hasByValAttr() || isGridConstant(argument)) continue;
       llvm::AllocaInst* copy = ir.CreateAlloca(argument.getParamByValType(), nullptr, argument.getName() + ".copy");
       copy->setAlignment(argument.getParamAlign().value_or(copy->getAlign()));
       argument.replaceAllUsesWith(copy);

@@ -7,19 +7,13 @@
 #include <llvm/IR/Module.h>
 
 #include "toolchain/lower/steps.h"
+#include "toolchain/marks.h"
 
 namespace heddle::compiler {
 namespace {
 
 constexpr unsigned kSharedAddresses = 3, kConstantAddresses = 4;
 constexpr uint64_t kMostStaticShared = 48 << 10, kMostStaticSharedIfSpecific = 227 << 10, kMostConstant = 64 << 10;
-
-std::string placeOfDefinition(const llvm::GlobalValue& value) {
-  const auto* function = llvm::dyn_cast<llvm::Function>(&value);
-  const llvm::DISubprogram* source = function != nullptr ? function->getSubprogram() : nullptr;
-  if (source == nullptr) return placeOfUse(value);
-  return placeIn(*source, source->getLine());
-}
 
 std::string quotedName(const llvm::GlobalValue& value) { return "'" + llvm::demangle(value.getName()) + "'"; }
 
@@ -69,7 +63,8 @@ Status checkStaticShared(const llvm::Module& module, const llvm::Function& kerne
   for (const llvm::GlobalVariable& variable : module.globals()) {
     if (reached.contains(&variable)) shared.add(variable, kSharedAddresses);
   }
-  const bool isSpecific = kernel.getFnAttribute("target-cpu").getValueAsString().ends_with("a");
+  const bool isSpecific = kernel.getFnAttribute("target-cpu").getValueAsString().ends_with("a") ||
+                          kernel.getFnAttribute(kTarget).getValueAsString().ends_with("a");
   const uint64_t limit = isSpecific ? kMostStaticSharedIfSpecific : kMostStaticShared;
   if (shared.bytes <= limit) return {};
   return Error{placeOfDefinition(kernel) + "kernel " + quotedName(kernel) + " uses " + std::to_string(shared.bytes) +
@@ -79,6 +74,13 @@ Status checkStaticShared(const llvm::Module& module, const llvm::Function& kerne
 }
 
 }  // namespace
+
+std::string placeOfDefinition(const llvm::GlobalValue& value) {
+  const auto* function = llvm::dyn_cast<llvm::Function>(&value);
+  const llvm::DISubprogram* source = function != nullptr ? function->getSubprogram() : nullptr;
+  if (source == nullptr) return placeOfUse(value);
+  return placeIn(*source, source->getLine());
+}
 
 Status checkMemoryLimits(const llvm::Module& module) {
   Occupied constant, shared;

@@ -11,7 +11,7 @@
 #include "support/files.h"
 #include "toolchain/lower/opencl_steps.h"
 #include "toolchain/lower/steps.h"
-#include "toolchain/math_attributes.h"
+#include "toolchain/marks.h"
 
 namespace heddle::compiler {
 namespace {
@@ -82,6 +82,7 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
   }
   const Result<Backend> backend = Backend::create(module, /*optimise=*/kind != "literal");
   HEDDLE_TRY(backend);
+  HEDDLE_TRY(takeQualifiers(module));
   HEDDLE_TRY(lowerDeviceLaunches(module));
   HEDDLE_TRY(linkLibrary(module, kMathLibrary));
   defineVirtualStandIns(module);
@@ -89,6 +90,7 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
   exposeStaticVariables(module);
   keepVectorCopies(module);
   if (kind != "relocatable") hideDeviceFunctions(module);
+  if (kind != "relocatable") defineSizedSharedExterns(module);
   HEDDLE_TRY(keepNamesInAscii(module));
   if (kind == "literal") return makeLiteral(module, *backend, output);
   keepOnlyLines(module);

@@ -5,7 +5,7 @@
 #include <llvm/IR/Module.h>
 
 #include "toolchain/lower/opencl_steps.h"
-#include "toolchain/math_attributes.h"
+#include "toolchain/marks.h"
 #include "toolchain/opencl.h"
 
 namespace heddle::compiler::opencl {

@@ -8,8 +8,12 @@
 #include "support/error.h"
 
 namespace llvm {
+class Argument;
 class DIScope;
 class Function;
+class GlobalValue;
+class LLVMContext;
+class Metadata;
 class Module;
 class TargetMachine;
 class Value;
@@ -30,7 +34,7 @@ void joinRenamedStatics(llvm::Module& module);
 /// The device link. The first module receives the others.
 Result<std::unique_ptr<llvm::Module>> linkModules(std::vector<LinkInput> inputs);
 
-/// Whether the front end marked the module with this one of toolchain/math_attributes.h.
+/// Whether the front end marked the module with this one of toolchain/marks.h.
 bool hasMathAttribute(const llvm::Module& module, const char* attribute);
 
 /// Defines, privately, what the module calls of this bitcode file in the toolkit.
@@ -46,6 +50,7 @@ void hideDeviceFunctions(llvm::Module& module);
 
 /// Such as "x.cu:12: ", or nothing.
 std::string placeOfUse(const llvm::Value& value);
+std::string placeOfDefinition(const llvm::GlobalValue& value);
 std::string placeIn(const llvm::DIScope& scope, unsigned line);
 
 /// Fails on a use of something that neither the module nor a driver defines.
@@ -56,6 +61,25 @@ Status checkMemoryLimits(const llvm::Module& module);
 
 /// PTX's names are ASCII. Respells those that nothing outside the module knows, and fails on any other.
 Status keepNamesInAscii(llvm::Module& module);
+
+/// Adds to nvvm.annotations, from which the back end takes a kernel's or a variable's directives.
+void annotateForBackend(llvm::GlobalValue& value, const char* name, llvm::Metadata* setting);
+llvm::Metadata* numberAsMetadata(llvm::LLVMContext& context, uint64_t number);
+
+/// Turns the annotations for __cluster_dims__, __maxnreg__ and __grid_constant__ into attributes, and drops all others.
+Status takeQualifiers(llvm::Module& module);
+bool isGridConstant(const llvm::Argument& parameter);
+/// Keeps the loads from a __grid_constant__ parameter `ld.param`, whatever else is done with its address.
+void keepGridConstantsInPlace(llvm::Module& module);
+
+/// Of the architectures that the module's functions have in this attribute, the newest. Empty if none has it.
+std::string newestValueOf(const llvm::Module& module, const char* attribute);
+
+/// Gives the module's PTX the shapes of its kernels' clusters, its true .target, and the .version that it needs.
+void addNewerDirectives(const llvm::Module& module, std::string& text);
+
+/// As with nvcc, an `extern __shared__` variable that has a size, and that no file defines, is static shared memory.
+void defineSizedSharedExterns(llvm::Module& module);
 
 /// Has the variables in the section of __managed__ come out as `.attribute(.managed)`.
 void markManagedVariables(llvm::Module& module);

@@ -4,7 +4,7 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "toolchain/lower/steps.h"
-#include "toolchain/managed.h"
+#include "toolchain/marks.h"
 
 namespace heddle::compiler {
 namespace {
@@ -60,14 +60,25 @@ void makeVectorCopy(llvm::MemCpyInst& copy) {
 }  // namespace
 
 void markManagedVariables(llvm::Module& module) {
-  llvm::LLVMContext& context = module.getContext();
   for (llvm::GlobalVariable& variable : module.globals()) {
     if (variable.getSection() != kManagedSection) continue;
     variable.setSection("");
-    llvm::Metadata* one = llvm::ConstantAsMetadata::get(llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), 1));
-    module.getOrInsertNamedMetadata("nvvm.annotations")
-        ->addOperand(llvm::MDNode::get(
-            context, {llvm::ConstantAsMetadata::get(&variable), llvm::MDString::get(context, "managed"), one}));
+    annotateForBackend(variable, "managed", numberAsMetadata(module.getContext(), 1));
+  }
+}
+
+void defineSizedSharedExterns(llvm::Module& module) {
+  constexpr unsigned kShared = 3;
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    llvm::Type* type = variable.getValueType();
+    if (variable.getAddressSpace() != kShared || !variable.isDeclaration() || !type->isSized()) continue;
+    if (module.getDataLayout().getTypeAllocSize(type) == 0) {
+      // Programs declare it as bytes, and keep anything there.
+      variable.setAlignment(std::max(variable.getAlign().valueOrOne(), llvm::Align(kWidestAccess)));
+      continue;
+    }
+    variable.setInitializer(llvm::UndefValue::get(type));
+    variable.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaConsumer.h>
 
+#include "toolchain/plugin/assembly.h"
 #include "toolchain/plugin/foreign_headers.h"
 #include "toolchain/plugin/redeclarations.h"
 #include "toolchain/plugin/source_step.h"
@@ -58,9 +59,10 @@ struct SharedObjectAttribute : clang::ParsedAttrInfo {
   AttrHandling handleDeclAttribute(clang::Sema& sema, clang::Decl* declaration,
                                    const clang::ParsedAttr&) const override {
     auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-    if (variable == nullptr || !variable->hasAttr<clang::CUDASharedAttr>() || variable->hasExternalStorage()) {
-      return AttributeApplied;
-    }
+    if (variable == nullptr) return AttributeApplied;
+    // Clang leaves its own attribute off one that is no array of unknown size.
+    if (variable->hasExternalStorage()) variable->addAttr(clang::CUDASharedAttr::CreateImplicit(sema.Context));
+    if (!variable->hasAttr<clang::CUDASharedAttr>() || variable->hasExternalStorage()) return AttributeApplied;
     const clang::Type* element = variable->getType()->getBaseElementTypeUnsafe();
     const clang::CXXRecordDecl* record = element->getAsCXXRecordDecl();
     const bool isPlain = record != nullptr && record->hasDefinition() ? record->isTrivial() : record == nullptr;
@@ -97,7 +99,11 @@ class Amendments : public clang::SemaConsumer {
  public:
   explicit Amendments(clang::CompilerInstance& compiler) : compiler_(compiler) {}
 
-  void InitializeSema(clang::Sema& sema) override { mergeExecutionSpaces(sema); }
+  void InitializeSema(clang::Sema& sema) override {
+    mergeExecutionSpaces(sema);
+    postponeAssemblyErrors(sema);
+    sema.Diags.setSeverity(clang::diag::err_cuda_extern_shared, clang::diag::Severity::Ignored, {});
+  }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) amend(*declaration);
@@ -109,7 +115,10 @@ class Amendments : public clang::SemaConsumer {
  private:
   void amend(clang::Decl& declaration) {
     if (declaration.isTemplated()) return;
-    if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration)) trustVectorCasts(*function);
+    if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration)) {
+      trustVectorCasts(*function);
+      amendAssembly(compiler_.getSema(), *function);
+    }
     if (isMistakenForConstant(declaration)) declaration.dropAttr<clang::CUDAConstantAttr>();
     if (takeAnnotation(declaration, kSharedAnnotation)) {
       declaration.dropAttr<clang::CUDADeviceAttr>();

@@ -10,7 +10,7 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "os/files.h"
-#include "toolchain/managed.h"
+#include "toolchain/marks.h"
 
 namespace heddle::compiler {
 namespace {

@@ -26,7 +26,6 @@ class Respeller {
       if (word(at) == "]" && word(at + 1) == "=") clearVariableArray(at);
       if (word(at) == "switch" && lexemes_[at].inDeviceCode) encloseCases(at);
       if (word(at) == "alignas") moveAlignasFirst(at);
-      if (isOneOf(at, {"asm", "__asm", "__asm__"})) escapeRegisters(at);
       if (word(at) == "#" && word(at + 1) == "pragma" && word(at + 2) == "unroll") dropStrayUnroll(at);
     }
     if (spellings_.empty()) return std::nullopt;
@@ -272,35 +271,6 @@ class Respeller {
     std::string specifier;
     for (size_t part = at; part <= end; ++part) specifier += std::exchange(spelling(part), "") + " ";
     spelling(first).insert(0, specifier);
-  }
-
-  void escapeRegisters(size_t at) {
-    while (isName(at)) ++at;
-    if (word(at) != "(") return;
-    size_t end = ++at;
-    while (word(end).starts_with('"') || isName(end)) ++end;
-    // Without operands, the text is passed on as it stands.
-    if (!isOneOf(end, {":", "::"})) return;
-    for (; at < end; ++at) {
-      const std::string escaped = escapePercents(word(at), lexemes_[at].inDeviceCode);
-      if (escaped != word(at)) spelling(at) = escaped;
-    }
-  }
-
-  /// On the host, a letter between % and an operand is a modifier, as in %k0.
-  static std::string escapePercents(std::string_view text, bool inDeviceCode) {
-    std::string escaped;
-    for (size_t at = 0; at < text.size(); ++at) {
-      escaped += text[at];
-      if (text[at] != '%' || at + 2 >= text.size()) continue;
-      const bool isModifier = !inDeviceCode && (llvm::isDigit(text[at + 2]) || text[at + 2] == '[');
-      if (text[at + 1] == '%') {
-        escaped += text[++at];
-      } else if (llvm::isAlpha(text[at + 1]) && !isModifier) {
-        escaped += '%';
-      }
-    }
-    return escaped;
   }
 
   void dropStrayUnroll(size_t at) {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cctype>
 
-#include "toolchain/math_attributes.h"
+#include "toolchain/marks.h"
 
 namespace heddle::opencl {
 namespace {
