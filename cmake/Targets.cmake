@@ -54,5 +54,5 @@ function(heddle_unit_tests name)
   target_link_libraries(${name}_test PRIVATE ${arg_USES} GTest::gtest_main)
   add_test(NAME ${name}_test COMMAND ${name}_test)
   set_tests_properties(${name}_test PROPERTIES ENVIRONMENT
-    "HEDDLE_HOME=${PROJECT_BINARY_DIR};HEDDLE_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache;HEDDLE_DEVICE=cpu")
+    "HEDDLE_HOME=${PROJECT_BINARY_DIR};HEDDLE_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache;HEDDLE_DEVICE=cpu;HEDDLE_JIT_VERIFY=1")
 endfunction()

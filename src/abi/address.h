@@ -11,13 +11,16 @@ inline constexpr uint32_t kWarpSize = 32;
 /// The others are 32-bit offsets into the block's shared memory, the thread's local memory and the launch's parameters.
 enum class Space : uint8_t { Generic, Global, Constant, Shared, Local, Parameter };
 
-constexpr bool isWindowed(Space space) { return space >= Space::Shared; }
+constexpr bool isWindowed(Space space) {
+  return space == Space::Shared || space == Space::Local || space == Space::Parameter;
+}
 
 /// The generic address of offset 0 of a windowed space. Each window spans 2^32 bytes.
 constexpr uint64_t windowBase(Space space) { return 0x0f00'0000'0000 + (static_cast<uint64_t>(space) << 32); }
 
-/// A function's address is this plus 16 times its index in the module.
+/// A function's address is this, with a hash of its name in kFunctionBits.
 inline constexpr uint64_t kFunctionBase = 0x0e00'0000'0000;
+inline constexpr uint64_t kFunctionBits = 0x7fff'00ff'ffff'fff0;
 
 /// Shared variables start at this offset, as on an H100, and as many spare bytes follow the last one. Small overruns
 /// thus pass as they do on hardware, and a warp's idle lanes seldom fail a bounds test.

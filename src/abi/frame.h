@@ -15,6 +15,8 @@ struct ProbeSink;
 
 struct Extent {
   uint32_t x, y, z;
+
+  bool operator==(const Extent&) const = default;
 };
 
 /// Code for one block size counts on `gridDim.x * blockDim.x` being at most this, so that an index is never negative.
@@ -73,13 +75,13 @@ struct Launch {
   uint64_t gridWorkspace;
   uint32_t dynamicSharedBytes;
   uint32_t sharedWindowBytes;
-  /// Local memory of a thread: Kernel::localBytes, plus the stack limit where Kernel::recurses.
-  uint32_t localBytes;
+  /// The local memory that a thread gets besides its own, where Kernel::recurses.
+  uint32_t stackBytes;
   uint32_t multiprocessors;
   /// Not 0 if the parameters point at more memory than the CPU's caches hold, so that stores had better bypass them.
   uint32_t exceedsCache;
-  /// Not 0 if the launch is large, and each of its pointer parameters is known to point into an allocation of its own.
-  uint32_t pointersLieApart;
+  /// Not 0 if the launch has thousands of threads.
+  uint32_t isLarge;
   /// `arenaBytes` as it grows.
   const uint64_t* arenaBytesNow;
 };
@@ -88,8 +90,9 @@ struct Launch {
 struct Block {
   const Launch* launch;
   Extent index;
-  std::byte* shared;  ///< Launch::sharedWindowBytes.
-  /// Launch::localBytes for each of Kernel::lanes. A thread's lies in one piece for Form::Threads; for the other forms
+  uint32_t localBytes;  ///< Of a thread.
+  std::byte* shared;    ///< Launch::sharedWindowBytes.
+  /// `localBytes` for each of Kernel::lanes. A thread's lies in one piece for Form::Threads; for the other forms
   /// each warp has one piece, see `interleavedOffset`.
   std::byte* local;
   std::byte* saved;  ///< Kernel::savedBytes, for values that live across a suspension.
@@ -113,11 +116,13 @@ using ResumeWarp = uint32_t(Block* block, uint32_t warp, uint32_t point, uint32_
 /// Runs the thread with this linear index to its end.
 using RunThread = void(Block* block, uint32_t thread);
 
-/// The one symbol that a compiled kernel's shared object exports.
+/// What the device needs to know of a compiled kernel.
 struct Kernel {
   void* entry;  ///< RunBlocks, ResumeWarp or RunThread, by `form`.
   /// For --verbose: a few words on how the kernel runs, and why.
   const char* note;
+  /// The offsets of the parameters that the code takes to be within Reach::Arena.
+  const uint32_t* pointerParameters;
   Form form;
   /// The block's threads, with the padding that the code needs. 0 in a version for any block size: then it is the
   /// threads rounded up to whole warps.
@@ -127,6 +132,8 @@ struct Kernel {
   uint32_t savedBytes;
   uint32_t exchangeWords;
   uint32_t recurses;
+  uint32_t polls;  ///< Not 0 if a block may wait for another.
+  uint32_t pointerParameterCount;
 };
 
 inline constexpr const char* kKernelSymbol = "heddle_kernel";

@@ -61,7 +61,7 @@ struct MatrixProduct {
   /// Which element of the matrix a lane holds at `index`. This is the layout of `mma`; `wmma`, whose layout PTX leaves
   /// open, repeats the same tiles.
   constexpr MatrixPosition position(Matrix matrix, uint32_t lane, uint32_t index) const {
-    const uint32_t run = matrix >= Matrix::C ? 2 : elementsPerRegister(element(matrix));
+    const uint32_t run = matrix == Matrix::C || matrix == Matrix::D ? 2 : elementsPerRegister(element(matrix));
     const uint32_t tile = index / run;
     const uint32_t along = lane % 4 * run + index % run;
     const uint32_t across = lane / 4;

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "abi/address.h"
+#include "abi/ordering.h"
 #include "abi/sync.h"
 
 namespace heddle::abi {
@@ -40,10 +41,9 @@ enum class ProbeKind : uint8_t {
   Value,       ///< After an access, for each 8 bytes that it loaded or stored. An atomic gives what it found.
 };
 
-constexpr bool isAccess(ProbeKind kind) { return kind <= ProbeKind::Atomic; }
-
-enum class Order : uint8_t { Weak, Volatile, Relaxed, Acquire, Release, AcquireRelease, Sequential };
-enum class Scope : uint8_t { Block, Device, System };
+constexpr bool isAccess(ProbeKind kind) {
+  return kind == ProbeKind::Load || kind == ProbeKind::Store || kind == ProbeKind::Atomic;
+}
 
 inline constexpr uint32_t kNoIndex = UINT32_MAX;
 /// Local objects with an id below this are those of the literal image.

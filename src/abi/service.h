@@ -1,31 +1,36 @@
-// What kernels ask of the device, because generated code cannot do it alone.
+// What kernels ask of the device. service.def lists it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+
+#include "abi/signature.h"
 
 namespace heddle::abi {
 
-/// Operands and results travel in the block's exchange words, from word 0 on. Pointers are generic addresses.
 /// A service is called for several lanes at once, serves them in ascending order, and never suspends them.
 enum class Service : uint32_t {
-  Print,   ///< (format, arguments) -> (the number of arguments)
-  Assert,  ///< (message, file, line, function). Ends the kernel.
-  Malloc,  ///< (bytes) -> (address)
-  Free,    ///< (address)
-  Clock,   ///< () -> (cycles of the modelled multiprocessor)
-  Timer,   ///< () -> (nanoseconds)
-
-  Texture,       ///< (see TextureWord in texture.h) -> (four components)
-  TextureQuery,  ///< (TextureQuery, texture or surface, level) -> (the answer)
-  SurfaceLoad,   ///< (see TextureWord) -> (the elements)
-  SurfaceStore,  ///< (see TextureWord)
-
-  /// (kernel, grid x, y, z, block x, y, z, dynamic shared bytes) -> (where to write the parameters, or 0).
-  /// The kernel is named by its function address, and the parameters are laid out as for a launch from the host.
-  LaunchBuffer,
-  Launch,          ///< (what LaunchBuffer gave, stream) -> (a cudaError_t)
-  LastError,       ///< (whether to clear it) -> (the cudaError_t of the thread's last launch that failed)
-  SetConditional,  ///< (a graph's conditional handle, which is the global address of 32 bits; value)
+#define SERVICE(name, effect, operands, results) name,
+#include "abi/service.def"
 };
+
+enum class ServiceEffect : uint8_t {
+  Reads,
+  TellsTime,  ///< Its result changes by itself, so a loop may wait for it.
+  Changes,    ///< The order of its callers shows.
+};
+
+struct ServiceFacts {
+  std::string_view name;
+  ServiceEffect effect;
+  Signature signature;
+};
+
+inline constexpr ServiceFacts kServices[] = {
+#define SERVICE(name, effect, operands, results) {#name, ServiceEffect::effect, {operands, results}},
+#include "abi/service.def"
+};
+
+constexpr ServiceEffect effectOf(Service service) { return kServices[static_cast<size_t>(service)].effect; }
 
 }  // namespace heddle::abi

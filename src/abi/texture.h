@@ -14,6 +14,10 @@ constexpr uint32_t coordinateCount(Geometry geometry) {
   return geometry == Geometry::Plane || geometry == Geometry::LayeredPlane ? 2 : 3;
 }
 
+constexpr bool isLayered(Geometry geometry) {
+  return geometry == Geometry::LayeredLine || geometry == Geometry::LayeredPlane || geometry == Geometry::LayeredCube;
+}
+
 enum class Mipmap : uint8_t { Base, Level, Gradient };
 
 /// `tex` and `tld4`. All fields are constants of the instruction.

@@ -31,6 +31,13 @@ Status readCount(const char* name, uint32_t most, uint32_t& count) {
   return badValue(name, fmt::format("a number from 1 to {}", most));
 }
 
+Status readNumber(const char* name, std::optional<uint64_t>& number) {
+  const std::string text = variable(name);
+  if (text.empty()) return {};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number.emplace());
+  return error == std::errc() && *end == '\0' ? Status() : badValue(name, "a whole number");
+}
+
 /// The list in CUDA_VISIBLE_DEVICES ends at its first bad entry. One that names no virtual GPU is meant for real ones.
 uint32_t visibleDevices(uint32_t count) {
   const std::string list = variable("CUDA_VISIBLE_DEVICES");
@@ -56,20 +63,17 @@ std::string modelKeys() {
 
 Result<Settings> Settings::fromEnvironment() {
   Settings settings = {.model = findModel(variable("HEDDLE_MODEL")),
-                       .tier = variable("HEDDLE_TIER", "auto"),
-                       .cpu = variable("HEDDLE_CPU"),
+                       .verifiesCompiler = variable("HEDDLE_JIT_VERIFY") == "1",
                        .threads = os::coresOfRank(),
                        .verbose = variable("HEDDLE_VERBOSE", "0") != "0",
                        .launchesBlock = variable("CUDA_LAUNCH_BLOCKING") == "1"};
   if (settings.model == nullptr) return badValue("HEDDLE_MODEL", modelKeys());
-  if (settings.tier != "auto" && settings.tier != "warp" && settings.tier != "thread") {
-    return badValue("HEDDLE_TIER", "one of auto, warp, thread");
-  }
-  if (const std::string seed = variable("HEDDLE_SHUFFLE"); !seed.empty()) {
-    const auto [end, error] = std::from_chars(seed.data(), seed.data() + seed.size(), settings.shuffle.emplace());
-    if (error != std::errc() || *end != '\0') return badValue("HEDDLE_SHUFFLE", "a whole number");
-    settings.threads = 1;  // So that a seed can be replayed.
-  }
+  const std::optional<abi::Tier> tier = abi::tierNamed(variable("HEDDLE_TIER", "auto"));
+  if (!tier) return badValue("HEDDLE_TIER", "one of auto, warp, thread");
+  settings.tier = *tier;
+  HEDDLE_TRY(readNumber("HEDDLE_INTERIM_BLOCKS", settings.interimBlocks));
+  HEDDLE_TRY(readNumber("HEDDLE_SHUFFLE", settings.shuffle));
+  if (settings.shuffle) settings.threads = 1;  // So that a seed can be replayed.
   HEDDLE_TRY(readCount("HEDDLE_THREADS", kMaxThreads, settings.threads));
   HEDDLE_TRY(readCount("HEDDLE_DEVICES", kMaxDevices, settings.devices));
   settings.devices = visibleDevices(settings.devices);

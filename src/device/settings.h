@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "abi/code_options.h"
 #include "device/model/model.h"
 #include "support/cache.h"
 #include "support/error.h"
@@ -14,9 +15,11 @@ namespace heddle::device {
 inline constexpr uint32_t kMaxDevices = 16;
 
 struct Settings {
-  const Model* model = nullptr;             ///< HEDDLE_MODEL
-  std::string tier = "auto";                ///< HEDDLE_TIER
-  std::string cpu;                          ///< HEDDLE_CPU; empty for this machine's.
+  const Model* model = nullptr;      ///< HEDDLE_MODEL
+  abi::Tier tier = abi::Tier::Auto;  ///< HEDDLE_TIER
+  /// HEDDLE_INTERIM_BLOCKS: how many blocks each kernel runs on the thread tier first, whatever that costs.
+  std::optional<uint64_t> interimBlocks;
+  bool verifiesCompiler = false;            ///< HEDDLE_JIT_VERIFY, under which a crash of the compiler is an error.
   uint32_t threads = 1;                     ///< HEDDLE_THREADS
   uint32_t devices = 1;                     ///< HEDDLE_DEVICES
   std::optional<CacheFolder> kernelFolder;  ///< HEDDLE_CACHE_DIR and HEDDLE_CACHE_SIZE

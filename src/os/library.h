@@ -62,8 +62,8 @@ struct LoadedFile {
 /// Nothing for an address in the heap or on a stack.
 std::optional<LoadedFile> fileHolding(const void* address);
 
-/// The files of the C library, the math library and the compiler's helpers, which generated code may call.
-std::vector<std::string> helperLibraries();
+/// A function of the C library, the math library or the compiler's helpers, which generated code may call. Or null.
+void* findHelper(const char* symbol);
 
 /// The folders in which systems keep their libraries, and NVIDIA's driver.
 std::vector<std::string> systemLibraryFolders();

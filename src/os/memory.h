@@ -11,7 +11,7 @@ namespace heddle::os {
 
 size_t pageBytes();
 
-enum class Protection : uint8_t { None, Read, ReadWrite };
+enum class Protection : uint8_t { None, Read, ReadWrite, ReadExecute };
 
 /// Where a mapping goes.
 class Placement {
@@ -34,7 +34,7 @@ void* mapFile(Descriptor file, uint64_t offset, size_t bytes, Placement placemen
 void* mapStack(size_t bytes);
 void unmap(void* address, size_t bytes);
 
-void protect(void* address, size_t bytes, Protection protection);
+bool protect(void* address, size_t bytes, Protection protection);
 void adviseHugePages(void* address, size_t bytes, bool areWanted);
 
 /// Sets a flag for each page from `address` on, to 1 if memory backs it and otherwise to 0. If some are not mapped,

@@ -28,10 +28,6 @@ struct ProcessResult {
   std::string err;
 
   bool succeeded() const { return status == 0; }
-  /// Whether it ended itself by a bad access, a bad instruction or `abort`.
-  bool crashed() const;
-  /// See limitCpuTime.
-  bool ranOutOfTime() const;
   /// Such as "Segmentation fault".
   std::string signalName() const;
 };
@@ -40,8 +36,9 @@ struct ProcessResult {
 class Process {
  public:
   /// `environment` has NAME=VALUE to set a variable and NAME to remove one; the rest are inherited.
+  /// With captured output, `input` may be a descriptor for its stdin.
   static Result<Process> start(const Command& command, Output output = Output::Captured,
-                               const std::vector<std::string>& environment = {});
+                               const std::vector<std::string>& environment = {}, int input = -1);
 
   Process(Process&& other) noexcept;
   Process& operator=(Process&&) = delete;

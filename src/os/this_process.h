@@ -28,7 +28,4 @@ void callInForkedChild(void (*function)());
 /// Has the status that is given to `exit` stored there, before static destructors that were registered earlier run.
 void keepExitStatus(int* status);
 
-/// Past this much time on the CPU the process is ended: see ProcessResult::ranOutOfTime.
-void limitCpuTime(std::chrono::seconds most);
-
 }  // namespace heddle::os

@@ -11,6 +11,8 @@ namespace heddle::os {
 /// handlers run where the program expects.
 bool startThread(void* (*body)(void*), void* argument, size_t stackBytes);
 
+/// How much of the calling thread's stack is unused. 0 on a stack that the program has made itself.
+size_t stackBytesLeft();
 /// For debuggers and `top`. At most 15 letters.
 void nameThisThread(const char* name);
 

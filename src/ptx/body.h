@@ -11,15 +11,31 @@
 namespace heddle::ptx {
 
 enum class Opcode : uint8_t {
-#define LIFTED(opcode, name, family) opcode,
+#define LIFTED(opcode, name, family, kind) opcode,
 #define REFUSED(opcode, name, feature) opcode,
 #include "ptx/opcodes.inc"
 };
 
 std::optional<Opcode> opcodeNamed(std::string_view name);
 
+enum class OpcodeClass : uint8_t {
+  // These only compute registers from registers.
+  Arithmetic,
+  Logic,
+  Selection,
+  Video,
+  Move,
+
+  Load,
+  Effect,  ///< Any other.
+};
+
+std::string_view nameOf(Opcode opcode);
+OpcodeClass classOf(Opcode opcode);
 /// Whether the instruction does nothing but write registers.
-constexpr bool isPure(Opcode opcode) { return opcode < Opcode::Ld; }
+inline bool isPure(Opcode opcode) {
+  return classOf(opcode) != OpcodeClass::Load && classOf(opcode) != OpcodeClass::Effect;
+}
 
 struct Operand {
   enum class Kind : uint8_t {

@@ -366,7 +366,7 @@ Result<Body> parseBody(const Module& module, const Function& function) {
     };
     return BodyParser(lexer, module, declare).run(function);
   } catch (const SyntaxError& error) {
-    return error.toError(*module.text);
+    return error.toError(module);
   }
 }
 

@@ -148,7 +148,7 @@ void Declarator::parseAddress(Module& module, Relocation place) {
   const auto [isFunction, index] = found->second;
   if (isFunction) {
     module.functions[index].isAddressTaken = true;
-    return write(place.offset, (functionAddress(index) + place.addend) >> place.shift, place.bytes);
+    return write(place.offset, (functionAddress(module.functions[index]) + place.addend) >> place.shift, place.bytes);
   }
   if (!module.variables[index].isInDeviceMemory()) Lexer::failAt(name, quote(name) + " has no constant address");
   place.variable = index;

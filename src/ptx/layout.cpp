@@ -6,6 +6,8 @@
 #include <set>
 #include <unordered_set>
 
+#include "support/hash.h"
+
 namespace heddle::ptx {
 namespace {
 
@@ -97,10 +99,12 @@ Result<KernelLayout> layOut(const Module& module, const Function& kernel) {
   HEDDLE_TRY(checkLimit(kernel, "local memory", localBytes, kMaxLocalBytes));
   layout.localBytes = localBytes;
 
-  for (const Variable& variable : module.variables) {
-    layout.constantBytes = appendIfIn(StateSpace::Constant, variable, layout.constantBytes);
-  }
   return layout;
+}
+
+uint64_t functionAddress(const Function& function) {
+  const uint64_t hash = std::stoull(hashOf({function.name}).substr(0, 16), nullptr, 16);
+  return abi::kFunctionBase | (hash & abi::kFunctionBits);
 }
 
 void initialize(const Variable& variable, std::span<const uint64_t> addresses, std::span<std::byte> memory) {

@@ -14,7 +14,11 @@ namespace heddle::ptx {
 
 /// An H100's limits for one kernel.
 inline constexpr uint32_t kMaxStaticSharedBytes = 227 * 1024;
+/// Unless the target is specific to an architecture, as sm_90a is.
+inline constexpr uint32_t kMaxPortableStaticSharedBytes = 48 * 1024;
 inline constexpr uint32_t kMaxLocalBytes = 512 * 1024;
+/// For one module.
+inline constexpr uint32_t kMaxConstantBytes = 64 * 1024;
 
 struct ParameterSlot {
   uint32_t offset = 0;
@@ -40,8 +44,6 @@ struct KernelLayout {
   bool usesDynamicShared = false;
   /// The local variables of those functions, each counted once.
   uint32_t localBytes = 0;
-  /// All the constant variables of the module.
-  uint64_t constantBytes = 0;
 };
 
 /// `kernel` is one of the module's. Fails past the limits above. It parses nothing.
@@ -50,7 +52,8 @@ Result<KernelLayout> layOut(const Module& module, const Function& kernel);
 /// About how many registers a thread would have on a GPU. It parses the kernel's body, so keep the answer.
 uint32_t estimateRegisters(const Module& module, const Function& kernel);
 
-constexpr uint64_t functionAddress(uint32_t index) { return abi::kFunctionBase + uint64_t{16} * index; }
+/// It follows from the name, so that it is the same in a module and in each slice of it.
+uint64_t functionAddress(const Function& function);
 
 /// Writes a global or constant variable's first value to `memory`, which has its size and is already zero.
 /// `addresses` has an entry for each of Module::variables.

@@ -24,11 +24,12 @@ bool isInName(char c) { return kNameCharacters[static_cast<unsigned char>(c)]; }
 
 }  // namespace
 
-Error SyntaxError::toError(std::string_view text) const {
-  return {fmt::format("PTX line {}: {}", 1 + std::count(text.begin(), place, '\n'), cause), CUDA_ERROR_INVALID_PTX};
+Error SyntaxError::toError(const Module& module) const {
+  return {fmt::format("PTX line {}: {}", module.lineOf({place, 0}), cause), CUDA_ERROR_INVALID_PTX};
 }
 
 void Lexer::advance() {
+  takenEnd_ = next_;
   skipBlanks();
   const char* start = next_;
   token_.kind = scan();
@@ -110,6 +111,30 @@ std::string_view Lexer::expect(Token::Kind kind, std::string_view what) {
 void Lexer::skipPast(char mark) {
   while (!token_.is(mark) && !token_.is(Token::Kind::End)) advance();
   expect(mark);
+}
+
+void Lexer::skipToBraceOrVariable() {
+  static constexpr auto kMatters = [] {
+    std::array<bool, 256> table{};
+    for (const char c : std::string_view("{}\"/;")) table[c] = true;
+    return table;
+  }();
+  const auto startsVariable = [&] { return token_.text == ".global" || token_.text == ".const"; };
+  while (!token_.is('{') && !token_.is('}') && !token_.is(Token::Kind::End) && !startsVariable()) {
+    if (token_.is(';') || token_.is(Token::Kind::Directive)) {
+      advance();
+      continue;
+    }
+    // Only after a semicolon may a declaration start, and then it starts with a dot.
+    for (;; ++next_) {
+      while (next_ != end_ && !kMatters[static_cast<unsigned char>(*next_)]) ++next_;
+      if (ahead(0) != ';') break;
+      const char* after = next_ + 1;
+      while (after != end_ && static_cast<unsigned char>(*after) <= ' ') ++after;
+      if (after == end_ || *after == '.' || *after == '/') break;
+    }
+    advance();
+  }
 }
 
 void Lexer::failExpecting(std::string_view what) const {

@@ -9,13 +9,17 @@
 
 namespace heddle::ptx {
 
+struct Module;
+
+/// A slice has `.pragma "heddle line N";` before each function.
+inline constexpr std::string_view kLinePragma = "\"heddle line ";
+
 /// Thrown within the parser, and made into an Error at its entry points.
 struct SyntaxError {
   const char* place;
   std::string cause;
 
-  /// `text` is the whole module.
-  Error toError(std::string_view text) const;
+  Error toError(const Module& module) const;
 };
 
 struct Token {
@@ -40,6 +44,8 @@ class Lexer {
     return taken;
   }
 
+  /// Where the token before the next ends.
+  const char* takenEnd() const { return takenEnd_; }
   /// Takes the next token if it is this one.
   bool accept(char mark) { return token_.is(mark) && (advance(), true); }
   bool accept(std::string_view text) { return token_.text == text && (advance(), true); }
@@ -49,6 +55,8 @@ class Lexer {
   std::string_view expect(Token::Kind kind, std::string_view what);
   /// Takes all tokens up to `mark`, and that too.
   void skipPast(char mark);
+  /// Skips to a brace, or to a `.global` or `.const` that starts a statement. It is many times quicker than `take`.
+  void skipToBraceOrVariable();
 
   [[noreturn]] void failExpecting(std::string_view what) const;
   [[noreturn]] void fail(std::string cause) const { failAt(token_.text, std::move(cause)); }
@@ -65,6 +73,7 @@ class Lexer {
 
   const char* next_;
   const char* end_;
+  const char* takenEnd_ = nullptr;
   Token token_;
 };
 

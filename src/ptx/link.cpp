@@ -89,7 +89,7 @@ Result<std::string> join(const std::vector<Module>& modules) {
     try {
       appendRenamed(text, *module.text, claimPrivateNames(module, taken), &module - modules.data(), firstFile);
     } catch (const SyntaxError& error) {
-      return error.toError(*module.text);
+      return error.toError(module);
     }
     if (!module.files.empty()) firstFile += module.files.rbegin()->first;
   }

@@ -44,17 +44,17 @@ LocalObject annotatedLocal(std::string_view ptx, uint32_t id) {
   return locals.empty() ? LocalObject() : locals.front();
 }
 
-std::string markedForDebugger(std::string ptx, std::string_view debugBitcode) {
+std::string withDebugBitcode(std::string ptx, std::string_view debugBitcode) {
   std::string comment(kDebuggerPrefix);
   for (const unsigned char byte : debugBitcode) comment += {kHexDigits[byte / 16], kHexDigits[byte % 16]};
   ptx.insert(ptx.size() - (isAnnotated(ptx) ? kLastLine.size() : 0), comment + '\n');
   return ptx;
 }
 
-bool isForDebugger(std::string_view ptx) { return ptx.find(kDebuggerPrefix) != std::string_view::npos; }
-
 std::string debugBitcodeIn(std::string_view ptx) {
-  ptx.remove_prefix(ptx.find(kDebuggerPrefix) + kDebuggerPrefix.size());
+  const size_t start = ptx.find(kDebuggerPrefix);
+  if (start == std::string_view::npos) return {};
+  ptx.remove_prefix(start + kDebuggerPrefix.size());
   std::string bytes;
   for (; ptx.size() >= 2 && ptx[0] != '\n'; ptx.remove_prefix(2)) {
     bytes += static_cast<char>(kHexDigits.find(ptx[0]) * 16 + kHexDigits.find(ptx[1]));

@@ -39,10 +39,9 @@ bool isAnnotated(std::string_view ptx);
 /// Has no name and no line if the text lacks the id.
 LocalObject annotatedLocal(std::string_view ptx, uint32_t id);
 
-/// Adds a comment that asks heddle-jit for code that a debugger can follow. It holds `debugBitcode`, which may be
-/// empty.
-std::string markedForDebugger(std::string ptx, std::string_view debugBitcode);
-bool isForDebugger(std::string_view ptx);
+/// Adds the bitcode as a comment. PTX must carry it, since NVRTC hands a program nothing but text.
+std::string withDebugBitcode(std::string ptx, std::string_view debugBitcode);
+/// Empty if there is none.
 std::string debugBitcodeIn(std::string_view ptx);
 
 }  // namespace heddle::ptx

@@ -71,8 +71,11 @@ struct Function {
   bool needsCluster = false;                  ///< .reqnctapercluster, of more than one block
   std::optional<uint32_t> aliasOf;            ///< .alias: the function whose body this one has
 
+  /// From `.entry` or `.func` to the end of the parameters, and from the linkage to the closing brace.
+  std::string_view head, definition;
+  unsigned line = 0;      ///< Where the definition starts.
   std::string_view body;  ///< From brace to brace. Empty if the function is only declared.
-  /// What the body names, as ascending indices into the module.
+  /// What the body names, as ascending indices into the module. These are known only under Depth::Whole.
   std::vector<uint32_t> variables;
   std::vector<uint32_t> callees;
   /// The index of the first variable that the body declares. The others follow it.
@@ -93,6 +96,7 @@ struct Symbol {
 struct Module {
   std::shared_ptr<const std::string> text;  ///< Every string_view in the module points into it.
   unsigned version = 0;                     ///< 81 for PTX 8.1.
+  std::string_view target;                  ///< Such as "sm_90a".
   unsigned architecture = 0;                ///< 90 for sm_90 and sm_90a.
   /// Global, constant, shared and local variables, with those that functions declare. The index here is the one that
   /// abi::Launch::variables and ir::shared use.
@@ -101,6 +105,9 @@ struct Module {
   std::unordered_map<std::string_view, Symbol> symbols;
   std::map<uint32_t, std::string> files;                           ///< .file
   std::unordered_map<std::string_view, std::string> debugStrings;  ///< .debug_str, by label
+
+  /// In a slice: places in the text, ascending, each with the line that it had in the module.
+  std::vector<std::pair<const char*, unsigned>> lineMarks;
 
   /// A kernel that the module defines, or null.
   const Function* findKernel(std::string_view name) const;
@@ -112,8 +119,13 @@ struct Module {
   unsigned lineOf(std::string_view part) const;
 };
 
-/// Reads a module in time linear in its size. It checks the syntax, names and opcodes of every body, but keeps only
-/// their text. An error is such as "PTX line 12: unknown instruction 'frob'", with the code CUDA_ERROR_INVALID_PTX.
-Result<Module> parse(std::string text);
+enum class Depth : uint8_t {
+  Whole,  ///< Checks the syntax, names and opcodes of every body, but keeps only their text.
+  Heads,  ///< Skips the bodies, except for the global and constant variables that they declare.
+};
+
+/// Reads a module in time linear in its size. An error is such as "PTX line 12: unknown instruction 'frob'", with the
+/// code CUDA_ERROR_INVALID_PTX.
+Result<Module> parse(std::string text, Depth depth = Depth::Whole);
 
 }  // namespace heddle::ptx

@@ -28,7 +28,8 @@ bool replaces(std::string_view name, Linkage fresh, Linkage old) {
 
 class ModuleParser {
  public:
-  explicit ModuleParser(Module& module, std::string_view text) : module_(module), lexer_(text) {}
+  ModuleParser(Module& module, Depth depth)
+      : module_(module), depth_(depth), lexer_(*module.text), counted_(module.text->data()) {}
 
   void run() {
     if (lexer_.peek().text != ".version") lexer_.failExpecting("'.version', with which PTX starts");
@@ -44,11 +45,19 @@ class ModuleParser {
     if (lexer_.accept(".file")) return parseFile();
     if (lexer_.accept(".section")) return parseSection();
     if (lexer_.accept(".alias")) return parseAlias();
-    if (lexer_.accept(".pragma")) return lexer_.skipPast(';');
+    if (lexer_.accept(".pragma")) return parsePragma();
+    const std::string_view first = lexer_.peek().text;
     const Linkage linkage = parseLinkage(lexer_);
-    if (lexer_.accept(".entry")) return parseFunction({.linkage = linkage, .isKernel = true});
-    if (lexer_.accept(".func")) return parseFunction({.linkage = linkage});
-    parseVariables(linkage);
+    const std::string_view kind = lexer_.peek().text;
+    if (!lexer_.accept(".entry") && !lexer_.accept(".func")) return parseVariables(linkage);
+    parseFunction({.linkage = linkage, .isKernel = kind == ".entry", .head = kind, .definition = first});
+  }
+
+  void parsePragma() {
+    const std::string_view text = lexer_.peek().text;
+    lexer_.skipPast(';');
+    if (text.starts_with(kLinePragma))
+      module_.lineMarks.emplace_back(lexer_.peek().text.data(), leadingNumber(text.substr(kLinePragma.size())));
   }
 
   void parseVersion() {
@@ -61,7 +70,8 @@ class ModuleParser {
     do {
       const std::string_view target = lexer_.expect(Token::Kind::Word, "a target");
       if (target.starts_with("sm_") || target.starts_with("compute_")) {
-        module_.architecture = std::max(module_.architecture, leadingNumber(target.substr(target.find('_') + 1)));
+        const unsigned architecture = leadingNumber(target.substr(target.find('_') + 1));
+        if (architecture >= module_.architecture) module_.architecture = architecture, module_.target = target;
       }
     } while (lexer_.accept(','));
   }
@@ -156,6 +166,7 @@ class ModuleParser {
     function.results = parseParameters();
     function.name = lexer_.expect(Token::Kind::Word, "the function's name");
     function.parameters = parseParameters();
+    function.head = {function.head.begin(), lexer_.takenEnd()};
     while (parseTuning(function)) continue;
     const uint32_t index = declare(module_.functions, function).first;
     if (!lexer_.peek().is('{')) return;
@@ -220,10 +231,35 @@ class ModuleParser {
       module_.variables.push_back(std::move(declarator.variable()));
       return static_cast<uint32_t>(module_.variables.size() - 1);
     };
-    checkBody(lexer_, module_, function, declare, [&](const Instruction& each) { noteUses(function, each); });
+    if (depth_ == Depth::Whole) {
+      checkBody(lexer_, module_, function, declare, [&](const Instruction& each) { noteUses(function, each); });
+    } else {
+      skipBody(declare);
+    }
     function.body = {start, lexer_.take().text.end()};
+    function.definition = {function.definition.begin(), function.body.end()};
+    function.line = line_ +=
+        std::count(std::exchange(counted_, function.definition.data()), function.definition.data(), '\n');
     sortUnique(function.variables);
     sortUnique(function.callees);
+  }
+
+  /// Stops at the closing brace.
+  void skipBody(const DeclareVariable& declare) {
+    for (size_t depth = 0;;) {
+      lexer_.skipToBraceOrVariable();
+      if (lexer_.peek().is(Token::Kind::End)) lexer_.failExpecting("'}'");
+      if (lexer_.peek().is(Token::Kind::Directive)) {
+        const Specifiers specifiers = parseSpecifiers(lexer_);
+        do {
+          Declarator declarator(lexer_, specifiers);
+          declare(declarator);
+        } while (lexer_.accept(','));
+        continue;
+      }
+      if (lexer_.peek().is('{') ? ++depth == 0 : --depth == 0) return;
+      lexer_.take();
+    }
   }
 
   void noteUses(Function& function, const Instruction& instruction) {
@@ -241,13 +277,16 @@ class ModuleParser {
   }
 
   Module& module_;
+  Depth depth_;
   Lexer lexer_;
+  const char* counted_;  // Its line is `line_`.
+  unsigned line_ = 1;
   uint64_t initialBudget_ = kMaxInitialBytes;
 };
 
 }  // namespace
 
-Result<Module> parse(std::string text) {
+Result<Module> parse(std::string text, Depth depth) {
   if (text.size() > kMaxTextBytes) {
     return Error{fmt::format("the PTX has {} bytes, and the limit is {}", text.size(), kMaxTextBytes),
                  CUDA_ERROR_INVALID_PTX};
@@ -256,9 +295,9 @@ Result<Module> parse(std::string text) {
   Module module;
   module.text = std::make_shared<const std::string>(std::move(text));
   try {
-    ModuleParser(module, *module.text).run();
+    ModuleParser(module, depth).run();
   } catch (const SyntaxError& error) {
-    return error.toError(*module.text);
+    return error.toError(module);
   }
   return module;
 }
@@ -276,6 +315,10 @@ std::optional<uint32_t> Module::findVariable(std::string_view name) const {
   return found->second.index;
 }
 
-unsigned Module::lineOf(std::string_view part) const { return 1 + std::count(text->data(), part.begin(), '\n'); }
+unsigned Module::lineOf(std::string_view part) const {
+  const auto after = std::ranges::upper_bound(lineMarks, part.data(), {}, &std::pair<const char*, unsigned>::first);
+  const auto [start, line] = after != lineMarks.begin() ? *std::prev(after) : std::pair(text->data(), 1U);
+  return line + std::count(start, part.begin(), '\n');
+}
 
 }  // namespace heddle::ptx

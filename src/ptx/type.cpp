@@ -1,28 +1,23 @@
 #include "ptx/type.h"
 
-#include <iterator>
-
 namespace heddle::ptx {
 namespace {
+
+enum class TypeKind : uint8_t { Bits, Signed, Float, Opaque };
 
 struct TypeFacts {
   std::string_view name;
   unsigned bits;
+  TypeKind kind;
+  Type element;
 };
 
-// In the order of Type.
-// clang-format off
 constexpr TypeFacts kTypes[] = {
-    {"pred", 1},
-    {"b1", 1}, {"b8", 8}, {"b16", 16}, {"b32", 32}, {"b64", 64}, {"b128", 128},
-    {"u2", 2}, {"u4", 4}, {"u8", 8}, {"u16", 16}, {"u32", 32}, {"u64", 64}, {"u16x2", 32},
-    {"s2", 2}, {"s4", 4}, {"s8", 8}, {"s16", 16}, {"s32", 32}, {"s64", 64}, {"s16x2", 32},
-    {"f16", 16}, {"f16x2", 32}, {"bf16", 16}, {"bf16x2", 32}, {"tf32", 32}, {"f32", 32}, {"f64", 64},
-    {"e4m3", 8}, {"e4m3x2", 16}, {"e5m2", 8}, {"e5m2x2", 16},
-    {"texref", 64}, {"samplerref", 64}, {"surfref", 64},
+#define TYPE(type, name, bits, kind, element) {name, bits, TypeKind::kind, Type::element},
+#include "ptx/types.def"
 };
-// clang-format on
-static_assert(std::size(kTypes) == static_cast<size_t>(Type::SurfRef) + 1);
+
+const TypeFacts& factsOf(Type type) { return kTypes[static_cast<size_t>(type)]; }
 
 }  // namespace
 
@@ -33,11 +28,11 @@ std::optional<Type> typeNamed(std::string_view name) {
   return std::nullopt;
 }
 
-unsigned bitWidth(Type type) { return kTypes[static_cast<size_t>(type)].bits; }
-
-Type elementOf(Type type) {
-  const std::string_view name = kTypes[static_cast<size_t>(type)].name;
-  return name.ends_with("x2") ? typeNamed(name.substr(0, name.size() - 2)).value_or(type) : type;
-}
+std::string_view nameOf(Type type) { return factsOf(type).name; }
+unsigned bitWidth(Type type) { return factsOf(type).bits; }
+Type elementOf(Type type) { return factsOf(type).element; }
+bool isSigned(Type type) { return factsOf(type).kind == TypeKind::Signed; }
+bool isFloat(Type type) { return factsOf(type).kind == TypeKind::Float; }
+bool isOpaque(Type type) { return factsOf(type).kind == TypeKind::Opaque; }
 
 }  // namespace heddle::ptx

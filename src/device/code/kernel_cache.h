@@ -1,63 +1,48 @@
-// Compiled kernels: in memory, then on disk, then from heddle-jit.
+// Compiled kernels: in memory, then on disk, then from the compiler.
 #pragma once
 
-#include <atomic>
-#include <functional>
 #include <map>
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <string>
 
-#include "abi/frame.h"
-#include "abi/probe.h"
+#include "device/code/compiler.h"
+#include "device/code/loader.h"
 #include "device/settings.h"
-#include "support/cache.h"
-#include "support/error.h"
 
 namespace heddle::device {
 
-class Function;
-
-/// What all kernels must be compiled for at present.
-struct alignas(8) Variant {
-  uint32_t probes = 0;
-  uint32_t reachesAnywhere = 0;  ///< See Memory::reachesAnywhere.
-
-  bool operator==(const Variant&) const = default;
-};
-
-/// Code that stays loaded until the process ends, and what its launches have shown about it.
-struct CompiledKernel {
-  const abi::Kernel* code = nullptr;
-  const abi::ProbeTable* probes = nullptr;
-  std::atomic<bool> wasBrief = false;
-  std::atomic<bool> hasParked = false;
-};
-
-/// Every method may be called from any thread.
+/// Every method may be called from any thread. `why` completes the line for --verbose.
 class KernelCache {
  public:
   explicit KernelCache(const Settings& settings);
 
-  /// Without `block`, the code serves any block size.
-  Result<CompiledKernel*> get(const Function& function, std::optional<abi::Extent> block, Variant variant);
+  /// Null unless it is in memory or on disk.
+  const CompiledKernel* find(const KernelSource& source, const abi::CodeOptions& options);
+  /// If another thread is compiling the same, it waits for that. Errors are those of Compiler::compile, and one that
+  /// another try would only repeat is kept.
+  Result<const CompiledKernel*> get(const KernelSource& source, const abi::CodeOptions& options,
+                                    Compiler::Urgency urgency, std::string_view why);
+
+  /// Notes on disk that the code has been worth its price, for a program that ends before it is compiled.
+  void noteWanted(const KernelSource& source, const abi::CodeOptions& options);
+  bool wasWanted(const KernelSource& source, const abi::CodeOptions& options);
 
  private:
   struct Entry {
     std::mutex mutex;
     CompiledKernel kernel;
+    std::optional<Error> error;
   };
-  struct Request;
 
+  std::string keyOf(const KernelSource& source, const abi::CodeOptions& options) const;
   Entry& entryFor(const std::string& key);
-  Result<const abi::Kernel*> compile(const Request& request);
-  Result<const abi::Kernel*> compileIn(const std::filesystem::path& scratch, const Request& request);
+  bool readFromDisk(Entry& entry, const std::string& key, const KernelSource& source, const abi::CodeOptions& options,
+                    std::string_view why);
+  void tell(const KernelSource& source, const abi::CodeOptions& options, const abi::Kernel& code, std::string_view why,
+            std::string_view origin) const;
 
   const Settings& settings_;
-  const std::filesystem::path jit_;
-  const std::string toolchain_;  // Stands for all that shapes the code, but for the kernel itself.
-  const CacheFolder& folder_;
+  Compiler compiler_;
+  Loader loader_;
+  const std::string toolchain_;  // Stands for all that shapes the code, but for the kernel and its options.
 
   std::mutex mutex_;
   std::map<std::string, Entry> entries_;

@@ -46,7 +46,7 @@ void BlockLoop::run() {
   while (startBlocks(1) && parked_ > 0) pollParked();
   if (started_ == Clock::time_point()) return;
   const bool wasBrief = Clock::now() - started_ < kBrief;
-  if (wasBrief != task_.isBrief_) task_.kernel_.wasBrief.store(wasBrief, std::memory_order_relaxed);
+  if (wasBrief != task_.isBrief_) task_.version_.wasBrief.store(wasBrief, std::memory_order_relaxed);
 }
 
 bool BlockLoop::startBlocks(size_t mostParked) {
@@ -67,6 +67,20 @@ bool BlockLoop::startBlocks(size_t mostParked) {
   return anyStarted;
 }
 
+void BlockLoop::improving(Code& code, uint64_t blocksLeft, const std::function<void()>& body) {
+  if (!code.isInterim()) return body();
+  const Clock::time_point start = Clock::now();
+  body();
+  const Seconds spent = Clock::now() - start;
+  if (!task_.device_.hasFailed()) code.compiled = code.version->improve(task_.workload(), spent, spent * blocksLeft);
+}
+
+/// Those that this worker will run after the one that starts now, if all workers keep pace.
+uint64_t BlockLoop::blocksLeft() const {
+  const uint64_t unclaimed = task_.blocks_ - std::min(task_.blocks_, task_.nextBlock_.load(std::memory_order_relaxed));
+  return chunk_.end - chunk_.next - 1 + unclaimed / task_.device_.platform().scheduler().seats();
+}
+
 bool BlockLoop::claimChunk() {
   chunk_ = task_.claim();
   if (chunk_.empty()) return false;
@@ -83,14 +97,16 @@ bool BlockLoop::claimChunk() {
 BlockRunner* BlockLoop::idleRunner() {
   if (parked_ == runners_.size()) runners_.push_back(std::make_unique<BlockRunner>());
   BlockRunner& runner = *runners_[parked_];
-  if (parked_ < bound_) return &runner;
-  if (const Status status = runner.bind(*task_.kernel_.code, task_.launch_, task_); !status) {
+  const abi::Kernel& code = *watched_.compiled->code;
+  if (parked_ < bound_ && runner.kernel() == &code) return &runner;
+  if (const Status status = runner.bind(code, task_.launch_, task_); !status) {
     task_.failWith(failure(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, status.error().message));
     return nullptr;
   }
-  if (task_.observer_ != nullptr) runner.setObserver(observers_.emplace_back(task_.observer_->observeBlocks()).get());
+  if (task_.observer_ != nullptr)
+    runner.setObserver(observers_.emplace_back(task_.observer_->observeBlocks(code)).get());
   if (const auto seed = task_.device_.platform().settings().shuffle) runner.shuffleWarps(mixBits(*seed));
-  ++bound_;
+  bound_ = std::max(bound_, parked_ + 1);
   return &runner;
 }
 
@@ -122,7 +138,13 @@ void BlockLoop::runRow(BlockRunner& runner) {
     if (unwatched > 0) return runUnwatched(first, unwatched);
     count = 1;
   }
-  const Outcome outcome = runner.run(first, count);
+  Outcome outcome = Outcome::Done;
+  if (watched_.isInterim()) [[unlikely]] {
+    count = 1;
+    improving(watched_, blocksLeft(), [&] { outcome = runner.run(first, count); });
+  } else {
+    outcome = runner.run(first, count);
+  }
   if (outcome == Outcome::Parked) {
     chunk_.next += runner.current().x - first.x + 1;
     noteParked();
@@ -133,26 +155,28 @@ void BlockLoop::runRow(BlockRunner& runner) {
 }
 
 void BlockLoop::runUnwatched(abi::Extent first, uint32_t count) {
-  if (const Status status = plainRunner_ != nullptr ? Status() : bindUnwatched(); !status) {
+  if (const Status status = bindUnwatched(); !status) {
     task_.failWith(status.error());
     return;
   }
-  Outcome outcome = plainRunner_->run(first, count);
-  chunk_.next += outcome == Outcome::Parked ? plainRunner_->current().x - first.x + 1 : count;
-  while (outcome == Outcome::Parked && !task_.device_.hasFailed()) outcome = plainRunner_->resume();
-  reportFailure(*plainRunner_, outcome);
+  if (plain_.isInterim()) count = 1;
+  improving(plain_, blocksLeft(), [&] {
+    Outcome outcome = plainRunner_->run(first, count);
+    chunk_.next += outcome == Outcome::Parked ? plainRunner_->current().x - first.x + 1 : count;
+    while (outcome == Outcome::Parked && !task_.device_.hasFailed()) outcome = plainRunner_->resume();
+    reportFailure(*plainRunner_, outcome);
+  });
 }
 
 Status BlockLoop::bindUnwatched() {
-  const abi::Kernel& watched = *task_.kernel_.code;
-  const Result<CompiledKernel*> plain = task_.device_.platform().cache().get(
-      task_.function_, watched.lanes != 0 ? std::optional(task_.launch_.block) : std::nullopt,
-      {.reachesAnywhere = task_.device_.memory().reachesAnywhere() ? 1U : 0U});
-  HEDDLE_TRY(plain);
-  plainLaunch_ = task_.launch_;
-  plainLaunch_.localBytes += (*plain)->code->localBytes - watched.localBytes;
-  plainRunner_ = std::make_unique<BlockRunner>();
-  return plainRunner_->bind(*(*plain)->code, plainLaunch_, task_);
+  if (plainRunner_ == nullptr) {
+    plain_.version = &task_.function_.versionFor({.grid = task_.launch_.grid, .block = task_.launch_.block}, 0);
+    HEDDLE_LET(code, plain_.version->codeFor(task_.workload()));
+    plain_.compiled = code;
+    plainRunner_ = std::make_unique<BlockRunner>();
+  }
+  const abi::Kernel& code = *plain_.compiled->code;
+  return plainRunner_->kernel() == &code ? Status() : plainRunner_->bind(code, task_.launch_, task_);
 }
 
 void BlockLoop::noteParked() {
@@ -162,7 +186,7 @@ void BlockLoop::noteParked() {
                               task_.function_.facts().staticSharedBytes + launch.dynamicSharedBytes};
     task_.residency_ =
         std::max(occupancy(task_.device_.model(), needs).blocksPerMultiprocessor, 1U) * launch.multiprocessors;
-    task_.kernel_.hasParked = true;
+    task_.version_.hasParked = true;
   }
   ++parked_;
   ++task_.parkedBlocks_;
@@ -177,7 +201,8 @@ void BlockLoop::pollParked() {
   const size_t share = (std::min<uint64_t>(task_.blocks_, task_.residency_) + seats - 1) / seats;
   while (parked_ > 0 && !task_.device_.hasFailed()) {
     const size_t before = parked_;
-    const bool progressed = resumeAll();
+    bool progressed = false;
+    improving(watched_, 0, [&] { progressed = resumeAll(); });
     if (parked_ < before || startBlocks(std::min(2 * parked_, stall.isLong() ? SIZE_MAX : share))) {
       stall.end();
     } else if (const auto verdict = stall.goOn({runners_.data(), parked_}, progressed);

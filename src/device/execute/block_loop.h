@@ -12,12 +12,24 @@ namespace heddle::device {
 
 class BlockLoop {
  public:
-  BlockLoop(LaunchTask& task, Seat& seat) : task_(task), seat_(seat), runners_(seat.runners()) {}
+  BlockLoop(LaunchTask& task, Seat& seat)
+      : task_(task), seat_(seat), runners_(seat.runners()), watched_{&task.version_, task.code_} {}
 
   /// Returns when no block is left to start and its own have ended, or when the device has failed.
   void run();
 
  private:
+  /// The code that the next block runs.
+  struct Code {
+    Version* version = nullptr;
+    const CompiledKernel* compiled = nullptr;
+
+    bool isInterim() const { return version->isInterim(compiled); }
+  };
+
+  /// Runs `body`, which is one block or one turn of each that is parked, and moves on to better code if there is some.
+  void improving(Code& code, uint64_t blocksLeft, const std::function<void()>& body);
+  uint64_t blocksLeft() const;
   /// Whether any started. It stops early once `mostParked` are parked.
   bool startBlocks(size_t mostParked);
   bool claimChunk();
@@ -44,7 +56,7 @@ class BlockLoop {
   bool mayNeedHelp_ = false;
   bool isHeldAlone_ = task_.observer_ != nullptr && !task_.observer_->admitsHelpers();
   std::vector<std::unique_ptr<BlockObserver>> observers_;
-  abi::Launch plainLaunch_;
+  Code watched_, plain_;
   std::unique_ptr<BlockRunner> plainRunner_;  // For blocks that the observer does not watch.
   std::vector<uint64_t> window_;              // The shuffled blocks that start at `windowStart_`.
   uint64_t windowStart_ = 0;

@@ -25,10 +25,11 @@ Status BlockMemory::bind(const abi::Kernel& kernel, const abi::Launch& launch, E
 
   // The buffers lie one after another, so only the last needs a tail.
   const size_t lanes = paddedTo(std::max(kernel.lanes, threadsOf(launch.block)), abi::kWarpSize);
+  const uint32_t localBytes = kernel.localBytes + (kernel.recurses != 0 ? launch.stackBytes : 0);
   const size_t saved = paddedTo(launch.sharedWindowBytes, kBufferAlignment);
   const size_t exchange = saved + paddedTo(kernel.savedBytes, kBufferAlignment);
   const size_t local = exchange + lanes * kernel.exchangeWords * sizeof(uint64_t);
-  const size_t bytes = paddedTo(local + lanes * launch.localBytes, kBufferAlignment) + kReadableTailBytes;
+  const size_t bytes = paddedTo(local + lanes * localBytes, kBufferAlignment) + kReadableTailBytes;
   if (bytes > capacity_) {
     storage_.reset(static_cast<std::byte*>(std::aligned_alloc(kBufferAlignment, bytes)));
     capacity_ = storage_ ? bytes : 0;
@@ -37,6 +38,7 @@ Status BlockMemory::bind(const abi::Kernel& kernel, const abi::Launch& launch, E
                      fmt::format("there is no room for the {} bytes that a block needs", bytes));
   }
   block = {.launch = &launch,
+           .localBytes = localBytes,
            .shared = storage_.get(),
            .local = storage_.get() + local,
            .saved = storage_.get() + saved,
@@ -58,10 +60,10 @@ const std::byte* BlockMemory::windowByte(uint32_t thread, uint64_t address) cons
   const auto isIn = [&](abi::Space space, uint32_t bytes) { return address - abi::windowBase(space) < bytes; };
   if (isIn(abi::Space::Shared, launch.sharedWindowBytes)) return block_->shared + offset;
   if (isIn(abi::Space::Parameter, kernel_->parameterBytes)) return launch.parameters + offset;
-  if (!isIn(abi::Space::Local, launch.localBytes)) return nullptr;
-  if (kernel_->form == abi::Form::Threads) return block_->local + size_t{thread} * launch.localBytes + offset;
+  if (!isIn(abi::Space::Local, block_->localBytes)) return nullptr;
+  if (kernel_->form == abi::Form::Threads) return block_->local + size_t{thread} * block_->localBytes + offset;
   const uint32_t lane = thread % abi::kWarpSize;
-  return block_->local + size_t{thread - lane} * launch.localBytes + abi::interleavedOffset(offset, lane);
+  return block_->local + size_t{thread - lane} * block_->localBytes + abi::interleavedOffset(offset, lane);
 }
 
 bool BlockMemory::read(uint32_t thread, uint64_t address, std::span<std::byte> bytes) const {

@@ -103,6 +103,7 @@ class BlockRunner::State : public abi::Block {
     return Outcome::Parked;
   }
 
+  const abi::Kernel* kernel() const { return kernel_; }
   std::string digest() const { return hashOf({memory_.contents(), stacks_.contents()}); }
 
   std::string describeDeadlock() const {
@@ -238,6 +239,7 @@ void BlockRunner::setObserver(BlockObserver* observer) {
   if (observer != nullptr) observer->block = state_.get();
 }
 
+const abi::Kernel* BlockRunner::kernel() const { return state_->kernel(); }
 void BlockRunner::shuffleWarps(uint64_t seed) { state_->seed = seed; }
 
 void BlockRunner::giveUp() { state_->told(Outcome::Deadlocked); }

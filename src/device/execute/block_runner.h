@@ -47,6 +47,8 @@ class BlockRunner {
   /// `launch.host` must be `host()`. It fails only when memory runs out.
   Status bind(const abi::Kernel& kernel, const abi::Launch& launch, Environment& environment);
 
+  /// The one that it was last bound to.
+  const abi::Kernel* kernel() const;
   /// After `bind`. Code with probes needs an observer, which must outlive the runs.
   void setObserver(BlockObserver* observer);
   /// After `bind`: warps take their turns in an order that depends on the seed and the block.

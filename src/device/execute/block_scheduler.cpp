@@ -71,16 +71,25 @@ void BlockScheduler::park(uint32_t index, uint32_t lanes, uint32_t point, Sync s
   if (slot == warp.groupCount) warp.groups[warp.groupCount++] = {0, point, sync};
   warp.groups[slot].lanes |= lanes;
 
-  if (abi::isBarrier(sync)) {
-    warp.atBarrier |= lanes;
-  } else if (abi::isCollective(sync)) {
-    warp.atCollective |= lanes;
-  } else if (sync == Sync::Yield) {
-    warp.polling |= lanes;
-    pollingWarps_ |= bitAt(index);
-    round_ += digestOf(index, lanes, point);
-  } else {
-    warp.ready |= lanes;
+  switch (abi::kindOf(sync)) {
+    case abi::SyncKind::BlockBarrier:
+    case abi::SyncKind::NamedBarrier:
+      warp.atBarrier |= lanes;
+      break;
+    case abi::SyncKind::Collective:
+      warp.atCollective |= lanes;
+      break;
+    case abi::SyncKind::Poll:
+      warp.polling |= lanes;
+      pollingWarps_ |= bitAt(index);
+      round_ += digestOf(index, lanes, point);
+      break;
+    case abi::SyncKind::HandOver:
+      handsOver_ = true;
+      [[fallthrough]];
+    case abi::SyncKind::Convergence:
+      warp.ready |= lanes;
+      break;
   }
 }
 
@@ -92,6 +101,8 @@ void BlockScheduler::finish(const Batch& batch, uint32_t taken) {
   round_ += digestOf(batch.warp, exited, 0);
 
   if (warp.atCollective != 0) completeCollectives(batch.warp);
+  if (std::exchange(handsOver_, false) && warp.ready == warp.lanesAt(Sync::HandOver))
+    current_ = (current_ + 1) % kMaxWarps;
   if (warp.ready != 0) return;
   readyWarps_ &= ~bitAt(batch.warp);
   if (warp.live == 0) {
@@ -198,7 +209,7 @@ std::string BlockScheduler::describeWaits() const {
       text += fmt::format("{}lanes {:#010x} of warp {} wait at ", text.empty() ? "" : "; ", group.lanes, index);
       if (abi::isCollective(group.sync)) {
         text += fmt::format("a warp operation with the mask {:#010x}", word(0));
-      } else if (group.sync < Sync::NamedBarrier) {
+      } else if (abi::kindOf(group.sync) == abi::SyncKind::BlockBarrier) {
         text += "__syncthreads()";
       } else {
         text += fmt::format("barrier {} for {} threads", word(0), word(1) == 0 ? "all" : fmt::to_string(word(1)));

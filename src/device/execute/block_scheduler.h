@@ -84,6 +84,7 @@ class BlockScheduler {
   uint32_t readyWarps_ = 0;
   uint32_t pollingWarps_ = 0;
   uint32_t usedBarriers_ = 0;
+  bool handsOver_ = false;  // Lanes of the running batch do.
   /// A digest of who has yielded where, and who has exited, since the last `wakePollers`.
   uint64_t round_ = 0;
   uint64_t lastRound_ = 0;

@@ -1,6 +1,7 @@
 #include "device/execute/collectives.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "device/units/matrix_product.h"
 
@@ -57,7 +58,7 @@ void computeForMask(abi::Sync sync, WarpWords words, uint32_t lanes, uint32_t me
     case abi::Sync::Matrix:
       return multiplyMatrices(words, lanes);
     default:
-      return;
+      assert(!"a collective whose results nothing computes");
   }
 }
 

@@ -35,27 +35,26 @@ uint64_t largestChunkOf(uint64_t blocks, uint64_t seats, bool isBrief) {
 
 }  // namespace
 
-LaunchTask::LaunchTask(Device& device, Function& function, CompiledKernel& kernel, const LaunchShape& shape)
+LaunchTask::LaunchTask(Device& device, Function& function, Version& version, const LaunchShape& shape)
     : Task(Kind::Compute),
       device_(device),
       function_(function),
-      kernel_(kernel),
+      version_(version),
       blocks_(uint64_t{shape.grid.x} * shape.grid.y * shape.grid.z),
-      isBrief_(kernel.wasBrief.load(std::memory_order_relaxed)),
+      isBrief_(version.wasBrief.load(std::memory_order_relaxed)),
       isCooperative_(shape.cooperative) {
   const Arena& arena = device.memory().arena();
-  const uint64_t stackBytes = kernel.code->recurses != 0 ? kStackFactor * device.limit(Limit::StackBytes) : 0;
   launch_ = {.host = BlockRunner::host(),
              .grid = shape.grid,
              .block = shape.block,
-             .variables = function.module().variableAddresses(),
+             .variables = function.variableAddresses(),
              .arenaBase = arena.base(),
              .arenaBytes = arena.bytes(),
              .deviceBit = device.deviceBits() | device.memory().hostViewBit(),
              .gridId = nextGridId(),
              .dynamicSharedBytes = shape.dynamicSharedBytes,
              .sharedWindowBytes = abi::sharedWindowBytes(function.facts().staticSharedBytes, shape.dynamicSharedBytes),
-             .localBytes = static_cast<uint32_t>(kernel.code->localBytes + stackBytes),
+             .stackBytes = static_cast<uint32_t>(kStackFactor * device.limit(Limit::StackBytes)),
              .multiprocessors = device.model().multiprocessors,
              .arenaBytesNow = arena.bytesNow()};
   largestChunk_ = largestChunkOf(blocks_, device.platform().scheduler().seats(), isBrief_);
@@ -70,12 +69,14 @@ Status LaunchTask::prepare(const Arguments& arguments) {
   auto* parameters = reinterpret_cast<std::byte*>(largeParameters_ != nullptr ? largeParameters_.get() : parameters_);
   HEDDLE_TRY(function_.pack(arguments, parameters));
   launch_.parameters = parameters;
+  HEDDLE_LET(code, version_.codeFor(workload()));
+  code_ = code;
 
   if (blocks_ >= kStreamingThreads / (launch_.block.x * launch_.block.y * launch_.block.z)) {
     static const uint64_t cacheBytes = os::cacheBytes();
     const Memory::Footprint footprint = device_.memory().footprintOf({parameters, bytes});
     launch_.exceedsCache = footprint.bytes > cacheBytes ? 1 : 0;
-    launch_.pointersLieApart = footprint.liesApart ? 1 : 0;
+    launch_.isLarge = 1;
   }
   if (!isCooperative_) return {};
 
@@ -86,6 +87,13 @@ Status LaunchTask::prepare(const Arguments& arguments) {
   launch_.gridWorkspace = workspace_->address.value();
   launch_.arenaBytes = device_.memory().arena().bytes();
   return {};
+}
+
+Workload LaunchTask::workload() const {
+  return {{launch_.parameters, function_.facts().parameterBytes},
+          blocks_,
+          launch_.block.x * launch_.block.y * launch_.block.z,
+          isCooperative_};
 }
 
 void LaunchTask::run(Seat& seat) { BlockLoop(*this, seat).run(); }
@@ -101,7 +109,7 @@ BlockRange LaunchTask::claim() {
   const uint64_t seen = nextBlock_.load(std::memory_order_relaxed);
   if (seen >= blocks_) return {};
   uint64_t count = largestChunk_;
-  if (isCooperative_ || kernel_.hasParked.load(std::memory_order_relaxed)) {
+  if (isCooperative_ || version_.hasParked.load(std::memory_order_relaxed)) {
     // Blocks that wait for their neighbours would make each chunk wait for the whole of the one before.
     count = 1;
   } else if (!isBrief_ && count < blocks_) {

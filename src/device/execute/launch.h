@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "abi/frame.h"
-#include "device/code/kernel_cache.h"
+#include "device/code/version.h"
 #include "device/execute/environment.h"
 #include "device/queue/task.h"
 
@@ -26,13 +26,15 @@ struct BlockRange {
 
 class LaunchTask final : public Task, public Environment {
  public:
-  LaunchTask(Device& device, Function& function, CompiledKernel& kernel, const LaunchShape& shape);
+  LaunchTask(Device& device, Function& function, Version& version, const LaunchShape& shape);
   ~LaunchTask() override;
 
-  /// Copies the arguments. Call it once, before the task is queued.
+  /// Copies the arguments, and compiles the kernel if it must. Call it once, before the task is queued.
   Status prepare(const Arguments& arguments);
 
   const abi::Launch& frame() const { return launch_; }
+  /// The code that its first blocks run.
+  const CompiledKernel& code() const { return *code_; }
   /// It must outlive the task's run.
   void setObserver(LaunchObserver* observer) { observer_ = observer; }
 
@@ -40,13 +42,14 @@ class LaunchTask final : public Task, public Environment {
   uint64_t openings() const override;
 
   std::byte* translate(uint64_t address, uint32_t bytes) override;
-  /// In services/serve.cpp.
+  /// In units/serve.cpp.
   bool serve(abi::Service service, Caller& caller) override;
   uint32_t serveWarp(abi::Service service, WarpWords words, uint32_t lanes) override;
 
  private:
   friend class BlockLoop;
 
+  Workload workload() const;
   /// The next blocks in index order, or none.
   BlockRange claim();
   /// Whether the modelled GPU would have room for another block beside those that are parked.
@@ -59,7 +62,8 @@ class LaunchTask final : public Task, public Environment {
 
   Device& device_;
   Function& function_;
-  CompiledKernel& kernel_;
+  Version& version_;
+  const CompiledKernel* code_ = nullptr;
   uint64_t blocks_;
   uint64_t largestChunk_;
   bool isBrief_;  // A copy of `looksBrief_` that stays as it is.

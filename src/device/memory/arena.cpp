@@ -10,7 +10,8 @@ namespace heddle::device {
 namespace {
 
 /// Places that programs leave empty, and that have no device's bit. The low ones suit sanitizers and small machines.
-constexpr uint64_t kOrigins[] = {0x2000'0000'0000, 0x4000'0000'0000, 0x40'0000'0000, 0x10'0000'0000};
+constexpr uint64_t kOrigins[] = {0x2000'0000'0000 + Arena::kBiasBytes, 0x4000'0000'0000 + Arena::kBiasBytes,
+                                 0x40'0000'0000, 0x10'0000'0000};
 /// The lowest bit of a device.
 constexpr uint64_t kSpanBytes = uint64_t{1} << 40;
 /// Readable bytes before the first slab. A whole slab that is never handed out follows the last one.

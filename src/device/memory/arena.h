@@ -47,6 +47,12 @@ class Arena {
   const uint64_t* bytesNow() const { return reinterpret_cast<const uint64_t*>(&bytes_); }
   /// Whether the address lies in the arena, with or without a device's bit.
   bool contains(DeviceAddress address) const { return (address.value() & ~kDeviceBits) - base_ < bytes(); }
+  /// A pointer may lie this far below the arena, as one does that is biased by a first index, and keep its device's
+  /// bit.
+  static constexpr uint64_t kBiasBytes = uint64_t{1} << 36;
+  bool isNear(DeviceAddress address) const {
+    return (address.value() & ~kDeviceBits) - (base_ - kBiasBytes) <= kBiasBytes + bytes();
+  }
   /// Where the CPU finds an address that the arena contains.
   static std::byte* locate(DeviceAddress address) {
     return static_cast<std::byte*>(DeviceAddress(address.value() & ~kDeviceBits).pointer());

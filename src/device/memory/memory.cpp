@@ -39,6 +39,11 @@ bool Memory::State::overlapsAny(uint64_t start, uint64_t bytes) const {
   return after->first + after->second.bytes > start;
 }
 
+bool Memory::State::isHuge(const Allocation& allocation) const {
+  // Mappings may lie side by side.
+  return (allocation.kind == MemoryKind::Mapped ? allocatedBytes.load() : allocation.bytes) > UINT32_MAX;
+}
+
 Error Memory::State::outOfMemory(uint64_t bytes, int ordinal) const {
   return failure(CUDA_ERROR_OUT_OF_MEMORY,
                  fmt::format("{} bytes do not fit: the device has {} MiB free, and this machine can back about {} MiB",
@@ -63,9 +68,10 @@ Result<Allocation> Memory::State::allocate(Allocation wanted) {
 const Allocation& Memory::State::add(Allocation allocation) {
   allocation.id = nextId++;
   allocatedBytes += allocation.bytes;
-  // Mappings may lie side by side.
-  const uint64_t inOnePiece = allocation.kind == MemoryKind::Mapped ? allocatedBytes.load() : allocation.bytes;
-  if (allocation.kind == MemoryKind::Registered || inOnePiece > INT32_MAX) reachesAnywhere = true;
+  if (isHuge(allocation)) hasHadHuge = true;
+  if (allocation.kind == MemoryKind::Registered) {
+    lowestRegistered = std::min(lowestRegistered.load(), allocation.address.value());
+  }
   if (allocation.kind == MemoryKind::Device && allocation.isCharged)
     deviceBytes[allocation.ordinal] += allocation.bytes;
   if (observer() != nullptr) observer()->onAllocate(allocation);
@@ -257,25 +263,35 @@ bool Memory::isRegistered(DeviceAddress address, uint64_t bytes) const {
   return covers(recent[0]);
 }
 
-bool Memory::reachesAnywhere() const { return state_->reachesAnywhere.load(std::memory_order_relaxed); }
+bool Memory::isWithinArenaReach(uint64_t word) const {
+  const DeviceAddress address(word);
+  if (!arena_->isNear(address)) {
+    const bool isOffset = word + UINT32_MAX < uint64_t{2} * UINT32_MAX;
+    return isOffset &&
+           (static_cast<int64_t>(word) < 0 || word < state_->lowestRegistered.load(std::memory_order_relaxed));
+  }
+  if (!state_->hasHadHuge.load(std::memory_order_relaxed)) return true;
+  const std::lock_guard lock(state_->mutex);
+  // It may be the end of the allocation before.
+  const Allocation *at = state_->holding(address), *before = state_->holding(DeviceAddress(word - 1));
+  return at != nullptr && !state_->isHuge(*at) && (before == nullptr || !state_->isHuge(*before));
+}
 
 Memory::Footprint Memory::footprintOf(std::span<const std::byte> parameters) const {
   const std::lock_guard lock(state_->mutex);
   std::array<const Allocation*, 32> seen = {};
   size_t count = 0;
-  Footprint footprint = {.liesApart = !reachesAnywhere()};
+  Footprint footprint;
   for (; parameters.size() >= sizeof(DeviceAddress); parameters = parameters.subspan(sizeof(DeviceAddress))) {
     DeviceAddress address;
     std::memcpy(&address, parameters.data(), sizeof address);
-    if (!arena_->contains(address)) continue;
+    if (!arena_->contains(address) && address.value() < state_->lowestRegistered) continue;
     const Allocation* allocation = state_->holding(address);
-    const bool isNew =
-        allocation != nullptr && count < seen.size() && std::ranges::find(seen, allocation) == seen.end();
-    // Two mappings may show the same memory.
-    footprint.liesApart &= isNew && allocation->kind != MemoryKind::Mapped;
-    if (!isNew) continue;
+    if (allocation == nullptr || count == seen.size() || std::ranges::find(seen, allocation) != seen.end()) continue;
     seen[count++] = allocation;
     footprint.bytes += allocation->bytes;
+    if (allocation->bytes > kSlabBytes) footprint.bytesInLarge += allocation->bytes;
+    footprint.isFar |= allocation->kind == MemoryKind::Registered || state_->isHuge(*allocation);
   }
   return footprint;
 }

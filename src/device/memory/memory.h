@@ -92,13 +92,14 @@ class Memory {
 
   /// Whether the range is host memory that is registered. Fast enough for each access of a kernel.
   bool isRegistered(DeviceAddress address, uint64_t bytes) const;
-  /// Whether kernels have ever been able to reach memory outside the arena, or 2 GiB of it in one piece. From then on
-  /// they need code that can leave its fast path and come back.
-  bool reachesAnywhere() const;
-  /// The allocations that the aligned words of a kernel's parameters point into.
+  /// Whether code for abi::Reach::Arena may take a parameter with this value as a pointer or an offset. It takes no
+  /// lock until there is an allocation of 4 GiB.
+  bool isWithinArenaReach(uint64_t word) const;
+  /// The allocations that the aligned words of a kernel's parameters may point into. Only speed may depend on it.
   struct Footprint {
     uint64_t bytes = 0;
-    bool liesApart = true;  ///< No two words point into the same.
+    uint64_t bytesInLarge = 0;  ///< Without those of up to a slab, in which allocators keep many small arrays.
+    bool isFar = false;         ///< One of them is not within that reach.
   };
   Footprint footprintOf(std::span<const std::byte> parameters) const;
   /// A hash of the contents of all allocations in the arena.

@@ -33,6 +33,8 @@ struct Memory::State {
   /// Removes the allocation when the last copy of the pointer goes.
   std::shared_ptr<const Allocation> owned(const Allocation& allocation);
 
+  /// Whether a 32-bit offset may wrap within it.
+  bool isHuge(const Allocation& allocation) const;
   Error outOfMemory(uint64_t bytes, int ordinal) const;
 
   const Model& model;
@@ -49,7 +51,8 @@ struct Memory::State {
   uint64_t nextId = 1;
 
   std::atomic<uint64_t> allocatedBytes = 0;
-  std::atomic<bool> reachesAnywhere = false;
+  std::atomic<bool> hasHadHuge = false;
+  std::atomic<uint64_t> lowestRegistered = UINT64_MAX;
   std::atomic<uint64_t> unregistrations = 0;
   std::atomic<bool> isShared = false;
 };

@@ -55,9 +55,10 @@ class WorkObserver {
 
 class LaunchObserver : public WorkObserver {
  public:
-  /// Called by each worker that joins, perhaps at once, and again for each block that it parks. It may give null only
+  /// Called by each worker that joins, perhaps at once, and again for each block that it parks, and when
+  /// it moves on to other code. It may give null only
   /// if the observer asked for no probes.
-  virtual std::unique_ptr<BlockObserver> observeBlocks() { return nullptr; }
+  virtual std::unique_ptr<BlockObserver> observeBlocks(const abi::Kernel& /*code*/) { return nullptr; }
   /// Asked before the block with this linear index starts. One that is not watched runs code without probes, and must
   /// not wait for another block.
   virtual bool watches(uint64_t /*block*/) { return true; }
@@ -69,8 +70,8 @@ class LaunchObserver : public WorkObserver {
 struct ObservedLaunch {
   Function& function;
   const LaunchShape shape;
-  const abi::Launch& frame;  ///< It and its parameters may be gone by `onEnd`.
-  const abi::Kernel& code;
+  const abi::Launch& frame;       ///< It and its parameters may be gone by `onEnd`.
+  const abi::Kernel& code;        ///< What the first blocks run. Later ones may run the other tier's.
   const abi::ProbeTable* probes;  ///< Null if the observer asked for none.
 };
 

@@ -207,11 +207,13 @@ void Scheduler::waitFor(Lock& lock, const Goal& goal) {
 }
 
 void Scheduler::helpUntilDone(Lock& lock, Waiter& waiter, Runners& runners) {
+  // Warp code runs on the stack of its thread. A waiter that only spun would keep the workers asleep.
+  const bool mayCompute = os::stackBytesLeft() >= kWorkerStackBytes / 4;
   for (uint32_t idleRounds = 0; !waiter.isDone.load(std::memory_order_relaxed);) {
-    if (Stream* stream = findWork(&waiter.goal)) {
+    if (Stream* stream = mayCompute ? findWork(&waiter.goal) : nullptr) {
       runHead(lock, *stream, runners);
       idleRounds = 0;
-    } else if (idleRounds++ < kIdleRounds && computing_ + watching_ < cores_) {
+    } else if (mayCompute && idleRounds++ < kIdleRounds && computing_ + watching_ < cores_) {
       spin(lock, watching_, waiter.isDone);
     } else {
       waiter.isAsleep = true;

@@ -85,16 +85,15 @@ Result<bool> queryPoint(const Point& point) {
 
 Status Queue::launch(Function& function, const LaunchShape& shape, const Arguments& arguments) {
   HEDDLE_TRY(function.check(shape));
-  const Result<CompiledKernel*> compiled = function.compiledFor(shape);
-  if (!compiled) return compiled.error();
-  auto task = std::make_unique<LaunchTask>(device_, function, **compiled, shape);
+  auto task =
+      std::make_unique<LaunchTask>(device_, function, function.versionFor(shape, observerNeeds().probes), shape);
   HEDDLE_TRY(task->prepare(arguments));
   std::unique_ptr<LaunchObserver> watcher;
-  const abi::Kernel& code = *(*compiled)->code;
+  const abi::Kernel& code = *task->code().code;
   if (Observer* tool = observer())
-    watcher = tool->onLaunch(*this, {function, shape, task->frame(), code, (*compiled)->probes});
+    watcher = tool->onLaunch(*this, {function, shape, task->frame(), code, task->code().probes});
   task->setObserver(watcher.get());
-  submitWatched(task.release(), std::move(watcher), code.form == abi::Form::Blocks);
+  submitWatched(task.release(), std::move(watcher), code.polls == 0);
   return finishLaunch();
 }
 

@@ -30,7 +30,8 @@ uint64_t ChildLaunches::makeBuffer(Caller& caller) {
     errors_[idOf(caller)] = error;
     return uint64_t{0};
   };
-  Function* function = module_.functionAt(caller.word(0));
+  const Result<Function*> found = module_.function(module_.source().kernelAt(caller.word(0)));
+  Function* function = found ? *found : nullptr;
   if (function == nullptr) return refuse(kInvalidDeviceFunction);
   const LaunchShape shape = {extentAt(caller, 1), extentAt(caller, 4), static_cast<uint32_t>(caller.word(7))};
   if (!function->check(shape)) return refuse(kInvalidConfiguration);

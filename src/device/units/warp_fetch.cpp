@@ -135,7 +135,8 @@ uint32_t fetchForWarp(const TextureTable& table, WarpWords words, uint32_t lanes
   const auto fetch = std::bit_cast<abi::TextureFetch>(words(abi::kTextureOperation, first));
   const uint64_t handle = words(abi::kTextureHandle, first);
   const Texture* texture = table.find(handle);
-  const bool isPlain = fetch.geometry <= abi::Geometry::Plane && !fetch.hasOffsets && !fetch.gathers;
+  const bool isPlain = (fetch.geometry == abi::Geometry::Line || fetch.geometry == abi::Geometry::Plane) &&
+                       !fetch.hasOffsets && !fetch.gathers;
   if (!isPlain || texture == nullptr || texture->levels.size() != 1 || texture->isCubemap || texture->sampling.isSrgb ||
       words.matching(abi::kTextureHandle, lanes, handle) != lanes) {
     return lanes;

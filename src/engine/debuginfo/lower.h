@@ -1,4 +1,4 @@
-// Thread-tier code that plain gdb can follow. The commands that gdb gets for it are in gdb/.
+// Thread-tier code that plain gdb can follow. The commands that gdb gets for it are in tools/debug.
 #pragma once
 
 #include "engine/ir/kernel.h"
@@ -8,10 +8,10 @@
 
 namespace heddle::debugger {
 
-/// Takes a kernel that is only lifted, from PTX that is marked for a debugger (see ptx/literal_image.h), and does the
-/// work of ir::prepare and thread::lower. Calls stay calls, a warp's lanes go through the source a line at a time, and
-/// the DWARF has the source's scopes and variables, `threadIdx` and its kin.
-Result<ir::LoweredKernel> lowerForDebugger(ir::ThreadKernel& kernel, const ptx::Module& source,
-                                           const ir::Stages& stages);
+/// Takes a kernel that is only lifted, and does the work of ir::preparation and thread::pipeline. Calls stay calls, a
+/// warp's lanes go through the source a line at a time, and the DWARF has the source's scopes and variables,
+/// `threadIdx` and its kin. `bitcode` is ptx::LiteralImage::debugBitcode.
+Status lowerForDebugger(ir::ThreadKernel& kernel, const ptx::Module& source, std::string_view bitcode,
+                        ir::StageRunner& runner, ir::LoweredKernel& lowered);
 
 }  // namespace heddle::debugger

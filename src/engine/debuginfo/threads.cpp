@@ -110,7 +110,7 @@ class ThreadExposer {
     set(kSharedStart, frame.blockField(ir_.getPtrTy(), offsetof(abi::Block, shared)));
     set(kSharedBytes, frame.launchField(ir_.getInt32Ty(), offsetof(abi::Launch, sharedWindowBytes)));
     set(kLocalStart, frame.blockField(ir_.getPtrTy(), offsetof(abi::Block, local)));
-    set(kLocalBytes, frame.launchField(ir_.getInt32Ty(), offsetof(abi::Launch, localBytes)));
+    set(kLocalBytes, frame.blockField(ir_.getInt32Ty(), offsetof(abi::Block, localBytes)));
     ir_.CreateCall(&refresh, {resume_->getArg(thread::kBlockParameter)});
     ir_.CreateRetVoid();
   }

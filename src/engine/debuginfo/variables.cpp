@@ -61,7 +61,7 @@ void describeLocalsOf(llvm::Function& function, llvm::ArrayRef<LocalVariable> lo
   builder.insertDeclare(index, builder.createAutoVariable(subprogram, "threadIdx", nullptr, 0, tripleType(builder)),
                         builder.createExpression(), noLineIn(function), &*ir.GetInsertPoint());
 
-  llvm::Value* bytes = frame.launchField(ir.getInt32Ty(), offsetof(abi::Launch, localBytes));
+  llvm::Value* bytes = frame.blockField(ir.getInt32Ty(), offsetof(abi::Block, localBytes));
   llvm::Value* memory =
       ir.CreatePtrAdd(frame.blockField(ir.getPtrTy(), offsetof(abi::Block, local)), ir.CreateMul(thread, bytes));
   for (const LocalVariable& local : locals) {

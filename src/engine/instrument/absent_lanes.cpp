@@ -2,14 +2,17 @@
 // Each value that depends on a shuffle gets a companion, its taint: 0, or the site of a shuffle that it is garbage
 // from.
 //   v = shuffle(m, x, lane); store p, v + 1   =>   t = shuffle(m, present, lane) ? 0 : site;  if (t) probe(t);  ...
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "engine/instrument/notes.h"
 #include "engine/instrument/passes.h"
 #include "engine/instrument/site_table.h"
 #include "engine/ir/probe_op.h"
+#include "engine/ir/walk.h"
 
 namespace heddle::ir {
 namespace {
@@ -19,7 +22,7 @@ constexpr uint32_t kPresentBit = 1U << 31;
 
 class Taints {
  public:
-  Taints(const llvm::DenseMap<llvm::Instruction*, uint32_t>& shuffles, SiteTable& table)
+  Taints(const llvm::MapVector<llvm::Instruction*, uint32_t>& shuffles, SiteTable& table)
       : shuffles_(shuffles), table_(table) {}
 
   void run(llvm::Function& function) {
@@ -84,7 +87,7 @@ class Taints {
   llvm::Value* derive(Builder& ir, llvm::Instruction& instruction) const {
     const auto operand = [&](unsigned index) { return instruction.getOperand(index); };
     if (llvm::isa<llvm::PHINode>(instruction)) return ir.CreatePHI(ir.getInt32Ty(), instruction.getNumOperands());
-    if (const auto site = shuffles_.find(&instruction); site != shuffles_.end()) {
+    if (const auto* site = shuffles_.find(&instruction); site != shuffles_.end()) {
       const Operation shuffle(&instruction);
       llvm::Value* sent = ir.CreateOr(of(shuffle.operand(1)), kPresentBit);
       llvm::Value* got =
@@ -115,7 +118,7 @@ class Taints {
     probe.write(ir, table_.add(siteOf(abi::ProbeKind::AbsentLane), use));
   }
 
-  const llvm::DenseMap<llvm::Instruction*, uint32_t>& shuffles_;
+  const llvm::MapVector<llvm::Instruction*, uint32_t>& shuffles_;
   SiteTable& table_;
   llvm::SetVector<llvm::Instruction*> reached_;
   llvm::DenseMap<llvm::Value*, llvm::Value*> taints_;
@@ -123,8 +126,11 @@ class Taints {
 
 }  // namespace
 
-void probeAbsentLanes(llvm::Function& function, const llvm::DenseMap<llvm::Instruction*, uint32_t>& sites,
-                      SiteTable& table) {
+void probeAbsentLanes(llvm::Function& function, SiteTable& table) {
+  llvm::MapVector<llvm::Instruction*, uint32_t> sites;
+  for (const Operation& operation : operationsOf(function)) {
+    if (kShuffleNote.isOn(*operation.call())) sites[operation.call()] = kShuffleNote.of(*operation.call());
+  }
   if (!sites.empty()) Taints(sites, table).run(function);
 }
 

@@ -1,10 +1,10 @@
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 
 #include <optional>
 
+#include "engine/instrument/notes.h"
 #include "engine/instrument/passes.h"
-#include "engine/instrument/provenance.h"
+#include "engine/instrument/site_table.h"
 #include "engine/ir/probe_op.h"
 #include "engine/ir/walk.h"
 
@@ -12,27 +12,6 @@ namespace heddle::ir {
 namespace {
 
 using abi::ProbeKind;
-
-bool releases(const Operation& operation) {
-  return operation.is(Op::Fence) || (operation.accessesMemory() && operation.access().order >= Order::Release);
-}
-
-/// Whether two values are computed in the same way. The literal image repeats what the source repeats.
-bool areAlike(const llvm::Value* left, const llvm::Value* right, unsigned depth = 10) {
-  if (left == right) return true;
-  const auto* first = llvm::dyn_cast<llvm::Instruction>(left);
-  const auto* second = llvm::dyn_cast<llvm::Instruction>(right);
-  if (first == nullptr || second == nullptr || depth == 0 || llvm::isa<llvm::PHINode>(first)) return false;
-  return first->isSameOperationAs(second) &&
-         llvm::all_of(llvm::zip(first->operands(), second->operands()),
-                      [&](const auto& pair) { return areAlike(std::get<0>(pair), std::get<1>(pair), depth - 1); });
-}
-
-/// After these, a stale guess of the old value does no harm. After an addition it would.
-bool checksForItself(const Operation& atomic) {
-  const AtomicKind kind = atomic.access().atomic;
-  return kind <= AtomicKind::MaxUnsigned && kind != AtomicKind::Add && kind != AtomicKind::Xor;
-}
 
 llvm::Value* digestOfStored(Builder& ir, const Operation& store) {
   llvm::Value* digest = ir.getInt32(0);
@@ -59,29 +38,23 @@ std::vector<llvm::Value*> wordsMoved(Builder& ir, const Operation& access) {
   return words;
 }
 
-/// Where a probe goes that follows the operation.
-llvm::Instruction* after(const Operation& operation) {
-  llvm::Instruction* next = operation.call()->getNextNode();
-  while (llvm::isa<llvm::ExtractValueInst>(next)) next = next->getNextNode();
-  return next;
-}
-
-struct ModuleFacts {
-  bool hasReleases = false;
-  bool hasCalls = false;
-};
-
 class Inserter {
  public:
-  Inserter(llvm::Function& function, uint32_t families, ModuleFacts facts, SiteTable& table)
-      : function_(function), families_(families), facts_(facts), table_(table), ir_(function.getContext()) {}
+  Inserter(llvm::Function& function, uint32_t families, bool hasReleases, SiteTable& table)
+      : function_(function),
+        families_(families),
+        hasReleases_(hasReleases),
+        table_(table),
+        ir_(function.getContext()) {}
 
   void run() {
     const std::vector<Operation> operations = operationsOf(function_);
-    if (wants(abi::kProbeChecks) || wants(abi::kProbeValues)) analyse(operations);
+    for (const Operation& operation : operations) {
+      if (operation.is(Op::Local)) locals_.try_emplace(operation.detail(), operation);
+    }
     for (const Operation& operation : operations) {
       ir_.SetInsertPoint(operation.call());
-      if (operation.is(Op::Probe)) {
+      if (operation.is(Op::Mark)) {
         takeMark(operation);
       } else if (operation.accessesMemory()) {
         probeAccess(operation);
@@ -93,27 +66,10 @@ class Inserter {
         add(accessSite(ProbeKind::Fence, operation), operation, {});
       }
     }
-    probeAbsentLanes(function_, shuffles_, table_);
-    if (wants(abi::kProbeChecks)) yieldInPlainSpins(function_, table_);
   }
 
  private:
   bool wants(abi::ProbeFamily family) const { return (families_ & family) != 0; }
-
-  void analyse(const std::vector<Operation>& operations) {
-    provenance_.emplace(function_, table_);
-    if (!facts_.hasCalls) quiet_ = quietLoads(function_, *provenance_);
-    const llvm::DominatorTree dominators(function_);
-    for (const Operation& atomic : operations) {
-      if (!atomic.is(Op::Atomic) || !checksForItself(atomic)) continue;
-      for (const Operation& load : operations) {
-        if (load.is(Op::Load) && areAlike(load.operand(0), atomic.operand(0)) &&
-            dominators.dominates(load.call(), atomic.call())) {
-          guesses_.insert(load.call());
-        }
-      }
-    }
-  }
 
   uint32_t add(abi::ProbeSite site, const Operation& at, const ProbeOp& probe) {
     site.instruction = instruction_;
@@ -123,14 +79,14 @@ class Inserter {
   }
 
   void addAfter(const abi::ProbeSite& site, const Operation& at, const ProbeOp& probe) {
-    ir_.SetInsertPoint(after(at));
+    ir_.SetInsertPoint(at.next());
     ir_.SetCurrentDebugLocation(at.call()->getDebugLoc());
     add(site, at, probe);
   }
 
   /// Blocks stand in the order of the text, so the last mark is that of the instruction at hand.
   void takeMark(const Operation& mark) {
-    instruction_ = llvm::cast<llvm::ConstantInt>(mark.operand(0))->getZExtValue();
+    instruction_ = mark.constant(0);
     if (mark.operand(1) == ir_.getTrue()) add(siteOf(ProbeKind::Reach), mark, {});
     replace(mark, nullptr);
   }
@@ -138,8 +94,8 @@ class Inserter {
   static abi::ProbeSite accessSite(ProbeKind kind, const Operation& operation) {
     const Access access = operation.access();
     abi::ProbeSite site = siteOf(kind);
-    site.order = static_cast<abi::Order>(access.order);
-    site.scope = static_cast<abi::Scope>(access.scope);
+    site.order = access.order;
+    site.scope = access.scope;
     if (kind == ProbeKind::Fence) return site;
     site.space = access.space;
     site.bytes = operation.bytes();
@@ -157,16 +113,16 @@ class Inserter {
     if (wants(abi::kProbeValues)) return probeWithValues(site, access);
     if (!wants(abi::kProbeChecks)) return void(add(site, access, probe));
 
-    site.object = provenance_->objectOf(access);
+    site.object = kObjectNote.of(*access.call());
     if (space == abi::Space::Local) return probeLocalAccess(site, access);
-    if (quiet_.contains(access.call())) site.flags |= abi::ProbeSite::kQuiet;
-    if (guesses_.contains(access.call())) site.flags |= abi::ProbeSite::kFeedsAtomic;
+    if (kQuietNote.isOn(*access.call())) site.flags |= abi::ProbeSite::kQuiet;
+    if (kGuessNote.isOn(*access.call())) site.flags |= abi::ProbeSite::kFeedsAtomic;
     if (access.call()->use_empty()) site.flags |= abi::ProbeSite::kUnused;
     if (kind == ProbeKind::Atomic && access.access().atomic == AtomicKind::Exchange)
       site.flags |= abi::ProbeSite::kOverwrites;
     if (kind == ProbeKind::Store) probe.stored = digestOfStored(ir_, access);
     const bool isPlainLoad = kind == ProbeKind::Load && site.order == abi::Order::Weak;
-    if (isPlainLoad && (space != abi::Space::Shared || quiet_.contains(access.call()))) {
+    if (isPlainLoad && (space != abi::Space::Shared || kQuietNote.isOn(*access.call()))) {
       probe.range = site.range = table_.rangeFor(site.object);
       probe.bytes = site.bytes;
       if (space == abi::Space::Shared && site.object != abi::kNoIndex) {
@@ -177,16 +133,16 @@ class Inserter {
     }
     add(site, access, probe);
 
-    if (!facts_.hasReleases || kind == ProbeKind::Store || isPlainLoad || access.call()->use_empty()) return;
+    if (!hasReleases_ || kind == ProbeKind::Store || isPlainLoad || access.call()->use_empty()) return;
     site.kind = ProbeKind::Acquire;
     addAfter(site, access, {.value = access.operand(0)});
   }
 
   void probeWithValues(abi::ProbeSite site, const Operation& access) {
     if (site.space == abi::Space::Local) return;
-    site.object = provenance_->objectOf(access);
+    site.object = kObjectNote.of(*access.call());
     add(site, access, {.value = access.operand(0)});
-    ir_.SetInsertPoint(after(access));
+    ir_.SetInsertPoint(access.next());
     site.kind = ProbeKind::Value;
     for (llvm::Value* word : wordsMoved(ir_, access)) add(site, access, {.value = word});
   }
@@ -199,7 +155,7 @@ class Inserter {
 
   void probeLocalAccess(const abi::ProbeSite& site, const Operation& access) {
     if (site.object == abi::kNoIndex) return;
-    const Operation& object = provenance_->localFor(site.object);
+    const Operation& object = locals_.at(table_.object(site.object).id);
     const uint32_t bytes = table_.object(site.object).bytes;
     llvm::Value* start = create(ir_, Op::Local, object.detail(), ir_.getInt32Ty(), object.operands());
     llvm::Value* offset = ir_.CreateSub(access.operand(0), start);
@@ -226,9 +182,9 @@ class Inserter {
     if (abi::isBarrier(sync) && wants(abi::kProbeBarriers)) {
       ProbeOp probe;
       // The second operand counts the threads, and is 0 for all.
-      if (sync >= abi::Sync::NamedBarrier)
+      if (operation.is(abi::SyncKind::NamedBarrier))
         probe.value = ir_.CreateOr(operation.operand(0), ir_.CreateShl(operation.operand(1), 8));
-      const bool isFiltered = wants(abi::kProbeChecks) && sync < abi::Sync::NamedBarrier;
+      const bool isFiltered = wants(abi::kProbeChecks) && operation.is(abi::SyncKind::BlockBarrier);
       if (isFiltered) probe.filter = ProbeOp::Filter::Arrival;
       add(site(ProbeKind::Arrive), operation, probe);
       if (isFiltered) probe.filter = ProbeOp::Filter::Departure;
@@ -237,38 +193,24 @@ class Inserter {
     } else if (abi::isCollective(sync) && wants(abi::kProbeChecks)) {
       const uint32_t index =
           add(site(ProbeKind::Collective), operation, {.value = operation.operand(0), .filter = ProbeOp::Filter::Mask});
-      if (sync == abi::Sync::Shuffle) shuffles_[operation.call()] = index;
+      if (sync == abi::Sync::Shuffle) kShuffleNote.set(*operation.call(), index);
       if (sync == abi::Sync::Warp) addAfter(site(ProbeKind::WarpSynced), operation, {.value = operation.operand(0)});
     }
   }
 
   llvm::Function& function_;
   uint32_t families_;
-  ModuleFacts facts_;
+  bool hasReleases_;
   SiteTable& table_;
   llvm::IRBuilder<> ir_;
   uint32_t instruction_ = 0;
-  std::optional<Provenance> provenance_;
-  llvm::DenseSet<const llvm::Instruction*> quiet_;
-  llvm::DenseSet<const llvm::Instruction*> guesses_;
-  llvm::DenseMap<llvm::Instruction*, uint32_t> shuffles_;
+  std::map<uint32_t, Operation> locals_;  // By their ids.
 };
 
 }  // namespace
 
-void insertProbes(const ThreadKernel& kernel) {
-  llvm::Module& module = *kernel.function->getParent();
-  std::vector<llvm::Function*> functions;
-  ModuleFacts facts;
-  for (llvm::Function& function : module) {
-    if (function.isDeclaration()) continue;
-    functions.push_back(&function);
-    facts.hasReleases |= llvm::any_of(operationsOf(function), releases);
-  }
-  facts.hasCalls = functions.size() > 1;
-  SiteTable table(kernel);
-  for (llvm::Function* function : functions) Inserter(*function, kernel.probes, facts, table).run();
-  table.define(module);
+void insertProbes(llvm::Function& function, uint32_t families, bool hasReleases, SiteTable& table) {
+  Inserter(function, families, hasReleases, table).run();
 }
 
 }  // namespace heddle::ir

@@ -4,10 +4,10 @@
 #include <llvm/ADT/DenseSet.h>
 
 #include "engine/ir/kernel.h"
+#include "engine/ir/stages.h"
 
 namespace heddle::ir {
 
-class Provenance;
 class SiteTable;
 
 /// Keeps in registers the local objects that are only ever accessed in place and within their bounds. The literal image
@@ -15,20 +15,30 @@ class SiteTable;
 /// Needs: inlining, and spaces that are not resolved yet.
 void promoteLocals(llvm::Function& kernel);
 
-/// Inserts the probes that `kernel.probes` asks for, and defines their table.
+/// The stages that insert the probes which `kernel.probes` asks for, and define their table.
 /// Needs: resolved spaces, and objects that are not placed yet.
-void insertProbes(const ThreadKernel& kernel);
+Pipeline instrumentation(const ThreadKernel& kernel);
 
-/// The loads of shared memory that no write can meet between two barriers. `kernel` calls no function.
-llvm::DenseSet<const llvm::Instruction*> quietLoads(llvm::Function& kernel, const Provenance& provenance);
+// Those stages. The first ones leave notes on the accesses (see notes.h), which the later ones read.
+
+/// Notes the object that each address was derived from.
+void traceProvenance(llvm::Function& function, SiteTable& table);
+
+/// Notes the loads of shared memory that no write can meet between two barriers. `kernel` calls no function.
+void findQuietLoads(llvm::Function& kernel);
+
+/// Notes the plain loads that only guess the value for an atomic on the same address.
+void findGuesses(llvm::Function& function);
+
+/// Inserts the probes of these families, and notes each shuffle's site. `hasReleases` says that the module has a fence
+/// or a release.
+void insertProbes(llvm::Function& function, uint32_t families, bool hasReleases, SiteTable& table);
 
 /// Follows what each shuffle takes from an absent lane through the arithmetic, and puts a probe where it is stored,
-/// used as an address or branched on. `sites` has the Collective site of each shuffle.
-void probeAbsentLanes(llvm::Function& function, const llvm::DenseMap<llvm::Instruction*, uint32_t>& sites,
-                      SiteTable& table);
+/// used as an address or branched on.
+void probeAbsentLanes(llvm::Function& function, SiteTable& table);
 
-/// Makes `while (!flag) {}` give other threads their turn, and puts a Reach in it. The checker then finds the race or
-/// the deadlock, where the kernel would hang.
-void yieldInPlainSpins(llvm::Function& function, SiteTable& table);
+/// Puts a Reach in each loop that polls by a weak load, whose own probe may be left out, so that a deadlock has a line.
+void probePlainSpins(llvm::Function& function, SiteTable& table);
 
 }  // namespace heddle::ir

@@ -1,16 +1,18 @@
-#include "engine/instrument/provenance.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
+
+#include "engine/instrument/notes.h"
+#include "engine/instrument/passes.h"
+#include "engine/instrument/site_table.h"
+#include "engine/ir/walk.h"
 
 namespace heddle::ir {
 namespace {
 
 using ObjectKind = abi::ProbeObject::Kind;
 
-uint32_t constantOperand(const Operation& operation, unsigned index) {
-  return llvm::cast<llvm::ConstantInt>(operation.operand(index))->getZExtValue();
-}
+uint32_t constantOperand(const Operation& operation, unsigned index) { return operation.constant(index); }
 
 /// A null pointer is never used, so it does not stand in the way of the other choice.
 bool isNullOrUndefined(const llvm::Value* value) {
@@ -18,7 +20,31 @@ bool isNullOrUndefined(const llvm::Value* value) {
   return constant != nullptr && (constant->isNullValue() || llvm::isa<llvm::UndefValue>(constant));
 }
 
-}  // namespace
+/// An address belongs to an object if it is that object's address plus offsets, on every path.
+/// Needs: resolved spaces, and objects that are not placed yet.
+class Provenance {
+ public:
+  Provenance(llvm::Function& function, SiteTable& table);
+
+  /// An index in the table, or abi::kNoIndex.
+  uint32_t objectOf(const Operation& access) const;
+
+ private:
+  /// An object's index, or one of these.
+  using Source = uint32_t;
+  static constexpr Source kUnseen = UINT32_MAX, kNumber = UINT32_MAX - 1, kAnyPointer = UINT32_MAX - 2;
+
+  static Source join(Source left, Source right);
+  static Source sum(Source left, Source right);
+  Source of(const llvm::Value* value) const;
+  Source derive(const llvm::Instruction& instruction);
+  Source deriveField(const llvm::ExtractValueInst& field);
+  Source deriveOperation(const Operation& operation);
+  bool isWindowed(Source source) const;
+
+  SiteTable& table_;
+  llvm::DenseMap<const llvm::Value*, Source> sources_;
+};
 
 Provenance::Provenance(llvm::Function& function, SiteTable& table) : table_(table) {
   const llvm::ReversePostOrderTraversal<llvm::Function*> order(&function);
@@ -63,7 +89,8 @@ Provenance::Source Provenance::of(const llvm::Value* value) const {
 }
 
 bool Provenance::isWindowed(Source source) const {
-  return source < kAnyPointer && table_.object(source).kind >= ObjectKind::Shared;
+  return source < kAnyPointer &&
+         llvm::is_contained({ObjectKind::Shared, ObjectKind::Local}, table_.object(source).kind);
 }
 
 Provenance::Source Provenance::derive(const llvm::Instruction& instruction) {
@@ -119,14 +146,22 @@ Provenance::Source Provenance::deriveOperation(const Operation& operation) {
       return table_.indexOf({.kind = ObjectKind::Variable, .id = operation.detail()});
     case Op::Shared:
       return table_.indexOf({.kind = ObjectKind::Shared, .start = constantOperand(operation, 0)});
-    case Op::Local: {
-      const uint32_t index =
-          table_.indexOf({.kind = ObjectKind::Local, .id = operation.detail(), .bytes = constantOperand(operation, 0)});
-      locals_.try_emplace(index, operation);
-      return index;
-    }
+    case Op::Local:
+      return table_.indexOf(
+          {.kind = ObjectKind::Local, .id = operation.detail(), .bytes = constantOperand(operation, 0)});
     default:
       return operation.call()->getType()->isIntegerTy(64) ? kAnyPointer : kNumber;
+  }
+}
+
+}  // namespace
+
+void traceProvenance(llvm::Function& function, SiteTable& table) {
+  const Provenance provenance(function, table);
+  for (const Operation& access : operationsOf(function)) {
+    if (!access.accessesMemory()) continue;
+    if (const uint32_t object = provenance.objectOf(access); object != abi::kNoIndex)
+      kObjectNote.set(*access.call(), object);
   }
 }
 

@@ -1,17 +1,11 @@
 #include <llvm/IR/CFG.h>
 
+#include "engine/instrument/notes.h"
 #include "engine/instrument/passes.h"
-#include "engine/instrument/provenance.h"
 #include "engine/ir/walk.h"
 
 namespace heddle::ir {
 namespace {
-
-bool stopsWholeBlock(const Operation& operation) {
-  if (!operation.is(Op::Sync)) return false;
-  const auto sync = operation.detailAs<abi::Sync>();
-  return sync == abi::Sync::Barrier || sync == abi::Sync::BarrierCount;
-}
 
 /// The accesses of shared memory that a thread may make from `start` on, until it comes to a barrier.
 std::vector<Operation> sharedAccessesFrom(llvm::Instruction* start) {
@@ -21,7 +15,7 @@ std::vector<Operation> sharedAccessesFrom(llvm::Instruction* start) {
   while (!work.empty()) {
     for (llvm::Instruction* at = work.pop_back_val(); at != nullptr; at = at->getNextNode()) {
       const Operation operation(at);
-      if (stopsWholeBlock(operation)) break;
+      if (operation.is(abi::SyncKind::BlockBarrier)) break;
       if (operation.accessesMemory() && operation.access().space == abi::Space::Shared) accesses.push_back(operation);
       if (!at->isTerminator()) continue;
       for (llvm::BasicBlock* next : llvm::successors(at)) {
@@ -34,30 +28,30 @@ std::vector<Operation> sharedAccessesFrom(llvm::Instruction* start) {
 
 }  // namespace
 
-llvm::DenseSet<const llvm::Instruction*> quietLoads(llvm::Function& kernel, const Provenance& provenance) {
-  llvm::DenseSet<const llvm::Instruction*> quiet;
+void findQuietLoads(llvm::Function& kernel) {
+  llvm::DenseSet<llvm::Instruction*> quiet;
   llvm::SmallVector<llvm::Instruction*> starts = {&kernel.getEntryBlock().front()};
   for (const Operation& operation : operationsOf(kernel)) {
-    if (stopsWholeBlock(operation)) starts.push_back(operation.call()->getNextNode());
+    if (operation.is(abi::SyncKind::BlockBarrier)) starts.push_back(operation.call()->getNextNode());
     if (operation.is(Op::Load) && operation.access().space == abi::Space::Shared) quiet.insert(operation.call());
   }
   for (llvm::Instruction* start : starts) {
     const std::vector<Operation> accesses = sharedAccessesFrom(start);
     llvm::SmallVector<uint32_t> written;
     for (const Operation& access : accesses) {
-      const uint32_t object = provenance.objectOf(access);
+      const uint32_t object = kObjectNote.of(*access.call());
       if (!access.is(Op::Load) && !llvm::is_contained(written, object)) written.push_back(object);
     }
     if (written.empty()) continue;
     for (const Operation& access : accesses) {
-      const uint32_t object = provenance.objectOf(access);
+      const uint32_t object = kObjectNote.of(*access.call());
       if (object == abi::kNoIndex || llvm::is_contained(written, object) ||
           llvm::is_contained(written, abi::kNoIndex)) {
         quiet.erase(access.call());
       }
     }
   }
-  return quiet;
+  for (llvm::Instruction* load : quiet) kQuietNote.set(*load);
 }
 
 }  // namespace heddle::ir

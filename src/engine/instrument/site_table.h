@@ -15,6 +15,7 @@ namespace heddle::ir {
 
 class SiteTable {
  public:
+  /// The kernel must be lifted.
   explicit SiteTable(const ThreadKernel& kernel) : objects_(kernel.sharedVariables) {}
 
   /// Fills in the place from `at`, and gives the site's index.

@@ -26,9 +26,7 @@ llvm::Value* markReadable(Builder& ir, llvm::LoadInst* pointer, uint64_t bytes) 
 }
 
 /// The offset within an abi::Extent of the component that `which` names.
-size_t component(Special which, Special x) {
-  return sizeof(uint32_t) * (static_cast<size_t>(which) - static_cast<size_t>(x));
-}
+size_t component(Special which, const Axes& axes) { return sizeof(uint32_t) * *axisOf(which, axes); }
 
 }  // namespace
 
@@ -52,15 +50,15 @@ llvm::Value* FrameAccess::special(Special which) const {
     case Special::BlockSizeX:
     case Special::BlockSizeY:
     case Special::BlockSizeZ:
-      return launchField(word, offsetof(abi::Launch, block) + component(which, Special::BlockSizeX));
+      return launchField(word, offsetof(abi::Launch, block) + component(which, kBlockSize));
     case Special::BlockX:
     case Special::BlockY:
     case Special::BlockZ:
-      return loadAt(ir_, word, block_, offsetof(abi::Block, index) + component(which, Special::BlockX));
+      return loadAt(ir_, word, block_, offsetof(abi::Block, index) + component(which, kBlockIndex));
     case Special::GridSizeX:
     case Special::GridSizeY:
     case Special::GridSizeZ:
-      return launchField(word, offsetof(abi::Launch, grid) + component(which, Special::GridSizeX));
+      return launchField(word, offsetof(abi::Launch, grid) + component(which, kGridSize));
     case Special::DynamicSharedBytes:
       return launchField(word, offsetof(abi::Launch, dynamicSharedBytes));
     case Special::Multiprocessors:

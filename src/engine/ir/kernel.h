@@ -7,12 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "abi/code_options.h"
 #include "abi/frame.h"
 #include "abi/probe.h"
 
 namespace heddle::ir {
 
-/// How many exchange words each thread of a debugged kernel has beyond its own. See debugger/threads.h.
+/// How many exchange words each thread of a debugged kernel has beyond its own. See debuginfo/threads.h.
 inline constexpr uint32_t kDebuggerWords = 6;
 
 /// A kernel in thread IR. Its module also holds the functions that it may call; all calls are direct.
@@ -28,9 +29,10 @@ struct ThreadKernel {
   uint32_t localBytes = 0;
   /// The abi::ProbeFamily that `prepare` inserts.
   uint32_t probes = 0;
-  /// Whether a debugger wants to find every local object in memory.
-  bool keepsLocals = false;
-  /// Whether a debugger steps through it, so that calls stay calls and no load is merged with another.
+  abi::Reach reach = abi::Reach::Arena;
+  bool shufflesWarps = false;
+  /// Whether a debugger steps through it, so that calls stay calls, local objects stay in memory, and no load is merged
+  /// with another.
   bool isDebugged = false;
   /// By ascending start.
   std::vector<abi::ProbeObject> sharedVariables;
@@ -46,6 +48,8 @@ struct LoweredKernel {
   uint32_t savedBytes = 0;
   uint32_t exchangeWords = 0;
   bool recurses = false;
+  bool polls = false;
+  llvm::SmallVector<uint32_t> pointerParameters;
 };
 
 }  // namespace heddle::ir

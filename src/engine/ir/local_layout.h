@@ -15,10 +15,10 @@ class LocalLayout {
   uint32_t offsetOf(const Operation& local) {
     const auto [entry, isNew] = offsets_.try_emplace(local.detail());
     if (isNew) {
-      const uint32_t alignment = std::max(constant(local, 1), kWordBytes);
+      const uint32_t alignment = std::max<uint32_t>(local.constant(1), kWordBytes);
       alignment_ = std::max(alignment_, alignment);
       entry->second = llvm::alignTo(end_, alignment);
-      end_ = entry->second + constant(local, 0);
+      end_ = entry->second + local.constant(0);
     }
     return entry->second;
   }
@@ -30,10 +30,6 @@ class LocalLayout {
  private:
   static constexpr uint32_t kWordBytes = 4;
   static constexpr uint32_t kWidestAccessBytes = 32;
-
-  static uint32_t constant(const Operation& local, unsigned operand) {
-    return llvm::cast<llvm::ConstantInt>(local.operand(operand))->getZExtValue();
-  }
 
   llvm::DenseMap<uint64_t, uint32_t> offsets_;
   uint32_t end_ = 0;

@@ -12,9 +12,11 @@ namespace heddle::ir {
 namespace {
 
 constexpr llvm::StringLiteral kPrefix = "heddle.";
-constexpr std::array<llvm::StringLiteral, 16> kOpNames = {"",      "special", "variable", "shared", "local", "generic",
-                                                          "load",  "store",   "atomic",   "fence",  "sync",  "service",
-                                                          "fault", "probe",   "rsqrt",    "address"};
+constexpr OpFacts kOps[] = {
+#define OP(op, name, operands, result, effect, lanes, lifetime) \
+  {name, {operands, result}, Effect::effect, Lanes::lanes, Lifetime::lifetime},
+#include "engine/ir/ops.def"
+};
 
 void describeType(llvm::raw_ostream& name, llvm::Type* type) {
   if (auto* fields = llvm::dyn_cast<llvm::StructType>(type)) {
@@ -25,30 +27,34 @@ void describeType(llvm::raw_ostream& name, llvm::Type* type) {
   }
 }
 
-/// Tells LLVM what it may move, merge and delete.
 void describeEffects(llvm::CallInst& call, Op op, uint32_t detail) {
   call.setDoesNotThrow();
-  if (op == Op::Fault) {
-    call.setDoesNotReturn();
-    call.addFnAttr(llvm::Attribute::Cold);
-  }
-  const bool isLoad = op == Op::Load;
-  const auto access = std::bit_cast<Access>(detail);
-  if (op <= Op::ToGeneric || op >= Op::Rsqrt || (isLoad && access.space == abi::Space::Parameter)) {
-    call.setDoesNotAccessMemory();
-    call.addFnAttr(llvm::Attribute::WillReturn);
-    if (!isLoad) call.getCalledFunction()->setSpeculatable();
-  } else if (isLoad && access.order == Order::Weak) {
-    call.setOnlyReadsMemory();
-    call.addFnAttr(llvm::Attribute::WillReturn);
-  } else if (op == Op::Sync || op == Op::Service) {
-    // On the function, since instcombine takes the attribute from a call whose callee lacks it.
-    call.getCalledFunction()->setConvergent();
-    call.setCannotMerge();
-  } else if (op == Op::Probe) {
-    call.getCalledFunction()->setConvergent();
-    call.setCannotMerge();
-    call.setOnlyAccessesInaccessibleMemory();
+  switch (factsOf(op).effect) {
+    case Effect::None:
+      call.getCalledFunction()->setSpeculatable();
+      [[fallthrough]];
+    case Effect::Pinned:
+      call.setDoesNotAccessMemory();
+      return call.addFnAttr(llvm::Attribute::WillReturn);
+    case Effect::ByAccess: {
+      const auto access = std::bit_cast<Access>(detail);
+      const bool readsParameter = access.space == abi::Space::Parameter;
+      if (op != Op::Load || (access.order != Order::Weak && !readsParameter)) return;
+      readsParameter ? call.setDoesNotAccessMemory() : call.setOnlyReadsMemory();
+      return call.addFnAttr(llvm::Attribute::WillReturn);
+    }
+    case Effect::Memory:
+      return;
+    case Effect::TellsTool:
+      call.setOnlyAccessesInaccessibleMemory();
+      [[fallthrough]];
+    case Effect::Convergent:
+      // On the function, since instcombine takes the attribute from a call whose callee lacks it.
+      call.getCalledFunction()->setConvergent();
+      return call.setCannotMerge();
+    case Effect::EndsKernel:
+      call.setDoesNotReturn();
+      return call.addFnAttr(llvm::Attribute::Cold);
   }
 }
 
@@ -71,16 +77,23 @@ Values exchange(Builder& ir, Op op, uint32_t detail, llvm::ArrayRef<llvm::Value*
 
 }  // namespace
 
+const OpFacts& factsOf(Op op) { return kOps[static_cast<size_t>(op)]; }
+
+std::optional<unsigned> axisOf(Special which, const Axes& axes) {
+  const auto* found = llvm::find(axes, which);
+  return found != axes.end() ? std::optional<unsigned>(found - axes.begin()) : std::nullopt;
+}
+
 Operation::Operation(const llvm::Value* value) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
   const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-  if (callee == nullptr) return;
+  if (callee == nullptr || callee->isIntrinsic()) return;
   llvm::StringRef name = callee->getName();
   if (!name.consume_front(kPrefix)) return;
-  const auto* found = llvm::find(kOpNames, name.split('.').first);
-  if (found == kOpNames.end()) return;
+  const auto* found = std::ranges::find(kOps, std::string_view(name.split('.').first), &OpFacts::name);
+  if (found == std::end(kOps)) return;
   call_ = const_cast<llvm::CallInst*>(call);
-  op_ = static_cast<Op>(found - kOpNames.begin());
+  op_ = static_cast<Op>(found - kOps);
 }
 
 uint32_t Operation::detail() const { return llvm::cast<llvm::ConstantInt>(call_->getArgOperand(0))->getZExtValue(); }
@@ -88,6 +101,12 @@ uint32_t Operation::detail() const { return llvm::cast<llvm::ConstantInt>(call_-
 Access Operation::access() const { return std::bit_cast<Access>(detail()); }
 
 Values Operation::operands(unsigned first) const { return {call_->arg_begin() + 1 + first, call_->arg_end()}; }
+
+llvm::Instruction* Operation::next() const {
+  llvm::Instruction* next = call_->getNextNode();
+  while (llvm::isa<llvm::ExtractValueInst>(next)) next = next->getNextNode();
+  return next;
+}
 
 llvm::Type* Operation::elementType() const {
   return is(Op::Load) ? call_->getType()->getStructElementType(0) : operand(1)->getType();
@@ -105,7 +124,7 @@ uint32_t pack(Access access) { return std::bit_cast<uint32_t>(access); }
 llvm::CallInst* create(Builder& ir, Op op, uint32_t detail, llvm::Type* result, llvm::ArrayRef<llvm::Value*> operands) {
   llvm::SmallString<64> text;
   llvm::raw_svector_ostream name(text);
-  name << kPrefix << kOpNames[static_cast<size_t>(op)];
+  name << kPrefix << factsOf(op).name;
   describeType(name, result);
   Values arguments = {ir.getInt32(detail)};
   llvm::SmallVector<llvm::Type*, 4> types = {ir.getInt32Ty()};
@@ -124,7 +143,8 @@ llvm::CallInst* create(Builder& ir, Op op, uint32_t detail, llvm::Type* result, 
 }
 
 llvm::Value* special(Builder& ir, Special which) {
-  return create(ir, Op::Special, static_cast<uint32_t>(which), ir.getIntNTy(which >= Special::GridId ? 64 : 32), {});
+  const bool isWide = which == Special::GridId || which == Special::GridWorkspace;
+  return create(ir, Op::Special, static_cast<uint32_t>(which), ir.getIntNTy(isWide ? 64 : 32), {});
 }
 
 llvm::Value* variable(Builder& ir, uint32_t index) { return create(ir, Op::Variable, index, ir.getInt64Ty(), {}); }

@@ -1,4 +1,4 @@
-// Thread IR: what one thread does, in LLVM's scalar instructions and the few operations below.
+// Thread IR: what one thread does, in LLVM's scalar instructions and the operations of ops.def.
 //
 // Values are integers of up to 128 bits, floats, doubles, and halves (as operands of conversions alone). There are no
 // vectors, and no pointers but those of allocas that SROA can remove: addresses are integers, and memory is reached
@@ -10,33 +10,53 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Instructions.h>
 
+#include <array>
 #include <cstdint>
+#include <optional>
 
 #include "abi/frame.h"
+#include "abi/ordering.h"
 
 namespace heddle::ir {
 
 using Builder = llvm::IRBuilderBase;
 using Values = llvm::SmallVector<llvm::Value*, 4>;
 
+using abi::Order;
+using abi::Scope;
+
 enum class Op : uint8_t {
+#define OP(op, ...) op,
+#include "engine/ir/ops.def"
   None,
-  Special,    ///< () -> i32, or i64 from GridId on
-  Variable,   ///< () -> i64, the address of the module's global or constant variable with the detail as its index
-  Shared,     ///< (i32 offset) -> the same: the address of the shared variable with the detail as its index
-  Local,      ///< (i32 bytes, i32 alignment) -> i32, the offset of the calling function's local object `detail`
-  ToGeneric,  ///< (i32 offset) -> i64; the detail is a windowed space
-  Load,       ///< (address) -> {T, ...}
-  Store,      ///< (address, T...)
-  Atomic,     ///< (address, T value) or (address, T expected, T value) -> T, what was there
-  Fence,      ///< ()
-  Sync,       ///< (operands...) -> {results...}; the detail is an abi::Sync
-  Service,    ///< (operands...) -> {results...}; the detail is an abi::Service
-  Fault,      ///< (); the detail is an abi::Fault. `unreachable` follows it.
-  Probe,      ///< See probe_op.h.
-  Rsqrt,      ///< (float) -> float, 1/sqrt(x) within 2 ulp; exact for zeros, infinities and NaN
-  Address,    ///< A sum of scaled terms. It exists only during widening.
 };
+
+/// What LLVM may move, merge and delete.
+enum class Effect : uint8_t {
+  None,        ///< It only computes, and may be speculated.
+  Pinned,      ///< It only computes, and stays where it is.
+  ByAccess,    ///< A plain load only reads, and one of the parameters not even that. Any other is as Memory.
+  Memory,      ///< It may read and write anything.
+  Convergent,  ///< As Memory, and it matters which threads do it together.
+  TellsTool,   ///< It is convergent and keeps its order, but touches nothing that the kernel sees.
+  EndsKernel,
+};
+
+/// Whether the threads of a group get the same result.
+enum class Lanes : uint8_t { ByOperands, ByDetail, Varying };
+
+/// When an operation may stand in the IR. See `Invariant`.
+enum class Lifetime : uint8_t { Always, UntilResolved, UntilProbed, UntilPlaced, OnceDecomposed };
+
+struct OpFacts {
+  std::string_view name;
+  abi::Signature signature;
+  Effect effect;
+  Lanes lanes;
+  Lifetime lifetime;
+};
+
+const OpFacts& factsOf(Op op);
 
 enum class Special : uint32_t {
   ThreadX,
@@ -59,8 +79,14 @@ enum class Special : uint32_t {
   GridWorkspace,
 };
 
-enum class Order : uint8_t { Weak, Volatile, Relaxed, Acquire, Release, AcquireRelease, Sequential };
-enum class Scope : uint8_t { Block, Device, System };
+/// The x, y and z of one extent.
+using Axes = std::array<Special, 3>;
+inline constexpr Axes kThreadIndex = {Special::ThreadX, Special::ThreadY, Special::ThreadZ};
+inline constexpr Axes kBlockSize = {Special::BlockSizeX, Special::BlockSizeY, Special::BlockSizeZ};
+inline constexpr Axes kBlockIndex = {Special::BlockX, Special::BlockY, Special::BlockZ};
+inline constexpr Axes kGridSize = {Special::GridSizeX, Special::GridSizeY, Special::GridSizeZ};
+/// Which of the axes `which` is, if any.
+std::optional<unsigned> axisOf(Special which, const Axes& axes);
 
 /// AddFloat is for floats and doubles. The forms with Half or Bfloat work on an i16, or on both halves of an i32.
 enum class AtomicKind : uint8_t {
@@ -101,7 +127,14 @@ class Operation {
   Op op() const { return op_; }
   bool is(Op op) const { return op_ == op; }
   explicit operator bool() const { return op_ != Op::None; }
-  bool accessesMemory() const { return is(Op::Load) || is(Op::Store) || is(Op::Atomic); }
+  bool accessesMemory() const { return *this && factsOf(op_).effect == Effect::ByAccess; }
+  bool is(abi::Sync sync) const { return is(Op::Sync) && detailAs<abi::Sync>() == sync; }
+  bool is(abi::SyncKind kind) const { return is(Op::Sync) && abi::kindOf(detailAs<abi::Sync>()) == kind; }
+  bool is(abi::ServiceEffect effect) const {
+    return is(Op::Service) && abi::effectOf(detailAs<abi::Service>()) == effect;
+  }
+  /// Whether its operands and results pass through the block's exchange words.
+  bool usesExchange() const { return is(Op::Sync) || is(Op::Service); }
 
   llvm::CallInst* call() const { return call_; }
   uint32_t detail() const;
@@ -116,6 +149,10 @@ class Operation {
   llvm::Value* operand(unsigned index) const { return call_->getArgOperand(index + 1); }
   void setOperand(unsigned index, llvm::Value* value) const { call_->setArgOperand(index + 1, value); }
   Values operands(unsigned first = 0) const;
+  /// An operand that is a constant integer.
+  uint64_t constant(unsigned index) const { return llvm::cast<llvm::ConstantInt>(operand(index))->getZExtValue(); }
+  /// The instruction after the operation and the extraction of its results.
+  llvm::Instruction* next() const;
 
   /// For an access: what it moves. It must be aligned to `bytes()`.
   llvm::Type* elementType() const;

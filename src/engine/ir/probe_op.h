@@ -26,32 +26,35 @@ struct ProbeOp {
   uint32_t objectBytes = 0;
 
   void write(Builder& ir, uint32_t site) const {
-    const auto orTrue = [&](llvm::Value* test) { return test != nullptr ? test : ir.getTrue(); };
-    Values operands = {
-        value != nullptr ? value : ir.getInt32(0),  orTrue(condition), ir.getInt32(range),      ir.getInt32(bytes),
-        ir.getInt32(static_cast<uint32_t>(filter)), orTrue(strays),    ir.getInt32(objectBytes)};
-    if (stored != nullptr) operands.push_back(stored);
+    Values operands(stored != nullptr ? kStored + 1 : kStored);
+    operands[kValue] = value != nullptr ? value : ir.getInt32(0);
+    operands[kCondition] = condition != nullptr ? condition : ir.getTrue();
+    operands[kRange] = ir.getInt32(range);
+    operands[kBytes] = ir.getInt32(bytes);
+    operands[kFilter] = ir.getInt32(static_cast<uint32_t>(filter));
+    operands[kStrays] = strays != nullptr ? strays : ir.getTrue();
+    operands[kObjectBytes] = ir.getInt32(objectBytes);
+    if (stored != nullptr) operands[kStored] = stored;
     create(ir, Op::Probe, site, ir.getVoidTy(), operands);
   }
 
   static ProbeOp read(const Operation& probe) {
-    const auto constant = [&](unsigned at) {
-      return static_cast<uint32_t>(llvm::cast<llvm::ConstantInt>(probe.operand(at))->getZExtValue());
-    };
-    return {.value = probe.operand(0),
-            .condition = probe.operand(1),
-            .stored = probe.operandCount() > 7 ? probe.operand(7) : nullptr,
-            .range = constant(2),
-            .bytes = constant(3),
-            .filter = static_cast<Filter>(constant(4)),
-            .strays = probe.operand(5),
-            .objectBytes = constant(6)};
+    return {.value = probe.operand(kValue),
+            .condition = probe.operand(kCondition),
+            .stored = probe.operandCount() > kStored ? probe.operand(kStored) : nullptr,
+            .range = static_cast<uint32_t>(probe.constant(kRange)),
+            .bytes = static_cast<uint32_t>(probe.constant(kBytes)),
+            .filter = static_cast<Filter>(probe.constant(kFilter)),
+            .strays = probe.operand(kStrays),
+            .objectBytes = static_cast<uint32_t>(probe.constant(kObjectBytes))};
   }
+
+  enum Operand : unsigned { kValue, kCondition, kRange, kBytes, kFilter, kStrays, kObjectBytes, kStored };
 };
 
 /// Lift's note that the PTX instruction at this offset of the text begins here. `insertProbes` takes them all out.
 inline void markInstruction(Builder& ir, uint32_t offset, bool startsBlock) {
-  create(ir, Op::Probe, abi::kNoIndex, ir.getVoidTy(), {ir.getInt32(offset), ir.getInt1(startsBlock)});
+  create(ir, Op::Mark, 0, ir.getVoidTy(), {ir.getInt32(offset), ir.getInt1(startsBlock)});
 }
 
 }  // namespace heddle::ir

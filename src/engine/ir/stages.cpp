@@ -5,16 +5,40 @@
 
 namespace heddle::ir {
 
-void Stages::run(llvm::StringRef name, const llvm::Module& module, llvm::function_ref<void()> stage) const {
-  stage();
-  if (dump) llvm::errs() << "; ---- after " << name << " ----\n" << module;
-  if (verify && llvm::verifyModule(module, &llvm::errs())) {
-    llvm::report_fatal_error("the stage '" + name + "' left invalid IR", false);
-  }
+namespace {
+
+llvm::StringRef runningStage;
+
+}  // namespace
+
+void StageRunner::begin(llvm::StringRef source, llvm::Module& module, uint32_t invariants) {
+  invariants_ = invariants;
+  run({source, Stage::kRequired, [] {}}, module);
 }
 
-void Stages::optimise(llvm::StringRef name, const llvm::Module& module, llvm::function_ref<void()> stage) const {
-  if (enabled(name)) run(name, module, stage);
+void StageRunner::run(const Stage& stage, llvm::Module& module) {
+  if (stage.need == Stage::kOptional && !isEnabled(stage.name)) return;
+  runningStage = stage.name;
+  stage.run();
+  runningStage = {};
+  invariants_ |= stage.establishes;
+  if (dump) llvm::errs() << "; ---- after " << stage.name << " ----\n" << module;
+  if (!verify) return;
+  std::string fault;
+  llvm::raw_string_ostream stream(fault);
+  if (!llvm::verifyModule(module, &stream)) fault = findFault(module, invariants_);
+  if (!fault.empty()) llvm::report_fatal_error("invalid IR after '" + stage.name + "': " + fault, false);
+}
+
+void StageRunner::run(const Pipeline& pipeline, llvm::Module& module) {
+  for (const Stage& stage : pipeline) run(stage, module);
+}
+
+llvm::StringRef currentStage() { return runningStage; }
+
+bool namesLlvmPasses(llvm::StringRef pipeline) {
+  llvm::ModulePassManager passes;
+  return !llvm::errorToBool(llvm::PassBuilder().parsePassPipeline(passes, pipeline));
 }
 
 void runLlvmPasses(llvm::Module& module, llvm::StringRef pipeline, llvm::TargetMachine* machine) {

@@ -1,9 +1,13 @@
-// Running the engine's passes so that each can be seen, verified and switched off.
+// Running the engine's passes so that each can be seen, verified, switched off, and run alone.
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/Module.h>
+
+#include <functional>
+#include <vector>
+
+#include "engine/ir/verify.h"
 
 namespace llvm {
 class TargetMachine;
@@ -11,19 +15,44 @@ class TargetMachine;
 
 namespace heddle::ir {
 
-struct Stages {
+struct Stage {
+  /// An optional stage only makes the result faster.
+  enum Need : bool { kOptional, kRequired };
+
+  llvm::StringRef name;
+  Need need;
+  std::function<void()> run;
+  /// The invariants that hold from now on.
+  uint32_t establishes = 0;
+};
+
+/// Its stages refer to the kernel that it was made for, and share whatever else they hand on.
+using Pipeline = std::vector<Stage>;
+
+class StageRunner {
+ public:
   bool dump = false;    ///< Print the module to stderr after each stage.
-  bool verify = false;  ///< Run LLVM's verifier after each stage, and abort with the stage's name.
+  bool verify = false;  ///< Run LLVM's verifier and ours after each stage, and abort with the stage's name.
   llvm::StringSet<> disabled;
 
-  /// Runs a stage that the result depends on.
-  void run(llvm::StringRef name, const llvm::Module& module, llvm::function_ref<void()> stage) const;
-  /// Runs a stage that only makes the result faster, unless it is disabled.
-  void optimise(llvm::StringRef name, const llvm::Module& module, llvm::function_ref<void()> stage) const;
-  bool enabled(llvm::StringRef name) const { return !disabled.contains(name); }
+  bool isEnabled(llvm::StringRef name) const { return !disabled.contains(name); }
+  /// For a module that has just been made: checks it, and forgets the invariants of the one before.
+  void begin(llvm::StringRef source, llvm::Module& module, uint32_t invariants = 0);
+  /// For a module that other stages have made.
+  void assume(uint32_t invariants) { invariants_ |= invariants; }
+  uint32_t invariants() const { return invariants_; }
+  void run(const Stage& stage, llvm::Module& module);
+  void run(const Pipeline& pipeline, llvm::Module& module);
+
+ private:
+  uint32_t invariants_ = 0;
 };
+
+/// The name of the stage that is running, if any, for the message of a crash.
+llvm::StringRef currentStage();
 
 /// Runs LLVM's passes, given in the syntax of `opt --passes`. `machine` lends its cost model.
 void runLlvmPasses(llvm::Module& module, llvm::StringRef pipeline, llvm::TargetMachine* machine = nullptr);
+bool namesLlvmPasses(llvm::StringRef pipeline);
 
 }  // namespace heddle::ir

@@ -11,7 +11,7 @@ foreach(program heddle-jit heddle-opt)
 endforeach()
 
 # A first launch waits for heddle-jit, and loading LLVM's shared library would take longer than a small kernel does.
-llvm_map_components_to_libnames(llvm_archives passes x86codegen aarch64codegen)
+llvm_map_components_to_libnames(llvm_archives jitlink passes x86codegen aarch64codegen)
 set_target_properties(heddle-jit PROPERTIES HEDDLE_STATIC_LLVM ON)
 target_link_libraries(heddle-jit PRIVATE ${llvm_archives})
 target_link_options(heddle-jit PRIVATE -no-pie LINKER:--gc-sections,--as-needed)

@@ -1,14 +1,16 @@
 #include "engine/jit/compile.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
 
+#include "abi/jit.h"
 #include "engine/debuginfo/lower.h"
 #include "engine/lift/lift.h"
 #include "engine/prepare/prepare.h"
 #include "engine/thread/thread.h"
 #include "engine/widen/widen.h"
-#include "ptx/literal_image.h"
 
 namespace heddle::jit {
 namespace {
@@ -16,19 +18,19 @@ namespace {
 /// Each access of the thread tier has a cold call, and LLVM's good register allocator takes time quadratic in those.
 constexpr size_t kMostOptimisedBlocks = 1000;
 
-struct Prepared {
-  std::unique_ptr<llvm::Module> module;
-  ir::ThreadKernel kernel;
-};
-
 void defineDescriptor(const ir::LoweredKernel& lowered, uint32_t parameterBytes) {
   llvm::Module& module = *lowered.entry->getParent();
   llvm::Constant* text = llvm::ConstantDataArray::getString(module.getContext(), lowered.note);
   auto* note = new llvm::GlobalVariable(module, text->getType(), true, llvm::GlobalValue::PrivateLinkage, text);
-  llvm::SmallVector<llvm::Constant*> fields = {lowered.entry, note};
-  static_assert(offsetof(abi::Kernel, recurses) == offsetof(abi::Kernel, form) + 6 * sizeof(uint32_t));
+  llvm::Constant* offsets =
+      llvm::ConstantDataArray::get(module.getContext(), llvm::ArrayRef(lowered.pointerParameters));
+  auto* pointers =
+      new llvm::GlobalVariable(module, offsets->getType(), true, llvm::GlobalValue::PrivateLinkage, offsets);
+  llvm::SmallVector<llvm::Constant*> fields = {lowered.entry, note, pointers};
+  static_assert(offsetof(abi::Kernel, pointerParameterCount) == offsetof(abi::Kernel, form) + 8 * sizeof(uint32_t));
   for (const uint32_t number : {static_cast<uint32_t>(lowered.form), lowered.lanes, parameterBytes, lowered.localBytes,
-                                lowered.savedBytes, lowered.exchangeWords, uint32_t{lowered.recurses}}) {
+                                lowered.savedBytes, lowered.exchangeWords, uint32_t{lowered.recurses},
+                                uint32_t{lowered.polls}, static_cast<uint32_t>(lowered.pointerParameters.size())}) {
     fields.push_back(llvm::ConstantInt::get(llvm::Type::getInt32Ty(module.getContext()), number));
   }
   llvm::Constant* value = llvm::ConstantStruct::getAnon(fields);
@@ -36,7 +38,7 @@ void defineDescriptor(const ir::LoweredKernel& lowered, uint32_t parameterBytes)
                            abi::kKernelSymbol);
 }
 
-/// Functions keep their names as local symbols, and get unwind tables, for gdb and perf.
+/// Functions keep their names as local symbols, for gdb.
 void publish(const ir::LoweredKernel& lowered, std::string_view name, uint32_t parameterBytes) {
   llvm::Module& module = *lowered.entry->getParent();
   const llvm::TargetLibraryInfoImpl library(llvm::Triple(module.getTargetTriple()));
@@ -44,7 +46,7 @@ void publish(const ir::LoweredKernel& lowered, std::string_view name, uint32_t p
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     function.setLinkage(llvm::GlobalValue::InternalLinkage);
-    function.setUWTableKind(llvm::UWTableKind::Async);
+    function.setDoesNotThrow();
     // A kernel called `floorf` or `memset` would catch the calls that instruction selection makes.
     if (llvm::LibFunc known{};
         library.getLibFunc(function.getName(), known) || function.getName() == abi::kKernelSymbol) {
@@ -56,88 +58,128 @@ void publish(const ir::LoweredKernel& lowered, std::string_view name, uint32_t p
 
 class Compilation {
  public:
-  Compilation(const ptx::Module& source, std::string_view name, const Options& options, llvm::LLVMContext& context,
-              llvm::TargetMachine& machine)
-      : source_(source), name_(name), options_(options), context_(context), machine_(machine) {}
+  Compilation(const Request& request, ir::StageRunner& runner, llvm::LLVMContext& context, const Target& target)
+      : request_(request), options_(request.options), runner_(runner), context_(context), target_(target) {}
 
   Result<std::unique_ptr<llvm::Module>> run() {
-    if (ptx::isForDebugger(*source_.text)) return forDebugger();
-    const bool specialises = options_.tier != Tier::Thread && options_.stages.enabled("specialise");
-    Result<Prepared> prepared = prepare(specialises ? options_.block : std::nullopt);
-    HEDDLE_TRY(prepared);
-    if (options_.tier == Tier::Thread) return onThreadTier(*prepared, "that tier was asked for");
-    const Status accepted = widen::accepts(prepared->kernel);
-    if (accepted) return finish(*prepared, widen::widen(prepared->kernel, machine_, options_.stages));
-
-    const std::string& reason = accepted.error().message;
-    if (options_.tier == Tier::Warp) {
-      return withStatus({"the warp tier does not take this kernel: " + reason + "; use --tier auto"},
-                        abi::JitStatus::Declined);
+    if (options_.isForDebugger || options_.tier == abi::Tier::Thread || !runner_.isEnabled(kSpecialise))
+      options_.block = {};
+    HEDDLE_TRY(lift());
+    if (options_.isForDebugger) return forDebugger();
+    runner_.run(ir::preparation(kernel_), *module_);
+    if (options_.tier == abi::Tier::Thread) return onThreadTier("");
+    const Status accepted = widen::accepts(kernel_);
+    if (accepted) {
+      runner_.run(Pipelines(kernel_, target_, lowered_, runner_).widen, *module_);
+      return finish(llvm::CodeGenOptLevel::Default);
     }
-    if (prepared->kernel.block) prepared = prepare(std::nullopt);
-    HEDDLE_TRY(prepared);
-    return onThreadTier(*prepared, reason);
+    const std::string& reason = accepted.error().message;
+    if (options_.tier == abi::Tier::Warp)
+      return Error{"the warp tier does not take this kernel: " + reason + "; use --tier auto",
+                   abi::JitStatus::Declined};
+    if (kernel_.block) {
+      options_.block = {};
+      HEDDLE_TRY(lift());
+      runner_.run(ir::preparation(kernel_), *module_);
+    }
+    return onThreadTier(reason);
   }
 
  private:
-  Result<Prepared> prepare(std::optional<abi::Extent> block) {
-    std::unique_ptr<llvm::Module> module = createModule(context_, machine_);
-    Result<ir::ThreadKernel> kernel = lift::liftKernel(source_, name_, *module, options_.probes);
-    if (!kernel) return withStatus(kernel.error(), abi::JitStatus::BadPtx);
-    options_.stages.run("lift", *module, [] {});
-    kernel->block = block;
-    kernel->keepsLocals = options_.tier == Tier::Thread;
-    ir::prepare(*kernel, options_.stages);
-    return Prepared{std::move(module), *kernel};
+  Status lift() {
+    module_ = createModule(context_, target_);
+    // Only tools and debuggers ask for lines, and without them an edit elsewhere in the file does not change the code.
+    const bool hasLines = options_.probes != 0 || options_.isForDebugger;
+    const Result<ir::ThreadKernel> kernel = lift::liftKernel(request_.source, request_.kernel, *module_,
+                                                             {.probes = options_.probes, .keepsLines = hasLines});
+    if (!kernel) return aboutPtx(kernel.error());
+    kernel_ = *kernel;
+    applyOptions(options_, kernel_);
+    runner_.begin("lift", *module_);
+    return {};
   }
 
   Result<std::unique_ptr<llvm::Module>> forDebugger() {
-    std::unique_ptr<llvm::Module> module = createModule(context_, machine_);
-    Result<ir::ThreadKernel> kernel = lift::liftKernel(source_, name_, *module, options_.probes);
-    Result<ir::LoweredKernel> lowered =
-        kernel ? debugger::lowerForDebugger(*kernel, source_, options_.stages) : kernel.error();
-    if (!lowered) return withStatus(lowered.error(), abi::JitStatus::BadPtx);
-    lowered->note = "a debugger follows it";
-    machine_.setOptLevel(llvm::CodeGenOptLevel::None);
-    Prepared prepared{std::move(module), *kernel};
-    return finish(prepared, *lowered);
+    const Status status =
+        debugger::lowerForDebugger(kernel_, request_.source, request_.debugBitcode, runner_, lowered_);
+    if (!status) return aboutPtx(status.error());
+    lowered_.note = "a debugger follows it";
+    return finish(llvm::CodeGenOptLevel::None);
   }
 
-  std::unique_ptr<llvm::Module> onThreadTier(Prepared& prepared, const std::string& reason) {
-    ir::LoweredKernel lowered = thread::lower(prepared.kernel, options_.stages);
-    lowered.note = reason;
+  std::unique_ptr<llvm::Module> onThreadTier(const std::string& reason) {
+    runner_.run(thread::pipeline(kernel_, lowered_), *module_);
+    lowered_.note = reason;
     const bool isLarge =
-        llvm::any_of(*prepared.module, [](const llvm::Function& each) { return each.size() > kMostOptimisedBlocks; });
-    machine_.setOptLevel(isLarge ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Less);
-    return finish(prepared, lowered);
+        llvm::any_of(*module_, [](const llvm::Function& each) { return each.size() > kMostOptimisedBlocks; });
+    return finish(isLarge ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Less);
   }
 
-  std::unique_ptr<llvm::Module> finish(Prepared& prepared, const ir::LoweredKernel& lowered) {
-    if (!options_.stages.enabled("optimise-machine-code")) machine_.setOptLevel(llvm::CodeGenOptLevel::None);
-    options_.stages.run("publish", *prepared.module, [&] { publish(lowered, name_, prepared.kernel.parameterBytes); });
-    return std::move(prepared.module);
+  std::unique_ptr<llvm::Module> finish(llvm::CodeGenOptLevel level) {
+    target_.machine().setOptLevel(runner_.isEnabled(kOptimiseMachineCode) ? level : llvm::CodeGenOptLevel::None);
+    const auto describe = [&] {
+      if (!options_.isForDebugger) llvm::StripDebugInfo(*module_);
+      publish(lowered_, request_.kernel, kernel_.parameterBytes);
+    };
+    runner_.run({"publish", ir::Stage::kRequired, describe}, *module_);
+    return std::move(module_);
   }
 
-  const ptx::Module& source_;
-  std::string_view name_;
-  const Options& options_;
+  const Request& request_;
+  abi::CodeOptions options_;
+  ir::StageRunner& runner_;
   llvm::LLVMContext& context_;
-  llvm::TargetMachine& machine_;
+  const Target& target_;
+  std::unique_ptr<llvm::Module> module_;
+  ir::ThreadKernel kernel_;
+  ir::LoweredKernel lowered_;
 };
 
 }  // namespace
 
-std::unique_ptr<llvm::Module> createModule(llvm::LLVMContext& context, const llvm::TargetMachine& machine) {
+Pipelines::Pipelines(ir::ThreadKernel& kernel, const Target& target, ir::LoweredKernel& lowered,
+                     const ir::StageRunner& runner)
+    : prepare(ir::preparation(kernel)),
+      thread(thread::pipeline(kernel, lowered)),
+      widen(widen::pipeline(kernel, target, lowered, runner.dump ? &llvm::errs() : nullptr)) {}
+
+Status checkDisabled(const ir::StageRunner& runner, const Target& target) {
+  ir::ThreadKernel kernel;
+  ir::LoweredKernel lowered;
+  Pipelines all(kernel, target, lowered, runner);
+  std::vector<llvm::StringRef> names = {kSpecialise, kOptimiseMachineCode};
+  for (const ir::Stage& stage : llvm::concat<ir::Stage>(all.prepare, all.thread, all.widen)) {
+    if (stage.need == ir::Stage::kOptional) names.push_back(stage.name);
+  }
+  for (const llvm::StringRef name : runner.disabled.keys()) {
+    if (!llvm::is_contained(names, name))
+      return Error{"'" + name.str() + "' is no stage that can be disabled; those are " + llvm::join(names, ", ")};
+  }
+  return {};
+}
+
+std::unique_ptr<llvm::Module> createModule(llvm::LLVMContext& context, const Target& target) {
   auto module = std::make_unique<llvm::Module>("kernel", context);
-  module->setTargetTriple(machine.getTargetTriple().str());
-  module->setDataLayout(machine.createDataLayout());
+  module->setTargetTriple(target.machine().getTargetTriple().str());
+  module->setDataLayout(target.machine().createDataLayout());
   return module;
 }
 
-Result<std::unique_ptr<llvm::Module>> compileKernel(const ptx::Module& source, std::string_view name,
-                                                    const Options& options, llvm::LLVMContext& context,
-                                                    llvm::TargetMachine& machine) {
-  return Compilation(source, name, options, context, machine).run();
+void applyOptions(const abi::CodeOptions& options, ir::ThreadKernel& kernel) {
+  if (options.block.x != 0) kernel.block = options.block;
+  kernel.probes = options.probes;
+  kernel.reach = options.reach;
+  kernel.shufflesWarps = options.shufflesWarps;
+  kernel.isDebugged = options.isForDebugger;
+}
+
+Result<std::unique_ptr<llvm::Module>> compileKernel(const Request& request, ir::StageRunner& runner,
+                                                    llvm::LLVMContext& context, const Target& target) {
+  return Compilation(request, runner, context, target).run();
+}
+
+Error aboutPtx(const Error& error) {
+  return {error.message, error.code == CUDA_ERROR_NOT_SUPPORTED ? abi::JitStatus::Unsupported : abi::JitStatus::BadPtx};
 }
 
 }  // namespace heddle::jit

@@ -1,17 +1,14 @@
-// Instruction selection and linking.
+// Instruction selection.
 #pragma once
 
-#include <llvm/Target/TargetMachine.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/IR/Module.h>
 
-#include <string>
-
-#include "support/error.h"
+#include "engine/target/target.h"
 
 namespace heddle::jit {
 
-std::string emitAssembly(llvm::Module& module, llvm::TargetMachine& machine);
-
-/// The shared object needs only the libraries whose helpers it calls, and mostly none.
-Status emitSharedObject(llvm::Module& module, llvm::TargetMachine& machine, const std::string& path);
+std::string emitAssembly(llvm::Module& module, const Target& target);
+std::string emitObject(llvm::Module& module, const Target& target);
 
 }  // namespace heddle::jit

@@ -1,51 +1,22 @@
 #include "engine/jit/options.h"
 
-#include <getopt.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 
 #include <array>
 #include <cstdlib>
+
+#include "os/this_process.h"
 
 namespace heddle::jit {
 namespace {
 
 constexpr uint32_t kMaxBlockThreads = 1024;
 
-enum Key : int {
-  kOutput = 'o',
-  kHelp = 'h',
-  kTier = 256,
-  kBlock,
-  kCpu,
-  kProbes,
-  kPasses,
-  kDisable,
-  kDump,
-  kVerify,
-  kAsm,
-  kLlvm
-};
-
-constexpr std::array kLongOptions = {
-    option{"help", no_argument, nullptr, kHelp},
-    option{"tier", required_argument, nullptr, kTier},
-    option{"block", required_argument, nullptr, kBlock},
-    option{"cpu", required_argument, nullptr, kCpu},
-    option{"probes", required_argument, nullptr, kProbes},
-    option{"passes", required_argument, nullptr, kPasses},
-    option{"disable", required_argument, nullptr, kDisable},
-    option{"dump", no_argument, nullptr, kDump},
-    option{"verify", no_argument, nullptr, kVerify},
-    option{"emit-asm", no_argument, nullptr, kAsm},
-    option{"emit-llvm", no_argument, nullptr, kLlvm},
-    option{},
-};
-
 Status setTier(Options& options, llvm::StringRef name) {
-  constexpr std::array<llvm::StringLiteral, 3> kNames = {"auto", "warp", "thread"};
-  const auto* found = llvm::find(kNames, name);
-  if (found == kNames.end()) return Error{"unknown tier '" + name.str() + "'; use auto, warp or thread"};
-  options.tier = static_cast<Tier>(found - kNames.begin());
+  const std::optional<abi::Tier> tier = abi::tierNamed(name);
+  if (!tier) return Error{"unknown tier '" + name.str() + "'; use auto, warp or thread"};
+  options.code.tier = *tier;
   return {};
 }
 
@@ -61,30 +32,48 @@ Status setBlock(Options& options, llvm::StringRef text) {
   if (!isGood || threads == 0 || threads > kMaxBlockThreads) {
     return Error{"'" + text.str() + "' is not a block size; write X,Y,Z for 1 to 1024 threads"};
   }
-  options.block = abi::Extent{sizes[0], sizes[1], sizes[2]};
+  options.code.block = abi::Extent{sizes[0], sizes[1], sizes[2]};
   return {};
 }
 
 void disable(Options& options, llvm::StringRef names) {
-  for (const llvm::StringRef name : llvm::split(names, ',')) options.stages.disabled.insert(name);
+  for (const llvm::StringRef name : llvm::split(names, ',')) {
+    if (!name.empty()) options.runner.disabled.insert(name);
+  }
 }
 
-Status applyOption(Options& options, int key, const char* value) {
-  if (key == kTier) return setTier(options, value);
-  if (key == kBlock) return setBlock(options, value);
-  if (key == kProbes && llvm::StringRef(value).getAsInteger(10, options.probes)) {
+Status applyWithValue(Options& options, llvm::StringRef name, const char* value) {
+  if (name == "--tier") return setTier(options, value);
+  if (name == "--block") return setBlock(options, value);
+  if (name == "--probes" && llvm::StringRef(value).getAsInteger(10, options.code.probes)) {
     return Error{"--probes takes a number: the sum of the families in abi/probe.h"};
   }
-  if (key == kOutput) options.output = value;
-  if (key == kCpu) options.cpu = value;
-  if (key == kPasses) options.passes = value;
-  if (key == kDisable) disable(options, value);
-  if (key == kAsm) options.product = Product::Assembly;
-  if (key == kLlvm) options.product = Product::LlvmIr;
-  options.stages.dump |= key == kDump;
-  options.stages.verify |= key == kVerify;
-  options.wantsHelp |= key == kHelp;
+  if (name == "-o") options.output = value;
+  if (name == "--cpu") options.cpu = value;
+  if (name == "--passes") options.passes = value;
+  if (name == "--disable") disable(options, value);
   return {};
+}
+
+/// Whether there is such a flag.
+bool applyFlag(Options& options, llvm::StringRef name) {
+  const auto product = llvm::StringSwitch<std::optional<Product>>(name)
+                           .Case("--emit-object", Product::Object)
+                           .Case("--emit-asm", Product::Assembly)
+                           .Case("--emit-llvm", Product::LlvmIr)
+                           .Default(std::nullopt);
+  bool* flag = llvm::StringSwitch<bool*>(name)
+                   .Case("--dump", &options.runner.dump)
+                   .Case("--verify", &options.runner.verify)
+                   .Case("--serve", &options.serves)
+                   .Case("--lead-in", &options.leadsIn)
+                   .Case("--list", &options.listsStages)
+                   .Case("--for-debugger", &options.code.isForDebugger)
+                   .Cases("--help", "-h", &options.wantsHelp)
+                   .Default(nullptr);
+  if (product) options.product = *product;
+  if (flag != nullptr) *flag = true;
+  return product || flag != nullptr;
 }
 
 }  // namespace
@@ -93,7 +82,7 @@ const char* const kCommonOptionsHelp =
     "  --block X,Y,Z     make code for this block size alone\n"
     "  --cpu NAME        native (the default, or $HEDDLE_CPU), avx512, avx2, baseline, aarch64, or LLVM's name\n"
     "  --disable A,B     skip these optimising stages, besides those in $HEDDLE_JIT_DISABLE\n"
-    "  --probes SUM      insert probes: 1 accesses, 2 barriers, 4 control flow, 8 all that the checker needs\n"
+    "  --probes SUM      insert probes: 1 accesses, 2 barriers, 4 control flow, 8 checks, 16 values\n"
     "  --dump            print the IR to stderr after each stage\n"
     "  --verify          check the IR after each stage\n";
 
@@ -101,15 +90,19 @@ Result<Options> parseOptions(std::span<char*> arguments) {
   Options options;
   if (const char* cpu = std::getenv("HEDDLE_CPU"); cpu != nullptr && *cpu != '\0') options.cpu = cpu;
   if (const char* names = std::getenv("HEDDLE_JIT_DISABLE")) disable(options, names);
-  while (true) {
-    const int key = getopt_long(arguments.size(), arguments.data(), ":o:h", kLongOptions.data(), nullptr);
-    if (key == -1) break;
-    const std::string word = arguments[optind - 1];
-    if (key == '?') return Error{"unknown option '" + word + "'; --help lists the options"};
-    if (key == ':') return Error{"the option '" + word + "' needs a value"};
-    HEDDLE_TRY(applyOption(options, key, optarg));
+  options.runner.verify = os::variable("HEDDLE_JIT_VERIFY") == "1";
+  for (size_t next = 1; next < arguments.size(); ++next) {
+    const llvm::StringRef word = arguments[next];
+    const auto [name, attached] = word.split('=');
+    if (!word.starts_with("-")) {
+      options.operands.emplace_back(word);
+    } else if (llvm::is_contained({"--tier", "--block", "--probes", "-o", "--cpu", "--passes", "--disable"}, name)) {
+      if (name == word && ++next == arguments.size()) return Error{"the option '" + word.str() + "' needs a value"};
+      HEDDLE_TRY(applyWithValue(options, name, name == word ? arguments[next] : attached.data()));
+    } else if (!applyFlag(options, word)) {
+      return Error{"unknown option '" + word.str() + "'; --help lists the options"};
+    }
   }
-  options.operands.assign(arguments.begin() + optind, arguments.end());
   return options;
 }
 

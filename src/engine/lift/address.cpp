@@ -37,20 +37,24 @@ Value isInConstantVariable(Lifter& lifter, Value generic) {
 }  // namespace
 
 Space takeSpace(Lifter& lifter, const Instruction& inst) {
-  const Space spaces[] = {Space::Global, Space::Constant, Space::Shared, Space::Local, lifter.parameters().space()};
-  const std::optional<size_t> choice = inst.take({"global", "const", "shared", "local", "param"});
-  return choice ? spaces[*choice] : Space::Generic;
+  const Space parameters = lifter.parameters().space();
+  const Choice<Space> spaces[] = {
+      {"global", Space::Global}, {"const", Space::Constant},         {"local", Space::Local},
+      {"shared", Space::Shared}, {"shared::cta", Space::Shared},     {"shared::cluster", Space::Shared},
+      {"param", parameters},     {"param::entry", Space::Parameter}, {"param::func", parameters}};
+  return inst.choose(spaces).value_or(Space::Generic);
 }
 
 ir::Access takeOrdering(const Instruction& inst, ir::Order order, ir::Scope scope) {
-  constexpr ir::Scope kScopes[] = {ir::Scope::Block, ir::Scope::Block, ir::Scope::Device, ir::Scope::Device,
-                                   ir::Scope::System};
+  using enum ir::Order;
+  using enum ir::Scope;
+  static constexpr Choice<ir::Order> kOrders[] = {
+      {"weak", Weak},       {"volatile", Volatile},      {"relaxed", Relaxed}, {"acquire", Acquire},
+      {"release", Release}, {"acq_rel", AcquireRelease}, {"sc", Sequential}};
+  static constexpr Choice<ir::Scope> kScopes[] = {
+      {"cta", Block}, {"cluster", Block}, {"gpu", Device}, {"gl", Device}, {"sys", System}};
   inst.take({"mmio"});
-  if (const auto choice = inst.take({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "sc"})) {
-    order = static_cast<ir::Order>(*choice);
-  }
-  if (const auto choice = inst.take({"cta", "cluster", "gpu", "gl", "sys"})) scope = kScopes[*choice];
-  return {.order = order, .scope = scope};
+  return {.order = inst.choose(kOrders).value_or(order), .scope = inst.choose(kScopes).value_or(scope)};
 }
 
 Address readAddress(Lifter& lifter, const Operand& operand, Space space) {
@@ -89,7 +93,7 @@ void liftConvertAddress(Lifter& lifter, const Instruction& inst) {
 
 /// A kernel's parameters count as global memory too.
 void liftTestSpace(Lifter& lifter, const Instruction& inst) {
-  const Space space = inst.has("param") ? Space::Parameter : takeSpace(lifter, inst);
+  const Space space = inst.take({"param", "param::entry"}) ? Space::Parameter : takeSpace(lifter, inst);
   const Value generic = toGeneric(readAddress(lifter, inst.operand(1), Space::Generic));
   if (abi::isWindowed(space)) return lifter.write(inst.operand(0), isInWindow(generic, space));
   const Value isConstant = isInConstantVariable(lifter, generic);

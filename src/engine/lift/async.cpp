@@ -9,14 +9,14 @@ using abi::Space;
 
 /// The 64 bits of an mbarrier, whose layout PTX leaves open. Each change to it is one atomic addition:
 ///   bits 0-19 pending arrivals | 20-39 expected arrivals | 40 phase | 41-63 outstanding bytes, which may be negative
-class MemoryBarrier {
+class Mbarrier {
  public:
   static constexpr unsigned kExpectedShift = 20;
   static constexpr unsigned kPhaseShift = 40;
   static constexpr unsigned kBytesShift = 41;
   static constexpr uint64_t kCountMask = (1 << kExpectedShift) - 1;
 
-  MemoryBarrier(Lifter& lifter, const Operand& operand, Space space)
+  Mbarrier(Lifter& lifter, const Operand& operand, Space space)
       : lifter_(lifter), address_(readAddress(lifter, operand, space)) {}
 
   static Value phaseOf(Value state) { return state.field(kPhaseShift, 1); }
@@ -58,15 +58,15 @@ void arrive(Lifter& lifter, const Instruction& inst, Space space) {
   const bool expectsBytes = inst.has("expect_tx");
   const Value count = inst.operandCount() > 2 && !expectsBytes ? readAmount(lifter, inst, 2) : lifter.integer(64, 1);
   Value amount = -count;
-  if (expectsBytes) amount = amount + (readAmount(lifter, inst, 2) << MemoryBarrier::kBytesShift);
-  if (inst.has("arrive_drop")) amount = amount - (count << MemoryBarrier::kExpectedShift);
-  lifter.write(inst.operand(0), MemoryBarrier(lifter, inst.operand(1), space).change(amount));
+  if (expectsBytes) amount = amount + (readAmount(lifter, inst, 2) << Mbarrier::kBytesShift);
+  if (inst.has("arrive_drop")) amount = amount - (count << Mbarrier::kExpectedShift);
+  lifter.write(inst.operand(0), Mbarrier(lifter, inst.operand(1), space).change(amount));
 }
 
 void testPhase(Lifter& lifter, const Instruction& inst, Space space) {
   const Value operand = lifter.read(inst, 2, Type::B64);
-  const Value phase = inst.has("parity") ? operand.resized(1) : MemoryBarrier::phaseOf(operand);
-  lifter.write(inst.operand(0), MemoryBarrier::phaseOf(MemoryBarrier(lifter, inst.operand(1), space).read()) ^ phase);
+  const Value phase = inst.has("parity") ? operand.resized(1) : Mbarrier::phaseOf(operand);
+  lifter.write(inst.operand(0), Mbarrier::phaseOf(Mbarrier(lifter, inst.operand(1), space).read()) ^ phase);
 }
 
 void copyWords(Lifter& lifter, Address target, Address source, unsigned bytes) {
@@ -77,7 +77,7 @@ void copyWords(Lifter& lifter, Address target, Address source, unsigned bytes) {
 void copySmall(Lifter& lifter, const Instruction& inst, Address target, Address source) {
   const uint64_t bytes = lifter.read(inst, 2, Type::U32).constant().value_or(0);
   if (bytes != 4 && bytes != 8 && bytes != 16) fail("its size must be 4, 8 or 16");
-  if (inst.operandCount() <= (inst.has("::cache_hint") ? 4 : 3)) return copyWords(lifter, target, source, bytes);
+  if (inst.operandCount() <= (inst.has("L2::cache_hint") ? 4 : 3)) return copyWords(lifter, target, source, bytes);
   const Value taken = inst.operand(3).type == Type::Pred
                           ? select(lifter.read(inst, 3, Type::Pred), lifter.word(0), bytes)
                           : lifter.read(inst, 3, Type::U32);
@@ -101,29 +101,29 @@ void copyBulk(Lifter& lifter, const Instruction& inst, Address target, Address s
   } else {
     lifter.repeat(bytes, kUnit, [&](Value at) { copyWords(lifter, target.plus(at), source.plus(at), kUnit); });
   }
-  if (inst.require({"mbarrier", "bulk_group"}) != 0) return;
-  MemoryBarrier(lifter, inst.operand(3), Space::Shared).change(-(bytes.resized(64) << MemoryBarrier::kBytesShift));
+  if (inst.require({"mbarrier::complete_tx::bytes", "bulk_group"}) != 0) return;
+  Mbarrier(lifter, inst.operand(3), Space::Shared).change(-(bytes.resized(64) << Mbarrier::kBytesShift));
 }
 
 }  // namespace
 
-void liftMemoryBarrier(Lifter& lifter, const Instruction& inst) {
+void liftMbarrier(Lifter& lifter, const Instruction& inst) {
   const Space space = takeSpace(lifter, inst);
   takeOrdering(inst, ir::Order::AcquireRelease, ir::Scope::Block);
   if (inst.has("inval")) return;
-  if (inst.has("init")) return MemoryBarrier(lifter, inst.operand(0), space).initialize(readAmount(lifter, inst, 1));
-  if (inst.has("pending_count")) return lifter.define(inst, lifter.read(inst, 1) & MemoryBarrier::kCountMask);
+  if (inst.has("init")) return Mbarrier(lifter, inst.operand(0), space).initialize(readAmount(lifter, inst, 1));
+  if (inst.has("pending_count")) return lifter.define(inst, lifter.read(inst, 1) & Mbarrier::kCountMask);
   if (inst.has("arrive") || inst.has("arrive_drop")) return arrive(lifter, inst, space);
   if (inst.has("test_wait") || inst.has("try_wait")) return testPhase(lifter, inst, space);
   const bool expects = inst.require({"expect_tx", "complete_tx"}) == 0;
-  const Value bytes = readAmount(lifter, inst, 1) << MemoryBarrier::kBytesShift;
-  MemoryBarrier(lifter, inst.operand(0), space).change(expects ? bytes : -bytes);
+  const Value bytes = readAmount(lifter, inst, 1) << Mbarrier::kBytesShift;
+  Mbarrier(lifter, inst.operand(0), space).change(expects ? bytes : -bytes);
 }
 
 void liftCopy(Lifter& lifter, const Instruction& inst) {
   inst.require({"async"});
   if (inst.has("tensor")) refuse("tensor copies");
-  if (inst.has("multicast")) refuse("thread block clusters");
+  if (inst.has("multicast::cluster")) refuse("thread block clusters");
   const bool isBulk = inst.has("bulk");
   if (inst.take({"commit_group", "wait_group", "wait_all", "prefetch"})) {
     inst.take({"read", "global"});
@@ -132,7 +132,7 @@ void liftCopy(Lifter& lifter, const Instruction& inst) {
   if (inst.has("arrive")) {
     // Without .noinc it adds one pending arrival and then arrives, which cancels.
     inst.require({"mbarrier"});
-    const MemoryBarrier barrier(lifter, inst.operand(0), takeSpace(lifter, inst));
+    const Mbarrier barrier(lifter, inst.operand(0), takeSpace(lifter, inst));
     if (inst.has("noinc")) barrier.change(-lifter.integer(64, 1));
     return;
   }

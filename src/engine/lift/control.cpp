@@ -83,7 +83,7 @@ void callIndirectly(Lifter& lifter, const CallSite& site) {
     if (!function.isAddressTaken || function.isKernel) continue;
     if (!mayCall(lifter, site, module.functions[module.resolveAlias(index)])) continue;
     llvm::BasicBlock* block = lifter.newBlock();
-    choice->addCase(builder.getInt64(ptx::functionAddress(index)), block);
+    choice->addCase(builder.getInt64(ptx::functionAddress(lifter.program().module.functions[index])), block);
     lifter.continueIn(block);
     callDirectly(lifter, site, index);
     builder.CreateBr(next);

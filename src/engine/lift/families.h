@@ -8,7 +8,7 @@ namespace heddle::lift {
 using Family = void(Lifter& lifter, const Instruction& inst);
 
 // NOLINTBEGIN(readability-redundant-declaration)
-#define LIFTED(opcode, name, family) Family lift##family;
+#define LIFTED(opcode, name, family, kind) Family lift##family;
 #define REFUSED(opcode, name, feature)
 #include "ptx/opcodes.inc"
 // NOLINTEND(readability-redundant-declaration)

@@ -9,10 +9,33 @@
 namespace heddle::lift {
 namespace {
 
-/// Advice to a GPU's caches and schedulers, and qualifiers that change nothing where a cluster is one block.
+/// Advice to a GPU's caches and schedulers.
 bool isHint(std::string_view modifier) {
-  constexpr std::string_view kHints[] = {"aligned", "uni", "ca", "cg", "cs", "lu", "wb", "wt", "nc", "L1", "L2"};
-  return modifier.starts_with("::") || llvm::is_contained(kHints, modifier);
+  constexpr std::string_view kHints[] = {"aligned",
+                                         "uni",
+                                         "ca",
+                                         "cg",
+                                         "cs",
+                                         "lu",
+                                         "wb",
+                                         "wt",
+                                         "nc",
+                                         "L1",
+                                         "L2",
+                                         "L1::evict_normal",
+                                         "L1::evict_unchanged",
+                                         "L1::evict_first",
+                                         "L1::evict_last",
+                                         "L1::no_allocate",
+                                         "L2::evict_normal",
+                                         "L2::evict_unchanged",
+                                         "L2::evict_first",
+                                         "L2::evict_last",
+                                         "L2::cache_hint",
+                                         "L2::64B",
+                                         "L2::128B",
+                                         "L2::256B"};
+  return llvm::is_contained(kHints, modifier);
 }
 
 }  // namespace
@@ -30,11 +53,9 @@ Instruction::Instruction(const ptx::Instruction& syntax) : syntax_(syntax) {
     rest = next;
     if (const std::optional<Type> type = ptx::typeNamed(part)) {
       types_.push_back(*type);
-      continue;
+    } else {
+      modifiers_.push_back({part});
     }
-    const size_t qualifier = part.find("::");
-    modifiers_.push_back({part.substr(0, qualifier)});
-    if (qualifier != llvm::StringRef::npos) modifiers_.push_back({part.substr(qualifier)});
   }
 }
 

@@ -27,6 +27,12 @@ struct Failure {
 /// For PTX that is valid, but needs `feature`.
 [[noreturn]] void refuse(std::string_view feature);
 
+template <class Meaning>
+struct Choice {
+  std::string_view modifier;
+  Meaning meaning;
+};
+
 /// It notes which modifiers were asked about, so that one whose meaning nothing has stated is an error.
 class Instruction {
  public:
@@ -39,11 +45,19 @@ class Instruction {
   Type type(size_t index = 0) const;
   size_t typeCount() const { return types_.size(); }
 
-  /// `modifier` has no dot. A qualifier is a modifier of its own: `shared::cta` has "shared" and "::cta".
+  /// `modifier` has no dot. A qualifier is part of it, as in "shared::cta".
   bool has(std::string_view modifier) const;
   /// Takes the first modifier that is among `choices` and not yet taken, and gives its position among them.
   std::optional<size_t> take(llvm::ArrayRef<std::string_view> choices) const;
-  /// The same, where there must be one.
+  /// The same, but gives what the choice stands for.
+  template <class Meaning, size_t kCount>
+  std::optional<Meaning> choose(const Choice<Meaning> (&choices)[kCount]) const {
+    std::array<std::string_view, kCount> names;
+    std::ranges::transform(choices, names.begin(), &Choice<Meaning>::modifier);
+    const std::optional<size_t> position = take(names);
+    return position ? std::optional(choices[*position].meaning) : std::nullopt;
+  }
+  /// As `take`, where there must be one.
   size_t require(llvm::ArrayRef<std::string_view> choices) const;
   /// Takes the first modifier that starts with `prefix` and a digit, or gives an empty string.
   std::string_view takeNumbered(char prefix) const;

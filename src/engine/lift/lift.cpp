@@ -48,7 +48,7 @@ Status liftFunctions(Program& program) {
 }  // namespace
 
 Result<ir::ThreadKernel> liftKernel(const ptx::Module& module, std::string_view name, llvm::Module& output,
-                                    uint32_t probes) {
+                                    Wishes wishes) {
   const ptx::Function* kernel = module.findKernel(name);
   if (kernel == nullptr) return Error{fmt::format("the PTX has no kernel called '{}'", name), CUDA_ERROR_NOT_FOUND};
   if (kernel->needsCluster) {
@@ -61,9 +61,9 @@ Result<ir::ThreadKernel> liftKernel(const ptx::Module& module, std::string_view 
 
   Program program{.module = module,
                   .layout = *layout,
-                  .lines = SourceLines(module, output),
+                  .lines = SourceLines(module, output, wishes.keepsLines),
                   .nextLocalId = kFirstLocalVariableId + static_cast<uint32_t>(module.variables.size()),
-                  .marksInstructions = (probes & abi::kProbeFlow) != 0};
+                  .marksInstructions = (wishes.probes & abi::kProbeFlow) != 0};
   declareFunctions(program, output);
   HEDDLE_TRY(liftFunctions(program));
   std::vector<abi::ProbeObject> shared;
@@ -74,7 +74,7 @@ Result<ir::ThreadKernel> liftKernel(const ptx::Module& module, std::string_view 
                           .parameterBytes = layout->parameterBytes,
                           .staticSharedBytes = layout->staticSharedBytes,
                           .usesDynamicShared = layout->usesDynamicShared,
-                          .probes = probes,
+                          .probes = wishes.probes,
                           .sharedVariables = std::move(shared)};
 }
 

@@ -17,7 +17,7 @@ struct Meaning {
 };
 
 constexpr Meaning kMeanings[] = {
-#define LIFTED(opcode, name, family) {lift##family, {}},
+#define LIFTED(opcode, name, family, kind) {lift##family, {}},
 #define REFUSED(opcode, name, feature) {nullptr, feature},
 #include "ptx/opcodes.inc"
 };

@@ -98,7 +98,7 @@ void multiply(Lifter& lifter, const Instruction& inst, MatrixProduct product) {
   inst.take({"rn"});
   Values operands = {wholeWarp(lifter), lifter.integer(64, product.pack())};
   for (const Matrix matrix : {Matrix::A, Matrix::B, Matrix::C}) {
-    if (matrix == Matrix::A && inst.has("sp")) {
+    if (matrix == Matrix::A && (inst.has("sp") || inst.has("sp::ordered_metadata"))) {
       operands.append(expandSparse(lifter, inst, product));
       continue;
     }

@@ -14,7 +14,7 @@ class Tiles {
         rows_(readAddress(lifter, inst.operand(addressIndex), abi::Space::Shared).value),
         count_(1U << inst.require({"x1", "x2", "x4"})),
         isTransposed_(inst.has("trans")) {
-    inst.take({"shared"});
+    inst.take({"shared", "shared::cta"});
     inst.require({"sync"});
     inst.require({"m8n8"});
   }

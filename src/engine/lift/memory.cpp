@@ -123,10 +123,12 @@ void liftFence(Lifter& lifter, const Instruction& inst) {
   const ir::Order usual = inst.is(Opcode::Membar) ? ir::Order::Sequential : ir::Order::AcquireRelease;
   const ir::Access access = takeOrdering(inst, usual, ir::Scope::System);
   if (inst.has("proxy")) {
-    while (inst.take({"alias", "async", "tensormap", "global", "shared", "sync_restrict"})) continue;
+    while (inst.take({"alias", "async", "async::generic", "tensormap::generic", "global", "shared::cta",
+                      "shared::cluster", "sync_restrict::shared::cta", "sync_restrict::shared::cluster"}))
+      continue;
     return;
   }
-  inst.take({"mbarrier_init", "sync_restrict"});
+  inst.take({"mbarrier_init", "sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
   ir::fence(lifter.builder(), access.order, access.scope);
 }
 

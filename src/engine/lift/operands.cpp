@@ -59,7 +59,7 @@ Value Lifter::readName(const Operand& operand) {
     case Kind::Parameter:
       return parameters_.addressOf(operand.index);
     case Kind::Function:
-      return integer(64, ptx::functionAddress(operand.index));
+      return integer(64, ptx::functionAddress(program_.module.functions[operand.index]));
     default:
       fail("an operand is not a register, a constant or a variable");
   }

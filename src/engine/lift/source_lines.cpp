@@ -21,8 +21,8 @@ std::string sourceName(const std::string& symbol) {
 
 }  // namespace
 
-SourceLines::SourceLines(const ptx::Module& module, llvm::Module& output) : module_(module) {
-  if (module.files.empty()) return;
+SourceLines::SourceLines(const ptx::Module& module, llvm::Module& output, bool areWanted) : module_(module) {
+  if (module.files.empty() || !areWanted) return;
   builder_ = std::make_unique<llvm::DIBuilder>(output);
   if (output.getModuleFlag("Debug Info Version") != nullptr) return;
   output.addModuleFlag(llvm::Module::Warning, "Debug Info Version", llvm::DEBUG_METADATA_VERSION);

@@ -16,10 +16,11 @@ class DIBuilder;
 
 namespace heddle::lift {
 
-/// A module that names no file gets no debug information, and all its locations are empty.
+/// A module that names no file, or whose lines are not wanted, gets no debug information, and all its locations are
+/// empty.
 class SourceLines {
  public:
-  SourceLines(const ptx::Module& module, llvm::Module& output);
+  SourceLines(const ptx::Module& module, llvm::Module& output, bool areWanted);
   ~SourceLines();
 
   /// Describes the function. Gives a location for each of `body.locations`, and last one for code that has no line.

@@ -15,16 +15,16 @@ constexpr uint32_t kLibraryScratchOffset = 64;
 
 /// `%tid.x` and the other registers that have three components.
 std::optional<Value> readComponent(Lifter& lifter, llvm::StringRef name, std::string_view suffix) {
-  const auto first = llvm::StringSwitch<std::optional<Special>>(name)
-                         .Case("%tid", Special::ThreadX)
-                         .Case("%ntid", Special::BlockSizeX)
-                         .Cases("%ctaid", "%clusterid", Special::BlockX)
-                         .Cases("%nctaid", "%nclusterid", Special::GridSizeX)
-                         .Default(std::nullopt);
-  if (!first) return std::nullopt;
+  const auto axes = llvm::StringSwitch<std::optional<ir::Axes>>(name)
+                        .Case("%tid", ir::kThreadIndex)
+                        .Case("%ntid", ir::kBlockSize)
+                        .Cases("%ctaid", "%clusterid", ir::kBlockIndex)
+                        .Cases("%nctaid", "%nclusterid", ir::kGridSize)
+                        .Default(std::nullopt);
+  if (!axes) return std::nullopt;
   if (suffix == "w") return lifter.word(0);
   if (suffix != "x" && suffix != "y" && suffix != "z") fail(fmt::format("{} needs .x, .y or .z", name.str()));
-  return lifter.special(static_cast<Special>(static_cast<uint32_t>(*first) + (suffix[0] - 'x')));
+  return lifter.special((*axes)[suffix[0] - 'x']);
 }
 
 std::optional<Value> readLaneMask(Lifter& lifter, llvm::StringRef name) {

@@ -26,7 +26,7 @@ class Request {
     set(abi::kTextureHandle, lifter.read(place.elements[0], Type::B64));
     set(abi::kTextureLayer, lifter.word(0));
     llvm::ArrayRef<Operand> coordinates = elementsOf(place.elements[1]);
-    if (geometry >= Geometry::LayeredLine && geometry != Geometry::Cube && !coordinates.empty()) {
+    if (abi::isLayered(geometry) && !coordinates.empty()) {
       set(abi::kTextureLayer, lifter.read(coordinates.front(), Type::B32));
       coordinates = coordinates.drop_front();
     }

@@ -1,21 +1,27 @@
 // The video instructions. They work on parts of registers, extended so far that nothing overflows.
+#include <llvm/ADT/StringSwitch.h>
+
 #include "engine/lift/comparison.h"
 #include "engine/lift/families.h"
 
 namespace heddle::lift {
 namespace {
 
-/// In the order of the opcodes for packed operands.
 enum class VideoOperation : uint8_t { Add, Subtract, Average, Distance, Min, Max, Compare, ShiftLeft, ShiftRight };
 
+/// The opcode's name ends with how many elements a register holds, if that is more than one.
 VideoOperation videoOperationOf(Opcode opcode) {
   using enum VideoOperation;
-  if (opcode >= Opcode::Vadd2) {
-    const Opcode first = opcode >= Opcode::Vadd4 ? Opcode::Vadd4 : Opcode::Vadd2;
-    return static_cast<VideoOperation>(static_cast<int>(opcode) - static_cast<int>(first));
-  }
-  constexpr VideoOperation kScalar[] = {Add, Subtract, Distance, Min, Max, ShiftLeft, ShiftRight, Compare};
-  return kScalar[static_cast<int>(opcode) - static_cast<int>(Opcode::Vadd)];
+  return llvm::StringSwitch<VideoOperation>(llvm::StringRef(ptx::nameOf(opcode)).rtrim("24"))
+      .Case("vadd", Add)
+      .Case("vsub", Subtract)
+      .Case("vavrg", Average)
+      .Case("vabsdiff", Distance)
+      .Case("vmin", Min)
+      .Case("vmax", Max)
+      .Case("vset", Compare)
+      .Case("vshl", ShiftLeft)
+      .Case("vshr", ShiftRight);
 }
 
 /// What the mnemonic says. `vset` names no type for its result.
@@ -132,7 +138,7 @@ void liftVideoMultiply(Lifter& lifter, const Instruction& inst) {
 
 void liftPackedVideo(Lifter& lifter, const Instruction& inst) {
   const VideoForm form(inst);
-  const unsigned lanes = inst.opcode() >= Opcode::Vadd4 ? 4 : 2;
+  const unsigned lanes = ptx::nameOf(inst.opcode()).ends_with('4') ? 4 : 2;
   const unsigned width = 32 / lanes;
   Values elements = split(lifter.read(inst, 1, Type::B32), width);
   elements.append(split(lifter.read(inst, 2, Type::B32), width));

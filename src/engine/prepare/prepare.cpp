@@ -4,6 +4,7 @@
 #include "engine/ir/local_layout.h"
 #include "engine/ir/walk.h"
 #include "engine/prepare/inline_calls.h"
+#include "engine/prepare/passes.h"
 #include "engine/prepare/resolve_spaces.h"
 
 namespace heddle::ir {
@@ -54,22 +55,32 @@ void placeObjects(ThreadKernel& kernel) {
 
 }  // namespace
 
-void prepare(ThreadKernel& kernel, const Stages& stages) {
-  llvm::Module& module = *kernel.function->getParent();
-  stages.run("inline", module, [&] { kernel.isDebugged ? tidyCalls(module) : inlineCalls(*kernel.function); });
-  if (kernel.probes != 0) {
-    // Each access of the PTX still stands, and Shared and Local still name their objects.
-    if ((kernel.probes & abi::kProbeChecks) != 0 && !kernel.keepsLocals) {
-      stages.optimise("promote-locals", module, [&] { promoteLocals(*kernel.function); });
-    }
-    stages.run("resolve-spaces", module, [&] { resolveSpaces(module); });
-    stages.run("insert-probes", module, [&] { insertProbes(kernel); });
-  }
-  if (kernel.block) stages.run("fold-block-size", module, [&] { foldBlockSize(module, *kernel.block); });
-  stages.run("place-objects", module, [&] { placeObjects(kernel); });
-  stages.run("resolve-spaces", module, [&] { resolveSpaces(module); });
-  stages.run("tidy", module,
-             [&] { runLlvmPasses(module, kernel.isDebugged ? "function(dce)" : "function(early-cse,dce)"); });
+Pipeline preparation(ThreadKernel& kernel) {
+  using enum Stage::Need;
+  const auto module = [&]() -> llvm::Module& { return *kernel.function->getParent(); };
+  const auto tidy = [=, &kernel] {
+    runLlvmPasses(module(), kernel.isDebugged ? "function(dce)" : "function(early-cse,dce)");
+  };
+  // clang-format off
+  Pipeline stages = {
+      {"inline", kRequired, [=, &kernel] { kernel.isDebugged ? tidyCalls(module()) : inlineCalls(*kernel.function); },
+       kInlined},
+      {"promote-locals", kOptional, [&] {
+         if ((kernel.probes & abi::kProbeChecks) != 0 && !kernel.isDebugged) promoteLocals(*kernel.function);
+       }},
+      {"resolve-spaces", kRequired, [=] { resolveSpaces(module()); }, kResolved},
+  };
+  // Each access of the PTX still stands, and Shared and Local still name their objects.
+  llvm::append_range(stages, instrumentation(kernel));
+  llvm::append_range(stages, Pipeline{
+      {"place-objects", kRequired, [&] { placeObjects(kernel); }, kPlaced},
+      {"tidy", kRequired, tidy},
+      {"order-early-reads", kRequired, [&] { handOverAfterEarlyReads(*kernel.function); }},
+      {"fold-block-size", kRequired, [=, &kernel] { if (kernel.block) foldBlockSize(module(), *kernel.block); }},
+      {"bound-indices", kOptional, [&] { boundIndices(*kernel.function, kernel.block); }},
+  });
+  // clang-format on
+  return stages;
 }
 
 }  // namespace heddle::ir

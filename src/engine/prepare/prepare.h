@@ -1,4 +1,4 @@
-// The steps between lifting and either tier.
+// The stages between lifting and either tier.
 #pragma once
 
 #include "engine/ir/kernel.h"
@@ -12,6 +12,7 @@ namespace heddle::ir {
 /// - The kernel has no Local, and `localBytes` is set. Other functions keep theirs, for a frame on a stack.
 /// - In a version for one block size, that size is constant.
 /// Common subexpressions are merged and dead code is gone. No jump is threaded, so lanes reconverge where they did.
-void prepare(ThreadKernel& kernel, const Stages& stages);
+/// Probes and Sync::HandOver go in before the block's size is known, so that they are the same on both tiers.
+Pipeline preparation(ThreadKernel& kernel);
 
 }  // namespace heddle::ir

@@ -1,15 +1,17 @@
 #include "engine/target/target.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 
 #include <array>
 
-namespace heddle::jit {
+#include "engine/target/architecture.h"
+
+namespace heddle {
 namespace {
 
 struct Cpu {
@@ -41,26 +43,13 @@ Cpu describeCpu(std::string_view name) {
   return cpu;
 }
 
-void registerTarget(const llvm::Triple& triple) {
-  if (triple.isX86()) {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-  } else {
-    LLVMInitializeAArch64TargetInfo();
-    LLVMInitializeAArch64Target();
-    LLVMInitializeAArch64TargetMC();
-    LLVMInitializeAArch64AsmPrinter();
-  }
-}
-
 }  // namespace
 
-Result<std::unique_ptr<llvm::TargetMachine>> createMachine(std::string_view name) {
+Result<std::unique_ptr<Target>> Target::create(std::string_view name) {
   Cpu cpu = describeCpu(name);
   const llvm::Triple triple(cpu.triple);
-  registerTarget(triple);
+  const Architecture& architecture = triple.getArch() == kX86.type ? kX86 : kAarch64;
+  architecture.initialise();
   std::string problem;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(cpu.triple, problem);
   if (target == nullptr) return Error{problem};
@@ -69,10 +58,7 @@ Result<std::unique_ptr<llvm::TargetMachine>> createMachine(std::string_view name
     return Error{"unknown CPU '" + cpu.name +
                  "'; use native, avx512, avx2, baseline, aarch64, or a name from `llc -mcpu=help`"};
   }
-  if (triple.isX86()) {
-    cpu.features.AddFeature("cx16");
-    cpu.features.AddFeature("prefer-256-bit", /*Enable=*/false);
-  }
+  cpu.features.addFeaturesVector(llvm::SubtargetFeatures(architecture.features).getFeatures());
 
   // Strength reduction turns one index into a counter for each array, and takes long to do so. Moving integer
   // work into mask registers takes time that is quadratic in the kernel. The last two save time and lose nothing.
@@ -82,11 +68,12 @@ Result<std::unique_ptr<llvm::TargetMachine>> createMachine(std::string_view name
 
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-  return std::unique_ptr<llvm::TargetMachine>(
-      target->createTargetMachine(cpu.triple, cpu.name, cpu.features.getString(), options, llvm::Reloc::PIC_));
+  return architecture.describe(std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(cpu.triple, cpu.name, cpu.features.getString(), options, llvm::Reloc::PIC_)));
 }
 
-Status checkRunsHere(const llvm::TargetMachine& machine) {
+Status Target::checkRunsHere() const {
+  const llvm::TargetMachine& machine = *machine_;
   const auto lacks = [&](const std::string& what) {
     return Error{"code for the CPU '" + machine.getTargetCPU().str() + "' cannot run here, since it needs " + what +
                  "; unset HEDDLE_CPU, or use --emit-asm to look at it"};
@@ -94,12 +81,20 @@ Status checkRunsHere(const llvm::TargetMachine& machine) {
   const llvm::Triple& triple = machine.getTargetTriple();
   if (triple.getArch() != llvm::Triple(llvm::sys::getProcessTriple()).getArch())
     return lacks(triple.getArchName().str());
-  if (!triple.isX86()) return {};
   const llvm::StringMap<bool> present = llvm::sys::getHostCPUFeatures();
-  for (const std::string feature : {"avx", "avx2", "fma", "avx512f", "avx512vbmi"}) {
+  for (const std::string feature : optionalFeatures()) {
     if (!present.lookup(feature) && machine.getMCSubtargetInfo()->checkFeatures("+" + feature)) return lacks(feature);
   }
   return {};
 }
 
-}  // namespace heddle::jit
+llvm::Value* byRegisters(llvm::IRBuilderBase& ir, llvm::Value* vector, unsigned count,
+                         llvm::function_ref<llvm::Value*(llvm::Value*)> operation) {
+  llvm::SmallVector<llvm::Value*> parts;
+  for (unsigned first = 0; first < llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements();
+       first += count)
+    parts.push_back(operation(ir.CreateShuffleVector(vector, llvm::createSequentialMask(first, count, 0))));
+  return parts.size() == 1 ? parts.front() : llvm::concatenateVectors(ir, parts);
+}
+
+}  // namespace heddle

@@ -5,6 +5,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "engine/ir/polling.h"
 #include "engine/ir/stages.h"
 #include "engine/ir/walk.h"
 
@@ -15,7 +16,7 @@ using ir::Op;
 using ir::Operation;
 
 /// A power of two.
-constexpr uint32_t kTurnsBeforeYield = 8;
+constexpr uint32_t kIterationsBeforeYield = 8;
 
 bool isOrderedAccess(const Operation& operation) {
   if (!operation.accessesMemory()) return false;
@@ -24,16 +25,11 @@ bool isOrderedAccess(const Operation& operation) {
 }
 
 bool needsStep(const Operation& operation) {
-  if (!operation.is(Op::Service)) return isOrderedAccess(operation);
-  const auto service = operation.detailAs<abi::Service>();
-  return service <= abi::Service::Free || service >= abi::Service::SurfaceStore;
+  return operation.is(abi::ServiceEffect::Changes) || isOrderedAccess(operation);
 }
 
 /// Barriers and collectives give the same results in whichever order lanes arrive.
-bool showsOrder(const Operation& operation) {
-  if (!operation.is(Op::Sync)) return needsStep(operation);
-  return llvm::is_contained({abi::Sync::ActiveMask, abi::Sync::Step}, operation.detailAs<abi::Sync>());
-}
+bool showsOrder(const Operation& operation) { return operation.is(abi::SyncKind::Convergence) || needsStep(operation); }
 
 /// Whether the loop, or a function that it reaches, has an operation that passes `test`.
 bool mayContain(const llvm::Loop& loop, llvm::function_ref<bool(const Operation&)> test) {
@@ -49,34 +45,6 @@ bool mayContain(const llvm::Loop& loop, llvm::function_ref<bool(const Operation&
   return false;
 }
 
-/// Whether the loop's counters alone decide when it ends, so that no other thread can keep it going.
-bool endsByItself(const llvm::Loop& loop, const llvm::DominatorTree& dominators) {
-  llvm::SmallVector<llvm::BasicBlock*> exiting;
-  loop.getExitingBlocks(exiting);
-  llvm::SmallSetVector<const llvm::Instruction*, 16> slice;
-  for (llvm::BasicBlock* block : exiting) {
-    if (!dominators.dominates(block, loop.getLoopLatch())) return false;
-    slice.insert(block->getTerminator());
-  }
-  for (size_t next = 0; next < slice.size(); ++next) {
-    const llvm::Instruction* instruction = slice[next];
-    if (instruction->mayReadFromMemory()) return false;
-    if (llvm::isa<llvm::PHINode>(instruction) && instruction->getParent() != loop.getHeader()) return false;
-    for (const llvm::Value* operand : instruction->operands()) {
-      const auto* source = llvm::dyn_cast<llvm::Instruction>(operand);
-      if (source != nullptr && loop.contains(source)) slice.insert(source);
-    }
-  }
-  return !exiting.empty();
-}
-
-bool polls(const llvm::Loop& loop, const llvm::DominatorTree& dominators) {
-  const auto watches = [](const Operation& operation) {
-    return isOrderedAccess(operation) && !operation.is(Op::Store);
-  };
-  return mayContain(loop, watches) && !endsByItself(loop, dominators);
-}
-
 struct BackEdge {
   llvm::BasicBlock* latch;
   llvm::BasicBlock* header;
@@ -86,12 +54,12 @@ struct BackEdge {
 /// `end` is the branch of a block that lies on the back edge alone.
 void yieldNowAndThen(llvm::BasicBlock* header, llvm::Instruction* end) {
   llvm::IRBuilder<> ir(header, header->begin());
-  llvm::PHINode* turns = ir.CreatePHI(ir.getInt32Ty(), 2, "turns");
+  llvm::PHINode* iterations = ir.CreatePHI(ir.getInt32Ty(), 2, "iterations");
   ir.SetInsertPoint(end);
   // It wraps, so that a thread which polls in vain has the same state at each yield.
-  llvm::Value* next = ir.CreateAnd(ir.CreateAdd(turns, ir.getInt32(1)), kTurnsBeforeYield - 1);
+  llvm::Value* next = ir.CreateAnd(ir.CreateAdd(iterations, ir.getInt32(1)), kIterationsBeforeYield - 1);
   for (llvm::BasicBlock* from : llvm::predecessors(header)) {
-    turns->addIncoming(from == end->getParent() ? next : ir.getInt32(0), from);
+    iterations->addIncoming(from == end->getParent() ? next : ir.getInt32(0), from);
   }
   llvm::Value* isDue = ir.CreateIsNull(next);
   ir.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(isDue, end, /*Unreachable=*/false));
@@ -103,8 +71,8 @@ void stepInLoops(llvm::Function& function) {
   const llvm::LoopInfo loops(dominators);
   llvm::SmallVector<BackEdge> edges;
   for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
-    if (mayContain(*loop, showsOrder))
-      edges.push_back({loop->getLoopLatch(), loop->getHeader(), polls(*loop, dominators)});
+    const bool polls = ir::polledBy(*loop, dominators) != nullptr;
+    if (polls || mayContain(*loop, showsOrder)) edges.push_back({loop->getLoopLatch(), loop->getHeader(), polls});
   }
   for (const BackEdge& edge : edges) {
     llvm::Instruction* end = edge.latch->getTerminator();
@@ -148,8 +116,6 @@ class Numbering {
 }  // namespace
 
 void insertSteps(llvm::Module& module) {
-  const auto hasOrder = [](llvm::Function& function) { return llvm::any_of(ir::operationsOf(function), showsOrder); };
-  if (llvm::none_of(module, hasOrder)) return;
   ir::runLlvmPasses(module, "function(lower-switch,fix-irreducible,loop-simplify)");
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;

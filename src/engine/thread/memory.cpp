@@ -83,13 +83,13 @@ Value* lowerLoad(ir::Builder& ir, const ir::Operation& load, Value* pointer) {
     Value* place = ir.CreateConstGEP1_32(element, pointer, i);
     result = ir.CreateInsertValue(result, ir.CreateLoad(element, place, access.order != ir::Order::Weak), i);
   }
-  if (access.order > ir::Order::Relaxed) lowerFence(ir, access);
+  if (abi::synchronises(access.order)) lowerFence(ir, access);
   return result;
 }
 
 void lowerStore(ir::Builder& ir, const ir::Operation& store, Value* pointer) {
   const ir::Access access = store.access();
-  if (access.order > ir::Order::Relaxed) lowerFence(ir, access);
+  if (abi::synchronises(access.order)) lowerFence(ir, access);
   for (unsigned i = 0; i < store.elementCount(); ++i) {
     Value* place = ir.CreateConstGEP1_32(store.elementType(), pointer, i);
     ir.CreateStore(store.operand(i + 1), place, access.order != ir::Order::Weak);
@@ -109,7 +109,7 @@ Value* lowerAccess(const Context& context, const ir::Operation& access) {
 }
 
 void lowerFence(ir::Builder& ir, ir::Access fence) {
-  const ir::Order order = fence.order > ir::Order::Relaxed ? fence.order : ir::Order::AcquireRelease;
+  const ir::Order order = abi::synchronises(fence.order) ? fence.order : ir::Order::AcquireRelease;
   ir.CreateFence(ir::orderingOf(order),
                  fence.scope == ir::Scope::Block ? llvm::SyncScope::SingleThread : llvm::SyncScope::System);
 }

@@ -29,6 +29,11 @@ class FunctionLowering {
     for (const Operation& operation : operations) {
       if (operation.is(Op::Local)) locals_.offsetOf(operation);
     }
+    // A thread that suspends has its whole stack copied, so endless recursion must end soon. On a GPU each call has a
+    // frame.
+    constexpr uint32_t kLeastFrameBytes = 8;
+    frameBytes_ =
+        std::max(locals_.bytes(), program_.calleesSuspend && &function_ != program_.entry ? kLeastFrameBytes : 0);
     describeThread();
     openFrame();
     // Splitting a block moves its rest, so this goes backwards to take linear time.
@@ -36,7 +41,7 @@ class FunctionLowering {
       ir_.SetInsertPoint(operation.call());
       ir::replace(operation, lower(operation));
     }
-    return locals_.bytes();
+    return frameBytes_;
   }
 
  private:
@@ -51,7 +56,7 @@ class FunctionLowering {
     threadIndex_[1] = ir_.CreateURem(row, frame.special(Special::BlockSizeY));
     threadIndex_[2] = ir_.CreateUDiv(row, frame.special(Special::BlockSizeY));
 
-    context_.localBytes = frame.launchField(ir_.getInt32Ty(), offsetof(abi::Launch, localBytes));
+    context_.localBytes = frame.blockField(ir_.getInt32Ty(), offsetof(abi::Block, localBytes));
     Value* local = frame.blockField(ir_.getPtrTy(), offsetof(abi::Block, local));
     context_.local = ir_.CreatePtrAdd(local, ir_.CreateMul(context_.thread, context_.localBytes));
 
@@ -71,7 +76,7 @@ class FunctionLowering {
     } else {
       const uint32_t slack = locals_.alignment() - 1;
       frameStart_ = ir_.CreateAnd(ir_.CreateAdd(function_.getArg(kLocalTopParameter), ir_.getInt32(slack)), ~slack);
-      hidden[kLocalTopParameter] = ir_.CreateAdd(frameStart_, ir_.getInt32(locals_.bytes()));
+      hidden[kLocalTopParameter] = ir_.CreateAdd(frameStart_, ir_.getInt32(frameBytes_));
       hidden[kStackLimitParameter] = function_.getArg(kStackLimitParameter);
       Value* localIsFull = ir_.CreateICmpUGT(hidden[kLocalTopParameter], context_.localBytes);
       context_.faultIf(ir_.CreateOr(localIsFull, ir_.CreateICmpULT(stack, hidden[kStackLimitParameter])),
@@ -141,7 +146,7 @@ class FunctionLowering {
   }
 
   Value* special(Special which) {
-    if (which <= Special::ThreadZ) return threadIndex_[static_cast<size_t>(which)];
+    if (const auto axis = ir::axisOf(which, ir::kThreadIndex)) return threadIndex_[*axis];
     if (which == Special::Lane) return lane_;
     return which == Special::Warp ? warp_ : context_.frame.special(which);
   }
@@ -179,6 +184,7 @@ class FunctionLowering {
   Value* warp_ = nullptr;
   Value* words_ = nullptr;
   Value* frameStart_ = nullptr;
+  uint32_t frameBytes_ = 0;
   llvm::AllocaInst* event_ = nullptr;
 };
 

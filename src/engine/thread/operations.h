@@ -23,6 +23,7 @@ struct Program {
   llvm::Function* entry;
   Points points;
   uint32_t exchangeWords;
+  bool calleesSuspend = false;
 };
 
 /// `function` has its hidden parameters, and its calls have placeholders for those of their callees.

@@ -10,7 +10,7 @@ uint32_t countExchangeWords(llvm::Module& module) {
   unsigned words = 0;
   for (llvm::Function& function : module) {
     for (const ir::Operation& operation : ir::operationsOf(function)) {
-      if (!operation.is(ir::Op::Sync) && !operation.is(ir::Op::Service)) continue;
+      if (!operation.usesExchange()) continue;
       words = std::max({words, operation.operandCount(), operation.call()->getType()->getNumContainedTypes()});
     }
   }
@@ -52,6 +52,11 @@ ir::LoweredKernel lowerFunctions(const ir::ThreadKernel& kernel) {
   for (llvm::Function& function : module) {
     if (!function.isDeclaration() && &function != kernel.function) callees.push_back(&function);
   }
+  bool polls = false;
+  for (const auto& [sync, point] : program.points) {
+    polls |= ir::Operation(sync).is(abi::SyncKind::Poll);
+    program.calleesSuspend |= llvm::cast<llvm::Instruction>(sync)->getFunction() != kernel.function;
+  }
   program.entry = addHiddenParameters(*kernel.function, kLocalTopParameter);
   for (llvm::Function*& callee : callees) callee = addHiddenParameters(*callee, kHiddenParameters);
 
@@ -62,18 +67,24 @@ ir::LoweredKernel lowerFunctions(const ir::ThreadKernel& kernel) {
           .form = abi::Form::Threads,
           .localBytes = localBytes,
           .exchangeWords = program.exchangeWords,
-          .recurses = !callees.empty()};
+          .recurses = !callees.empty(),
+          .polls = polls};
 }
 
 }  // namespace
 
-ir::LoweredKernel lower(const ir::ThreadKernel& kernel, const ir::Stages& stages) {
-  llvm::Module& module = *kernel.function->getParent();
-  ir::LoweredKernel lowered;
-  stages.run("insert-steps", module, [&] { insertSteps(module); });
-  stages.run("lower-threads", module, [&] { lowered = lowerFunctions(kernel); });
-  stages.optimise("tidy-threads", module, [&] { ir::runLlvmPasses(module, "function(early-cse,adce)"); });
-  return lowered;
+ir::Pipeline pipeline(ir::ThreadKernel& kernel, ir::LoweredKernel& lowered) {
+  using enum ir::Stage::Need;
+  const auto lower = [&] {
+    lowered = lowerFunctions(kernel);
+    kernel.function = lowered.entry;
+  };
+  return {
+      {"insert-steps", kRequired, [&] { insertSteps(*kernel.function->getParent()); }},
+      {"lower-threads", kRequired, lower, ir::kLowered},
+      {"tidy-threads", kOptional,
+       [&] { ir::runLlvmPasses(*kernel.function->getParent(), "function(early-cse,adce)"); }},
+  };
 }
 
 }  // namespace heddle::thread

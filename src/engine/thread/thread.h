@@ -7,7 +7,7 @@
 namespace heddle::thread {
 
 /// Replaces a prepared kernel, and the functions that it calls, by plain LLVM IR in abi::Form::Threads.
-/// It takes every kernel, and serves any block size that `prepare` has not ruled out.
-ir::LoweredKernel lower(const ir::ThreadKernel& kernel, const ir::Stages& stages);
+/// It takes every kernel, and serves any block size that `preparation` has not ruled out.
+ir::Pipeline pipeline(ir::ThreadKernel& kernel, ir::LoweredKernel& lowered);
 
 }  // namespace heddle::thread

@@ -4,12 +4,12 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "engine/ir/walk.h"
-#include "engine/widen/analysis/cost.h"
 #include "engine/widen/emit/entry.h"
 #include "engine/widen/emit/spacing.h"
 #include "engine/widen/finish/finish.h"
 #include "engine/widen/passes/passes.h"
+#include "engine/widen/plan/marks.h"
+#include "engine/widen/plan/plan.h"
 
 namespace heddle::widen {
 namespace {
@@ -28,105 +28,97 @@ constexpr llvm::StringLiteral kOptimise =
     "memssa>,"
     "loop-mssa(licm<allowspeculation>),adce,simplifycfg)";
 
-using MayMeetAt = llvm::function_ref<bool(const llvm::BasicBlock*)>;
+/// What the stages hand on to each other. Its functions are those that take more than one call.
+class Widening {
+ public:
+  Widening(ir::ThreadKernel& kernel, const Target& target, ir::LoweredKernel& lowered)
+      : plan(kernel, target), kernel_(kernel), target_(target), lowered_(lowered) {}
 
-/// A barrier of ours may go only where it is certain to cost no more than a loop over the groups. If the kernel has
-/// such places, `add` is told which.
-void addBarriers(const ir::ThreadKernel& kernel, llvm::function_ref<void(MayMeetAt)> add) {
-  llvm::Function& function = *kernel.function;
-  const auto needsOwnOrder = [](const ir::Operation& operation) {
-    if (operation.accessesMemory()) return operation.access().order == ir::Order::Volatile;
-    return operation.is(ir::Op::Probe) || operation.is(ir::Op::Service);
-  };
-  const Geometry warps = Geometry::warps(kernel.block);
-  if (warps.groups() < 2 || llvm::any_of(ir::operationsOf(function), needsOwnOrder)) return;
-  closeLoops(function);
-  const Order order(function);
-  const Divergence inBlock(order, warps, Among::Block);
-  const auto mayMeetAt = [&](const llvm::BasicBlock* block) {
-    return order.place(block) != Order::kExit && inBlock.pending(order.place(block)).empty();
-  };
-  for (const ir::Operation& operation : ir::operationsOf(function)) {
-    if (!operation.is(ir::Op::Sync) || abi::isCollective(operation.detailAs<abi::Sync>())) continue;
-    if (operation.detailAs<abi::Sync>() != abi::Sync::Barrier || !mayMeetAt(operation.call()->getParent())) return;
+  /// The kernel, and later the entry function.
+  llvm::Function& function() const { return *kernel_.function; }
+  void runLlvm(llvm::StringRef passes) const { ir::runLlvmPasses(*function().getParent(), passes, &target_.machine()); }
+
+  void unroll() const {
+    if (!kernel_.block) return;
+    runLlvm("function(instsimplify,simplifycfg,loop-simplify)");
+    markBarrierLoops(function());
+    runLlvm(kUnroll);
   }
-  add(mayMeetAt);
-}
 
-void finishEarlyReads(const ir::ThreadKernel& kernel) {
-  const llvm::SmallVector<llvm::Instruction*> ends = findEarlyReads(*kernel.function);
-  if (ends.empty()) return;
-  addBarriers(kernel, [&](MayMeetAt) {
-    for (llvm::Instruction* end : ends) {
-      llvm::IRBuilder<> ir(end);
-      ir::sync(ir, abi::Sync::Barrier);
-    }
-  });
-}
-
-void marchTogether(const ir::ThreadKernel& kernel) {
-  llvm::Function& function = *kernel.function;
-  if (!kernel.block || llvm::LoopInfo(llvm::DominatorTree(function)).empty()) return;
-  addBarriers(kernel, [&](MayMeetAt mayMeetAt) {
-    if (!marchGridStrideLoops(function, mayMeetAt)) return;
-    ir::runLlvmPasses(*function.getParent(), "function(loop-simplify)");
-    isolateLatches(function);
-  });
-}
-
-void canonicalise(const ir::ThreadKernel& kernel, llvm::TargetMachine& machine, const ir::Stages& stages) {
-  llvm::Function& function = *kernel.function;
-  llvm::Module& module = *function.getParent();
-  const auto llvmPasses = [&](llvm::StringRef pipeline) {
-    return [&, pipeline] { ir::runLlvmPasses(module, pipeline, &machine); };
-  };
-  stages.optimise("bound-indices", module, [&] { boundIndices(kernel); });
-  stages.optimise("narrow-arithmetic", module, [&] { narrowArithmetic(function); });
-  if (kernel.block) {
-    stages.optimise("unroll", module, [&] {
-      ir::runLlvmPasses(module, "function(instsimplify,simplifycfg,loop-simplify)");
-      markBarrierLoops(function);
-      ir::runLlvmPasses(module, kUnroll, &machine);
-    });
+  void removeDeadCode() const {
+    runLlvm("function(adce,loop-simplify)");
+    llvm::EliminateUnreachableBlocks(function());
   }
-  stages.optimise("simplify", module, llvmPasses(kSimplify));
-  stages.run("make-reducible", module, llvmPasses(kMakeReducible));
-  stages.run("isolate-latches", module, [&] { isolateLatches(function); });
-  stages.run("expose", module, [&] { expose(function); });
 
-  stages.run("split-local-accesses", module, [&] { splitLocalAccesses(function); });
-  stages.run("yield-in-polling-loops", module, [&] { yieldInPollingLoops(function); });
-  stages.optimise("finish-early-reads", module, [&] { finishEarlyReads(kernel); });
-  stages.optimise("march-together", module, [&] { marchTogether(kernel); });
-  stages.optimise("split-inductions", module, [&] { splitInductions(function); });
-  stages.run("decompose-addresses", module, [&] { decomposeAddresses(function); });
-  stages.optimise("look-ahead", module, [&] { lookAhead(function); });
-  stages.run("remove-dead-code", module, [&] {
-    ir::runLlvmPasses(module, "function(adce)");
-    llvm::EliminateUnreachableBlocks(function);
-  });
-  stages.run("end-blocks-at-syncs", module, [&] { endBlocksAtSyncs(function); });
-  stages.run("close-loops", module, [&] { closeLoops(function); });
-}
+  void emitGroups(llvm::raw_ostream* shapes) {
+    if (shapes != nullptr) plan.divergence().print(*shapes << "; ---- shapes ----\n");
+    const Geometry geometry = plan.geometry();
+    const Sites& sites = plan.sites();
+    body_ = emitBody(kernel_, plan.divergence(), sites, geometry, target_);
+    lowered_.entry = sites.reduceToLoops()
+                         ? emitBlockLoops(*body_, plan.divergence(), sites, geometry, plan.groupsPerIteration())
+                         : emitResumeWarp(*body_);
+    lowered_.form = sites.reduceToLoops() ? abi::Form::Blocks : abi::Form::Warps;
+    lowered_.note = plan.describe();
+    lowered_.lanes = geometry.block ? geometry.groups() * geometry.width : 0;
+    lowered_.localBytes = kernel_.localBytes;
+    lowered_.savedBytes = body_->savedBytes;
+    lowered_.exchangeWords = body_->exchangeWords;
+    lowered_.polls = llvm::any_of(sites.all(), [](const Site& site) { return site.sync.is(abi::SyncKind::Poll); });
+    hasLoops_ = !plan.order().loops().empty();
+    hasStraightRegion_ = sites.size() > 0 && llvm::is_contained(plan.groupsPerIteration(), geometry.groups());
+    llvm::DISubprogram* source = function().getSubprogram();
+    std::exchange(kernel_.function, lowered_.entry)->eraseFromParent();
+    body_->function->setSubprogram(source);
+  }
 
-/// Where the lanes of a row would write far apart and those of a column side by side, this swaps the block's axes.
-Geometry regroup(ir::ThreadKernel& kernel, Cpu cpu) {
-  constexpr double kWorthSwapping = 0.8;
-  const Order order(*kernel.function);
-  const Grouping along = chooseGrouping(kernel, order, cpu);
-  if (!along.cost || kernel.block->y < 8) return along.geometry;
-  swapAxes(kernel);
-  const Grouping down = chooseGrouping(kernel, order, cpu);
-  if (down.cost && *down.cost < kWorthSwapping * *along.cost) return down.geometry;
-  swapAxes(kernel);
-  return along.geometry;
-}
+  void toSsa() const {
+    runLlvm(kToSsa);
+    for (llvm::Function& each : *function().getParent()) resolveSpacing(each);
+  }
 
-std::string describe(const Geometry& geometry, const Sites& sites) {
-  const std::string groups =
-      geometry.isScalar() ? "one thread at a time" : std::to_string(geometry.width) + " threads at a time";
-  return groups + (sites.reduceToLoops() ? ", in plain loops" : ", as resumable warps");
-}
+  void inlineGroups() const {
+    if (!body_) return;
+    llvm::DISubprogram* source = body_->function->getSubprogram();
+    inlineBody(*body_, function());
+    function().setSubprogram(source);
+  }
+
+  void forwardShared() const {
+    if (!hasStraightRegion_) return;
+    runLlvm(kStraighten);
+    widen::forwardShared(function(), target_);
+  }
+
+  void hoistBoundsTests() const {
+    if (!hasLoops_) return;
+    runLlvm("function(loop-simplify,lcssa)");
+    widen::hoistBoundsTests(function());
+    runLlvm("function(simplifycfg,sink,dce)");
+  }
+
+  void tightenLoops() const {
+    if (!hasLoops_) return;
+    foldLatches(function());
+    if (!plan.geometry().isScalar()) return;
+    // The machine's own strength reduction is off, since only scalar code gains from it.
+    runLlvm("function(loop(loop-reduce),loop-simplify)");
+    countToZero(function());
+    testIndices(function());
+    runLlvm("function(adce)");
+  }
+
+  Plan plan;
+
+ private:
+  ir::ThreadKernel& kernel_;
+  const Target& target_;
+  ir::LoweredKernel& lowered_;
+  std::optional<Body> body_;
+  // These only spare the time of stages that would find nothing.
+  bool hasLoops_ = true;
+  bool hasStraightRegion_ = true;
+};
 
 }  // namespace
 
@@ -140,71 +132,56 @@ Status accepts(const ir::ThreadKernel& kernel) {
   return {};
 }
 
-ir::LoweredKernel widen(ir::ThreadKernel kernel, llvm::TargetMachine& machine, const ir::Stages& stages) {
-  llvm::Module& module = *kernel.function->getParent();
-  canonicalise(kernel, machine, stages);
+ir::Pipeline pipeline(ir::ThreadKernel& kernel, const Target& target, ir::LoweredKernel& lowered,
+                      llvm::raw_ostream* shapes) {
+  using enum ir::Stage::Need;
+  const auto w = std::make_shared<Widening>(kernel, target, lowered);
+  const auto on = [w](void (*pass)(llvm::Function&)) { return [w, pass] { pass(w->function()); }; };
+  const auto llvmPasses = [w](llvm::StringRef passes) { return [w, passes] { w->runLlvm(passes); }; };
+  const auto inLoops = [w] { return w->plan.sites().reduceToLoops(); };
+  // clang-format off
+  return {
+      {"narrow-arithmetic", kOptional, on(narrowArithmetic)},
+      {"unroll", kOptional, [w] { w->unroll(); }},
+      {"simplify", kOptional, llvmPasses(kSimplify)},
+      {"make-reducible", kRequired, llvmPasses(kMakeReducible), ir::kReducible},
+      {"isolate-latches", kRequired, on(isolateLatches), ir::kOneLatch},
+      {"expose", kRequired, on(expose), ir::kExposed},
+      {"split-local-accesses", kRequired, on(splitLocalAccesses), ir::kWordLocals},
+      {"yield-in-polling-loops", kRequired, on(yieldInPollingLoops)},
+      {"march-together", kOptional, [&] { marchGridStrideLoops(kernel); }},
+      {"split-inductions", kOptional, on(splitInductions)},
+      {"decompose-addresses", kRequired, on(decomposeAddresses), ir::kDecomposed},
+      {"look-ahead", kOptional, on(lookAhead)},
+      {"remove-dead-code", kRequired, [w] { w->removeDeadCode(); }},
+      {"end-blocks-at-syncs", kRequired, on(endBlocksAtSyncs), ir::kSyncsEnd},
+      {"close-loops", kRequired, on(closeLoops), ir::kClosed},
 
-  const Cpu cpu = Cpu::of(machine);
-  const Geometry geometry = stages.enabled("regroup") ? regroup(kernel, cpu) : Geometry::warps(kernel.block);
-  const Order order(*kernel.function);
-  const bool hasLoops = !order.loops().empty();
-  const Divergence divergence(order, geometry, Among::Group);
-  if (stages.dump) divergence.print(llvm::errs() << "; ---- shapes ----\n");
-  const Sites sites(divergence, geometry,
-                    stages.enabled("reduce-to-loops") ? Sites::Wish::Loops : Sites::Wish::Resumable);
+      {"regroup", kOptional, [&, w] { if (!kernel.shufflesWarps) w->plan.regroup(); }},
+      {"reduce-to-loops", kOptional, [&, w] { if (!kernel.shufflesWarps) w->plan.reduceToLoops(); }},
+      {"unroll-groups", kOptional, [w] { w->plan.unrollGroups(); }},
+      {"assume-arena", kOptional, [&, w] {
+         if (kernel.reach == abi::Reach::Arena) lowered.pointerParameters = markArenaAccesses(w->plan.order());
+       }},
+      {"stream-stores", kOptional, [=, &target] {
+         if (inLoops() && target.hasStreamingStores()) markStreamingStores(w->plan.order());
+       }},
+      {"defer-additions", kOptional, [=] { if (inLoops()) markDeferredAdditions(w->plan.order()); }},
 
-  const Body body = emitBody(kernel, divergence, sites, geometry, cpu,
-                             stages.enabled("assume-arena") ? Reach::Arena : Reach::Anywhere);
-  llvm::SmallVector<unsigned> perTurn(sites.size() + 1, 1);
-  if (stages.enabled("unroll-groups")) perTurn = groupsPerTurn(divergence, sites, geometry, cpu);
-  llvm::Function* entry =
-      sites.reduceToLoops() ? emitBlockLoops(body, divergence, sites, geometry, perTurn) : emitResumeWarp(body);
-  llvm::DISubprogram* source = kernel.function->getSubprogram();
-  kernel.function->eraseFromParent();
-  stages.run("widen", module, [&] { body.function->setSubprogram(source); });
-  stages.run("to-ssa", module, [&] {
-    ir::runLlvmPasses(module, kToSsa);
-    resolveSpacing(*body.function);
-  });
-  stages.run("inline-groups", module, [&] {
-    inlineBody(body, *entry);
-    entry->setSubprogram(source);
-  });
-  if (sites.reduceToLoops())
-    stages.optimise("hoist-invariants", module, [&] { hoistInvariants(*entry, kernel.parameterBytes); });
-  if (sites.size() > 0 && llvm::is_contained(perTurn, geometry.groups())) {
-    stages.optimise("forward-shared", module, [&] {
-      ir::runLlvmPasses(module, kStraighten, &machine);
-      forwardShared(*entry, cpu);
-    });
-  }
-  stages.optimise("optimise", module, [&] { ir::runLlvmPasses(module, kOptimise, &machine); });
-  if (hasLoops) {
-    stages.optimise("hoist-bounds-tests", module, [&] {
-      ir::runLlvmPasses(module, "function(loop-simplify,lcssa)");
-
-      hoistBoundsTests(*entry);
-      ir::runLlvmPasses(module, "function(simplifycfg,sink,dce)", &machine);
-    });
-    stages.optimise("tighten-loops", module, [&] {
-      foldLatches(*entry);
-      if (!geometry.isScalar()) return;
-      // The machine's own strength reduction is off, since only scalar code gains from it.
-      ir::runLlvmPasses(module, "function(loop(loop-reduce),loop-simplify)", &machine);
-      countToZero(*entry);
-      testIndices(*entry);
-      ir::runLlvmPasses(module, "function(adce)");
-    });
-  }
-  stages.optimise("interleave-groups", module, [&] { interleaveGroups(*entry); });
-  if (cpu.hasAvx512) stages.run("seal-masks", module, [&] { sealMergedMasks(*entry); });
-  return {.entry = entry,
-          .form = sites.reduceToLoops() ? abi::Form::Blocks : abi::Form::Warps,
-          .note = describe(geometry, sites),
-          .lanes = geometry.block ? geometry.groups() * geometry.width : 0,
-          .localBytes = kernel.localBytes,
-          .savedBytes = body.savedBytes,
-          .exchangeWords = body.exchangeWords};
+      {"emit-groups", kRequired, [=] { w->emitGroups(shapes); }, ir::kLowered},
+      {"to-ssa", kRequired, [w] { w->toSsa(); }},
+      {"inline-groups", kRequired, [w] { w->inlineGroups(); }},
+      {"hoist-invariants", kOptional, [&, w] {
+         if (lowered.form != abi::Form::Warps) hoistInvariants(w->function(), kernel.parameterBytes);
+       }},
+      {"forward-shared", kOptional, [w] { w->forwardShared(); }},
+      {"optimise", kOptional, llvmPasses(kOptimise)},
+      {"hoist-bounds-tests", kOptional, [w] { w->hoistBoundsTests(); }},
+      {"tighten-loops", kOptional, [w] { w->tightenLoops(); }},
+      {"interleave-groups", kOptional, on(interleaveGroups)},
+      {"seal-masks", kRequired, [&, w] { target.sealMasks(w->function()); }},
+  };
+  // clang-format on
 }
 
 }  // namespace heddle::widen

@@ -51,15 +51,11 @@ std::optional<LoadedFile> fileHolding(const void* address) {
   return LoadedFile{info.dli_fname != nullptr ? info.dli_fname : "", *map.l_name == '\0', map.l_addr};
 }
 
-std::vector<std::string> helperLibraries() {
-  std::vector<std::string> files;
-  for (const char* name : {"libgcc_s.so.1", "libm.so.6", "libc.so.6"}) {
-    void* library = dlopen(name, RTLD_LAZY);
-    link_map* map = nullptr;
-    if (library != nullptr && dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0)
-      files.emplace_back(map->l_name);
+void* findHelper(const char* symbol) {
+  for (const char* name : {"libm.so.6", "libgcc_s.so.1"}) {
+    if (void* found = Library::open(name).find(symbol)) return found;
   }
-  return files;
+  return nullptr;
 }
 
 std::vector<std::string> systemLibraryFolders() {

@@ -8,6 +8,7 @@ namespace {
 
 int bitsOf(Protection protection) {
   if (protection == Protection::None) return PROT_NONE;
+  if (protection == Protection::ReadExecute) return PROT_READ | PROT_EXEC;
   return protection == Protection::Read ? PROT_READ : PROT_READ | PROT_WRITE;
 }
 
@@ -42,7 +43,9 @@ void* mapStack(size_t bytes) {
 
 void unmap(void* address, size_t bytes) { munmap(address, bytes); }
 
-void protect(void* address, size_t bytes, Protection protection) { mprotect(address, bytes, bitsOf(protection)); }
+bool protect(void* address, size_t bytes, Protection protection) {
+  return mprotect(address, bytes, bitsOf(protection)) == 0;
+}
 
 void adviseHugePages(void* address, size_t bytes, bool areWanted) {
   madvise(address, bytes, areWanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);

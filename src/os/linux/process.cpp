@@ -45,13 +45,15 @@ void closeDescriptor(int& descriptor) {
 }
 
 /// Gives an errno value. `streams` are the child's stdout and stderr, or -1 to inherit all three.
-int spawn(pid_t& id, Command command, std::vector<std::string> environment, const std::array<int, 2>& streams) {
+int spawn(pid_t& id, Command command, std::vector<std::string> environment, const std::array<int, 2>& streams,
+          int input) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
+  if (input >= 0) posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
   if (streams[0] >= 0) {
     posix_spawn_file_actions_adddup2(&actions, streams[0], STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, streams[1], STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (input < 0) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   }
   // The calling thread may block signals, and the child must still answer to Ctrl-C.
   posix_spawnattr_t attributes;
@@ -76,16 +78,10 @@ void forwardSignal(int signal, siginfo_t* origin, void* /*context*/) {
 
 }  // namespace
 
-bool ProcessResult::crashed() const {
-  return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE || signal == SIGTRAP ||
-         signal == SIGABRT;
-}
-
-bool ProcessResult::ranOutOfTime() const { return signal == SIGXCPU; }
-
 std::string ProcessResult::signalName() const { return strsignal(signal); }
 
-Result<Process> Process::start(const Command& command, Output output, const std::vector<std::string>& environment) {
+Result<Process> Process::start(const Command& command, Output output, const std::vector<std::string>& environment,
+                               int input) {
   Process process;
   std::array<int, 2> childEnds = {-1, -1};
   int failure = 0;
@@ -96,7 +92,7 @@ Result<Process> Process::start(const Command& command, Output output, const std:
     childEnds[stream] = ends[1];
   }
   pid_t id = 0;
-  if (failure == 0) failure = spawn(id, command, changedEnvironment(environment), childEnds);
+  if (failure == 0) failure = spawn(id, command, changedEnvironment(environment), childEnds, input);
   for (int& end : childEnds) closeDescriptor(end);
   if (failure != 0) return Error{"cannot start " + command[0] + ": " + std::generic_category().message(failure)};
   process.id_ = id;

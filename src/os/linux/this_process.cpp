@@ -41,11 +41,4 @@ void keepExitStatus(int* status) {
   on_exit([](int given, void* kept) { *static_cast<int*>(kept) = given; }, status);
 }
 
-void limitCpuTime(std::chrono::seconds most) {
-  rlimit limit = {};
-  getrlimit(RLIMIT_CPU, &limit);
-  limit.rlim_cur = std::min(limit.rlim_cur, static_cast<rlim_t>(most.count()));
-  setrlimit(RLIMIT_CPU, &limit);
-}
-
 }  // namespace heddle::os

@@ -26,6 +26,20 @@ bool startThread(void* (*body)(void*), void* argument, size_t stackBytes) {
   return started;
 }
 
+size_t stackBytesLeft() {
+  thread_local const auto stack = [] {
+    std::pair<void*, size_t> range;
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return range;
+    pthread_attr_getstack(&attributes, &range.first, &range.second);
+    pthread_attr_destroy(&attributes);
+    return range;
+  }();
+  const size_t left =
+      reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - reinterpret_cast<uintptr_t>(stack.first);
+  return left < stack.second ? left : 0;
+}
+
 void nameThisThread(const char* name) { pthread_setname_np(pthread_self(), name); }
 
 int32_t threadId() { return gettid(); }

@@ -48,7 +48,7 @@ void BlockCheck::onProbe(const abi::Probe& probe) {
     if (site.order != abi::Order::Weak) onStrongAccess(probe, site);
     return accesses_.check(probe);
   }
-  if (site.sync >= static_cast<uint16_t>(abi::Sync::NamedBarrier) || site.sync == 0) return onRareProbe(probe, site);
+  if (abi::kindOf(static_cast<abi::Sync>(site.sync)) != abi::SyncKind::BlockBarrier) return onRareProbe(probe, site);
   if (site.kind == abi::ProbeKind::Arrive) return waits_.arrive(probe);
   if (!waits_.depart(probe)) return;
   order_.passBarrier();
@@ -109,7 +109,7 @@ void BlockCheck::onNamedBarrier(const abi::Probe& probe, const abi::ProbeSite& s
     waits_.poll(probe);
     if (site.space == abi::Space::Global) order_.observe(probe.warp, probe.value(std::countr_zero(probe.lanes)));
   }
-  const bool isFence = site.order >= abi::Order::Release;
+  const bool isFence = abi::releases(site.order);
   if (site.kind == abi::ProbeKind::Load || (!isFence && !order_.hasFenced())) return;
   forEachValue(probe, [&](uint64_t address, uint32_t lanes) {
     order_.release(probe.warp, lanes, flagAt(site.space, address), site.scope, isFence);

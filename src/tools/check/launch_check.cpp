@@ -38,7 +38,7 @@ findings::Launch describeLaunch(const device::Function& function, const device::
           .block = {shape.block.x, shape.block.y, shape.block.z},
           .dynamicSharedBytes = shape.dynamicSharedBytes,
           .call = std::move(call),
-          .literal = function.module().isLiteral()};
+          .literal = function.module().source().isLiteral()};
 }
 
 LaunchCheck::LaunchCheck(Process& process, const device::ObservedLaunch& launch, std::shared_ptr<Work> work)
@@ -64,7 +64,7 @@ void LaunchCheck::readSites() {
     hasArrivals_ |= site.kind == ProbeKind::Arrive && site.sync == static_cast<uint16_t>(abi::Sync::NamedArrive);
     const bool isGlobal = abi::isAccess(site.kind) && site.space == abi::Space::Global;
     hasFlags |= isGlobal && site.order != abi::Order::Weak;
-    if (site.kind == ProbeKind::Fence || (isGlobal && site.order >= abi::Order::Acquire))
+    if (site.kind == ProbeKind::Fence || (isGlobal && abi::synchronises(site.order)))
       widestFence = std::max(widestFence, site.scope);
   }
   work_->signalsDevice = hasFlags && widestFence >= abi::Scope::Device;
@@ -90,11 +90,13 @@ void LaunchCheck::onStart() {
     Reach& reach = reaches_[site.object != abi::kNoIndex ? bufferOf(site.object).get() : nullptr];
     reach.reads |= usageOf(site) != Usage::Write;
     reach.writes |= site.kind != ProbeKind::Load;
-    reach.writesStrongly |= usageOf(site) >= Usage::Atomic;
+    reach.writesStrongly |= usageOf(site) == Usage::Atomic || usageOf(site) == Usage::Signal;
   }
 }
 
-std::unique_ptr<device::BlockObserver> LaunchCheck::observeBlocks() { return std::make_unique<BlockCheck>(*this); }
+std::unique_ptr<device::BlockObserver> LaunchCheck::observeBlocks(const abi::Kernel& /*code*/) {
+  return std::make_unique<BlockCheck>(*this);
+}
 
 Region& LaunchCheck::regionOf(const BufferPointer& buffer) {
   const std::lock_guard lock(mutex_);
@@ -193,7 +195,7 @@ bool LaunchCheck::isInLibrary(uint32_t site) const {
 
 findings::Object LaunchCheck::describe(const abi::ProbeObject& object) const {
   using enum findings::Storage;
-  ptx::LocalObject named = function_.module().describe(object);
+  ptx::LocalObject named = function_.describe(object);
   const bool isDynamic = object.kind == ObjectKind::Shared && object.bytes == 0;
   return {.storage = object.kind == ObjectKind::Local ? Local
                      : isDynamic                      ? DynamicShared
@@ -204,13 +206,12 @@ findings::Object LaunchCheck::describe(const abi::ProbeObject& object) const {
 }
 
 findings::Object LaunchCheck::describe(Buffer& buffer) const {
-  const device::Module& module = function_.module();
   const std::lock_guard lock(buffer.mutex);
   if (!buffer.allocation.isInternal || !buffer.object.name.empty()) return buffer.object;
-  for (uint32_t index = 0; index < module.variableCount(); ++index) {
-    if (frame_.variables[index] - buffer.address() >= buffer.bytes()) continue;
-    buffer.object = {.storage = module.isConstant(index) ? findings::Storage::Constant : findings::Storage::Variable,
-                     .name = module.describe({.kind = ObjectKind::Variable, .id = index}).name,
+  for (const device::Variable& variable : function_.module().variables()) {
+    if (variable.address.value() - buffer.address() >= buffer.bytes()) continue;
+    buffer.object = {.storage = variable.isConstant ? findings::Storage::Constant : findings::Storage::Variable,
+                     .name = variable.name,
                      .bytes = buffer.bytes()};
   }
   return buffer.object;

@@ -18,7 +18,7 @@ class LaunchCheck final : public device::LaunchObserver {
   LaunchCheck(Process& process, const device::ObservedLaunch& launch, std::shared_ptr<Work> work);
 
   void onStart() override;
-  std::unique_ptr<device::BlockObserver> observeBlocks() override;
+  std::unique_ptr<device::BlockObserver> observeBlocks(const abi::Kernel& code) override;
   bool admitsHelpers() const override { return workers_.admitsHelpers(); }
   void onEnd() override;
 

@@ -45,8 +45,12 @@ enum class AccessKind : uint8_t {
   Count
 };
 
-constexpr bool isGlobal(AccessKind kind) { return kind <= AccessKind::GlobalAtomic; }
-constexpr bool isShared(AccessKind kind) { return kind >= AccessKind::SharedLoad && kind <= AccessKind::SharedAtomic; }
+constexpr bool isGlobal(AccessKind kind) {
+  return kind == AccessKind::GlobalLoad || kind == AccessKind::GlobalStore || kind == AccessKind::GlobalAtomic;
+}
+constexpr bool isShared(AccessKind kind) {
+  return kind == AccessKind::SharedLoad || kind == AccessKind::SharedStore || kind == AccessKind::SharedAtomic;
+}
 
 /// One warp at one moment.
 struct WarpSample {

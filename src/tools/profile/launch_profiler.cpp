@@ -12,15 +12,8 @@
 namespace heddle::profile {
 namespace {
 
-/// Only a kernel that reads memory afresh can wait for other threads.
-bool maySample(const device::ObservedLaunch& launch, const Listing& listing) {
-  const auto mayPoll = [](const Step& step) {
-    const bool isAtomic = step.ordering == Ordering::GlobalStore || step.ordering == Ordering::SharedStore;
-    return !step.writes.empty() && (step.skipsL1 || isAtomic);
-  };
-  if (launch.code.form == abi::Form::Threads || launch.function.module().device().platform().settings().shuffle)
-    return false;
-  return launch.code.form == abi::Form::Blocks || std::ranges::none_of(listing.steps, mayPoll);
+bool maySample(const device::ObservedLaunch& launch) {
+  return launch.code.polls == 0 && !launch.function.module().device().platform().settings().shuffle;
 }
 
 class LaunchProfiler final : public device::LaunchObserver {
@@ -36,14 +29,14 @@ class LaunchProfiler final : public device::LaunchObserver {
         serial_(launch.frame.gridId),
         multiprocessors_(launch.frame.multiprocessors),
         runsThreads_(launch.code.form == abi::Form::Threads),
-        sampler_(launch.function.module().device(), blocks(), maySample(launch, kernel.listing())) {}
+        sampler_(launch.function.module().device(), blocks(), maySample(launch)) {}
 
   /// A launch that is refused after all must not hold the timeline up.
   ~LaunchProfiler() override {
     if (job_ != nullptr) onEnd();
   }
 
-  std::unique_ptr<device::BlockObserver> observeBlocks() override;
+  std::unique_ptr<device::BlockObserver> observeBlocks(const abi::Kernel& code) override;
 
   bool watches(uint64_t block) override { return sampler_.watches(block); }
 
@@ -112,11 +105,11 @@ class LaunchProfiler final : public device::LaunchObserver {
 
 class BlockProfiler final : public device::BlockObserverOf<BlockProfiler> {
  public:
-  explicit BlockProfiler(LaunchProfiler& launch)
+  BlockProfiler(LaunchProfiler& launch, const abi::Kernel& code)
       : launch_(launch),
         tally_(launch.sites_, launch.blocks() * launch.warps()),
         counter_(launch.kernel_.listing(), launch.sites_, tally_) {
-    if (launch.runsThreads_) regrouper_.emplace(launch.probes_, counter_);
+    if (code.form == abi::Form::Threads) regrouper_.emplace(launch.probes_, counter_);
   }
   ~BlockProfiler() override {
     if (hasStarted_) launch_.collect(std::move(tally_));
@@ -157,8 +150,8 @@ class BlockProfiler final : public device::BlockObserverOf<BlockProfiler> {
   bool hasStarted_ = false;
 };
 
-std::unique_ptr<device::BlockObserver> LaunchProfiler::observeBlocks() {
-  return std::make_unique<BlockProfiler>(*this);
+std::unique_ptr<device::BlockObserver> LaunchProfiler::observeBlocks(const abi::Kernel& code) {
+  return std::make_unique<BlockProfiler>(*this, code);
 }
 
 }  // namespace

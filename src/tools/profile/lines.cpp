@@ -14,19 +14,40 @@ uint64_t executionsOf(const StretchTally& stretch) {
   return std::accumulate(stretch.executions.begin(), stretch.executions.end(), uint64_t{0});
 }
 
-void addAccess(AccessKind kind, const AccessTally& access, Counters& counters) {
+/// The counters of an access's requests and of their cost, or Count if that is not counted.
+std::pair<Counter, Counter> countersOf(AccessKind kind) {
   using enum Counter;
-  constexpr std::array<std::pair<Counter, Counter>, 8> kCounters = {{{GlobalLoadRequests, GlobalLoadSectors},
-                                                                     {GlobalStoreRequests, GlobalStoreSectors},
-                                                                     {GlobalAtomicRequests, GlobalAtomicSectors},
-                                                                     {SharedLoadRequests, SharedLoadWavefronts},
-                                                                     {SharedStoreRequests, SharedStoreWavefronts},
-                                                                     {SharedAtomicRequests, SharedAtomicWavefronts},
-                                                                     {LocalRequests, Count},
-                                                                     {ConstantRequests, Count}}};
-  const auto [requests, cost] = kCounters[static_cast<size_t>(kind)];
+  switch (kind) {
+    case AccessKind::GlobalLoad:
+      return {GlobalLoadRequests, GlobalLoadSectors};
+    case AccessKind::GlobalStore:
+      return {GlobalStoreRequests, GlobalStoreSectors};
+    case AccessKind::GlobalAtomic:
+      return {GlobalAtomicRequests, GlobalAtomicSectors};
+    case AccessKind::SharedLoad:
+      return {SharedLoadRequests, SharedLoadWavefronts};
+    case AccessKind::SharedStore:
+      return {SharedStoreRequests, SharedStoreWavefronts};
+    case AccessKind::SharedAtomic:
+      return {SharedAtomicRequests, SharedAtomicWavefronts};
+    case AccessKind::Local:
+      return {LocalRequests, Count};
+    default:
+      return {ConstantRequests, Count};
+  }
+}
+
+/// Operations are counted for each thread, and all else once for the warp.
+bool isByLane(Counter counter) {
+  using enum Counter;
+  return counter == IntegerOperations || counter == HalfOperations || counter == FloatOperations ||
+         counter == DoubleOperations || counter == SpecialOperations || counter == TensorOperations;
+}
+
+void addAccess(AccessKind kind, const AccessTally& access, Counters& counters) {
+  const auto [requests, cost] = countersOf(kind);
   counters[requests] += access.requests;
-  if (cost != Count) counters[cost] += access.cost;
+  if (cost != Counter::Count) counters[cost] += access.cost;
 }
 
 /// `countersOf(step)` gives where a step's counts go.
@@ -42,8 +63,7 @@ void addAll(const Listing& listing, const SiteMap& sites, const Tally& tally, co
       counters[Counter::WarpInstructions] += instructions * executions;
       counters[Counter::ThreadInstructions] += instructions * counts.lanes;
       if (step.cost.counter == Counter::Count) continue;
-      const bool isByLane = step.cost.counter >= Counter::IntegerOperations;
-      counters[step.cost.counter] += step.cost.operations * (isByLane ? counts.lanes : executions);
+      counters[step.cost.counter] += step.cost.operations * (isByLane(step.cost.counter) ? counts.lanes : executions);
     }
     countersOf(listing.steps[stretch.end - 1])[Counter::DivergentBranches] += counts.divergent;
   }

@@ -35,7 +35,7 @@ fs::path findPtxas() {
 
 std::string askPtxas(const fs::path& ptxas, const std::string& architecture, const device::Function& function) {
   const Result<ScratchFolder> folder = ScratchFolder::create();
-  if (!folder || !writeFile(folder->path() / "kernel.ptx", function.module().text())) return {};
+  if (!folder || !writeFile(folder->path() / "kernel.ptx", function.source().text())) return {};
   const Result<ProcessResult> run =
       runProcess({ptxas, "--verbose", "--gpu-name", architecture, "--entry", function.facts().name,
                   folder->path() / "kernel.ptx", "-o", folder->path() / "kernel.cubin"});
@@ -51,7 +51,7 @@ std::optional<uint32_t> registersByPtxas(const device::Function& function, const
   if (stamp.empty() || !folder) return std::nullopt;
   const std::string architecture = fmt::format("sm_{}{}", model.major, model.minor);
   const std::string name =
-      hashOf({ptxas.string(), stamp, architecture, function.module().digest(), function.facts().name});
+      hashOf({ptxas.string(), stamp, architecture, function.source().slice.codeDigest, function.facts().name});
   std::optional<std::string> answer = folder->read(name);
   if (!answer) {
     answer = askPtxas(ptxas, architecture, function);

@@ -28,16 +28,12 @@ Session::Session(findings::ResultsFile file, const device::Model& model)
 }
 
 ProfiledKernel& Session::kernelOf(const device::Function& function) {
-  auto module = modules_.find(function.module().digest());
-  if (module == modules_.end()) {
-    module =
-        modules_.emplace(function.module().digest(), LoadedModule{std::move(*ptx::parse(function.module().text()))})
-            .first;
-  }
-  auto& [syntax, kernels] = module->second;
-  const std::string& name = function.facts().name;
-  if (const auto found = kernels.find(name); found != kernels.end()) return found->second;
-  return kernels.try_emplace(name, function, std::move(*listKernel(syntax, *syntax.findKernel(name)))).first->second;
+  const device::KernelSource& source = function.source();
+  if (const auto found = kernels_.find(source.textDigest); found != kernels_.end()) return found->second;
+  const ptx::Module& syntax = slices_.emplace_back(source.slice.module);
+  return kernels_
+      .try_emplace(source.textDigest, function, std::move(*listKernel(syntax, *syntax.findKernel(source.facts.name))))
+      .first->second;
 }
 
 uint64_t Session::add(const findings::Measurement& measurement) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include <deque>
 #include <string>
 
 #include "device/observe/observer.h"
@@ -33,16 +34,12 @@ class Session {
  private:
   void add(const findings::Span& span);
 
-  struct LoadedModule {
-    ptx::Module ptx;
-    std::map<std::string, ProfiledKernel> kernels;
-  };
-
   findings::ResultsFile file_;
   std::string unwritten_;
   uint64_t measurements_ = 0;
   uint64_t spans_ = 0;
-  std::map<std::string, LoadedModule> modules_;  // By digest.
+  std::deque<ptx::Module> slices_;                 // Listings point into them.
+  std::map<std::string, ProfiledKernel> kernels_;  // By the digests of their text.
   Timeline timeline_;
 };
 

@@ -40,7 +40,9 @@ class LaunchRecorder final : public device::LaunchObserver {
     }
   }
 
-  std::unique_ptr<device::BlockObserver> observeBlocks() override { return recordBlocks(launch_, recording_); }
+  std::unique_ptr<device::BlockObserver> observeBlocks(const abi::Kernel& /*code*/) override {
+    return recordBlocks(launch_, recording_);
+  }
 
   void onStart() override {
     if (recording_.threads.empty()) return;

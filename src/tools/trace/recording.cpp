@@ -83,7 +83,7 @@ std::optional<findings::SourcePlace> findGuard(const device::ObservedLaunch& lau
   }
   if (together == 0) return {};
   const abi::ProbeSite& last = launch.probes->sites[idle.path[together - 1]];
-  const uint32_t line = lineOfBranch(launch.function.module().text(), last.instruction);
+  const uint32_t line = lineOfBranch(launch.function.source().text(), last.instruction);
   if (line == 0) return {};
   return findings::SourcePlace{launch.probes->places[last.place].file, line};
 }

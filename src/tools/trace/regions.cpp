@@ -34,7 +34,7 @@ Regions::Regions(const device::ObservedLaunch& launch, const std::vector<uint64_
     if (object.kind != abi::ProbeObject::Kind::Shared) continue;
     const uint32_t bytes = object.bytes != 0 ? object.bytes : launch.shape.dynamicSharedBytes;
     regions_.push_back(
-        {{.isShared = true, .symbol = launch.function.module().describe(object).name, .end = bytes}, object.start});
+        {{.isShared = true, .symbol = launch.function.describe(object).name, .end = bytes}, object.start});
   }
 }
 

@@ -29,7 +29,7 @@ Result<std::string> literalPtx(const ptx::Image& image) {
   const Result<ptx::LiteralImage> lowered = compiler::lowerLiteralImage(image);
   if (!lowered) return failure(CUDA_ERROR_INVALID_IMAGE, lowered.error().message);
   std::string text = ptx::annotatedPtx(*lowered);
-  if (device::isDebugged()) text = ptx::markedForDebugger(std::move(text), lowered->debugBitcode);
+  if (device::isDebugged()) text = ptx::withDebugBitcode(std::move(text), lowered->debugBitcode);
   folder.store(name, text);
   return text;
 }
@@ -45,7 +45,6 @@ Result<std::string> ptxIn(std::string_view bytes) {
     }
   }
   Result<std::string> text = ptx::bestPtx(bytes, architecture());
-  if (text && device::isDebugged() && !ptx::isForDebugger(*text)) return ptx::markedForDebugger(std::move(*text), "");
   if (text) return text;
   const bool hasPtx = ptx::bestImage(*images, ptx::ImageKind::Ptx, architecture()) != nullptr;
   return failure(hasPtx ? CUDA_ERROR_INVALID_IMAGE : CUDA_ERROR_NO_BINARY_FOR_GPU, text.error().message);

@@ -4,17 +4,14 @@
 
 namespace heddle::driver {
 
-Kernel::Kernel(Library& library, const device::Function& code) : library_(library), facts_(code.facts()) {
-  for (int attribute = 0; attribute < CU_FUNC_ATTRIBUTE_MAX; ++attribute) {
-    defaults_.push_back(*attributeOf(code, static_cast<CUfunction_attribute>(attribute)));
-  }
-}
+Kernel::Kernel(Library& library, std::shared_ptr<const device::KernelSource> source)
+    : library_(library), source_(std::move(source)) {}
 
 Result<Function*> Kernel::functionIn(Context& context) {
   Function* latest = Function::tryFind(latest_.load(std::memory_order_acquire));
   if (latest != nullptr && latest->owner() == &context) return latest;
   HEDDLE_LET(module, library_.moduleIn(context));
-  HEDDLE_LET(function, module->function(facts_.name.c_str()));
+  HEDDLE_LET(function, module->function(facts().name));
   latest_.store(function->handle(), std::memory_order_release);
   return function;
 }
@@ -24,7 +21,7 @@ Result<int> Kernel::attribute(CUfunction_attribute attribute, CUdevice ordinal) 
   if (attribute >= CU_FUNC_ATTRIBUTE_MAX) return invalidValue("kernels have no such attribute");
   const std::scoped_lock lock(library_.mutex_);
   const Settings& settings = settings_[ordinal];
-  return settings.contains(attribute) ? settings.at(attribute) : defaults_[attribute];
+  return settings.contains(attribute) ? settings.at(attribute) : attributeOf(facts(), attribute);
 }
 
 Status Kernel::setAttribute(CUfunction_attribute attribute, int value, CUdevice ordinal) {
@@ -32,33 +29,28 @@ Status Kernel::setAttribute(CUfunction_attribute attribute, int value, CUdevice 
   const std::scoped_lock lock(library_.mutex_);
   for (Module* module : library_.modules()) {
     if (module->owner()->ordinal() == ordinal) {
-      HEDDLE_TRY(module->functions().at(facts_.name)->setAttribute(attribute, value));
+      HEDDLE_LET(function, module->function(facts().name));
+      HEDDLE_TRY(function->setAttribute(attribute, value));
     }
   }
   settings_[ordinal][attribute] = value;
   return {};
 }
 
-Result<Library*> Library::load(std::string ptx) {
-  const auto library = std::make_shared<Library>(std::move(ptx));
-  HEDDLE_TRY(library->listKernels());
+Result<Library*> Library::load(std::shared_ptr<const device::ModuleSource> source) {
+  const auto library = std::make_shared<Library>(std::move(source));
+  if (const Result<Context*> context = Context::current()) HEDDLE_TRY(library->moduleIn(**context));
   library->publish();
   return library.get();
 }
 
-Status Library::listKernels() {
-  const auto add = [&](const device::Function& code) {
-    kernels_[code.facts().name] = std::make_shared<Kernel>(*this, code);
-  };
-  if (const Result<Context*> context = Context::current()) {
-    HEDDLE_LET(module, moduleIn(**context));
-    for (const auto& [name, function] : module->functions()) add(function->code());
-    return {};
-  }
-  device::Device scratch(platform(), 0);
-  HEDDLE_LET(loaded, device::Module::load(scratch, ptx_));
-  for (const device::Function* code : loaded->functions()) add(*code);
-  return {};
+Result<Kernel*> Library::kernel(std::string_view name) {
+  HEDDLE_LET(source, source_->kernel(name));
+  if (source == nullptr) return noSuchName("kernel", name);
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<Kernel>& kernel = kernels_[source->facts.name];
+  if (kernel == nullptr) kernel = std::make_shared<Kernel>(*this, source);
+  return kernel.get();
 }
 
 void Library::unload() {
@@ -81,12 +73,13 @@ Result<Module*> Library::moduleIn(Context& context) {
   for (Module* module : modules()) {
     if (module->owner() == &context) return module;
   }
-  HEDDLE_LET(module, Module::load(context, ptx_));
+  HEDDLE_LET(module, Module::load(context, source_));
   module->belongsToLibrary = true;
   modules_.push_back(module->handle());
   for (const auto& [name, kernel] : kernels_) {
     for (const auto& [attribute, value] : kernel->settings_[context.ordinal()]) {
-      HEDDLE_TRY(module->functions().at(name)->setAttribute(attribute, value));
+      HEDDLE_LET(function, module->function(name));
+      HEDDLE_TRY(function->setAttribute(attribute, value));
     }
   }
   return module;

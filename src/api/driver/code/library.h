@@ -17,10 +17,10 @@ class Library;
 
 class Kernel : public Handled<Kernel, CUkernel, Kind::Kernel> {
  public:
-  Kernel(Library& library, const device::Function& code);
+  Kernel(Library& library, std::shared_ptr<const device::KernelSource> source);
 
   Library& library() const { return library_; }
-  const device::KernelFacts& facts() const { return facts_; }
+  const device::KernelFacts& facts() const { return source_->facts; }
   /// Takes no lock if the context is the one that asked last.
   Result<Function*> functionIn(Context& context);
 
@@ -33,20 +33,21 @@ class Kernel : public Handled<Kernel, CUkernel, Kind::Kernel> {
   using Settings = std::map<CUfunction_attribute, int>;
 
   Library& library_;
-  device::KernelFacts facts_;
-  std::vector<int> defaults_;              // By attribute.
+  std::shared_ptr<const device::KernelSource> source_;
   std::map<CUdevice, Settings> settings_;  // Guarded by the library's lock.
   std::atomic<CUfunction> latest_ = nullptr;
 };
 
 class Library : public Handled<Library, CUlibrary, Kind::Library> {
  public:
-  explicit Library(std::string ptx) : ptx_(std::move(ptx)) {}
+  explicit Library(std::shared_ptr<const device::ModuleSource> source) : source_(std::move(source)) {}
 
-  static Result<Library*> load(std::string ptx);
+  static Result<Library*> load(std::shared_ptr<const device::ModuleSource> source);
   void unload();
 
-  const std::map<std::string, std::shared_ptr<Kernel>, std::less<>>& kernels() const { return kernels_; }
+  const std::vector<std::string_view>& kernelNames() const { return source_->kernelNames(); }
+  /// It is made when it is first asked for.
+  Result<Kernel*> kernel(std::string_view name);
   Result<Module*> moduleIn(Context& context);
   /// The variable in the first context that loaded the library.
   Result<const device::Variable*> managedVariable(const char* name);
@@ -54,12 +55,11 @@ class Library : public Handled<Library, CUlibrary, Kind::Library> {
  private:
   friend class Kernel;
 
-  Status listKernels();
   /// Those whose contexts are still active, oldest first.
   std::vector<Module*> modules();
 
-  std::string ptx_;
-  std::map<std::string, std::shared_ptr<Kernel>, std::less<>> kernels_;
+  std::shared_ptr<const device::ModuleSource> source_;
+  std::map<std::string_view, std::shared_ptr<Kernel>> kernels_;
   std::recursive_mutex mutex_;
   std::vector<CUmodule> modules_;
 };

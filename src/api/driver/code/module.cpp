@@ -20,7 +20,9 @@ Result<Function*> Function::resolve(CUfunction handle, Context* context) {
 
 Result<int> Function::attribute(CUfunction_attribute attribute) const {
   if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) return carveout_.load();
-  return attributeOf(code_, attribute);
+  if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+    return static_cast<int>(code_.maxDynamicSharedBytes());
+  return attributeOf(code_.facts(), attribute);
 }
 
 Status Function::setAttribute(CUfunction_attribute attribute, int value) {
@@ -45,28 +47,26 @@ Status Function::setAttribute(CUfunction_attribute attribute, int value) {
 }
 
 Module::Module(Context& context, std::shared_ptr<device::Module> loaded)
-    : Handled(&context), device_(context.sharedDevice()), loaded_(std::move(loaded)) {
-  for (device::Function* code : loaded_->functions()) {
-    functions_[code->facts().name] = &Function::create(context, handle(), loaded_, *code);
-  }
-}
+    : Handled(&context), device_(context.sharedDevice()), loaded_(std::move(loaded)) {}
 
-Result<Module*> Module::load(Context& context, std::string ptx) {
-  HEDDLE_LET(loaded, device::Module::load(context.device(), std::move(ptx)));
+Result<Module*> Module::load(Context& context, std::shared_ptr<const device::ModuleSource> source) {
+  HEDDLE_LET(loaded, device::Module::load(context.device(), std::move(source)));
   return &create(context, std::move(loaded));
 }
 
 void Module::unload() {
   (void)device_->synchronize();  // A fault stays for the next call to report.
-  for (const auto& [name, function] : functions_) function->retire();
+  for (const auto& [code, function] : functions_) function->retire();
   retire();
 }
 
-Result<Function*> Module::function(const char* name) const {
-  HEDDLE_NEED(name);
-  const auto found = functions_.find(name);
-  if (found == functions_.end()) return noSuchName("kernel", name);
-  return found->second;
+Result<Function*> Module::function(std::string_view name) {
+  HEDDLE_LET(code, loaded_->function(name));
+  if (code == nullptr) return noSuchName("kernel", name);
+  const std::scoped_lock lock(mutex_);
+  Function*& function = functions_[code];
+  if (function == nullptr) function = &Function::create(*owner(), handle(), loaded_, *code);
+  return function;
 }
 
 Result<const device::Variable*> Module::variable(const char* name) const {
@@ -75,25 +75,25 @@ Result<const device::Variable*> Module::variable(const char* name) const {
   return noSuchName("variable", name);
 }
 
-Result<int> attributeOf(const device::Function& code, CUfunction_attribute attribute) {
+Result<int> attributeOf(const device::KernelFacts& facts, CUfunction_attribute attribute) {
   const auto count = [](uint32_t value) { return static_cast<int>(value); };
   switch (attribute) {
     case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
-      return count(code.facts().maxThreads);
+      return count(facts.maxThreads);
     case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:
-      return count(code.facts().staticSharedBytes);
+      return count(facts.staticSharedBytes);
     case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES:
-      return count(code.module().constantBytes());
+      return count(facts.constantBytes);
     case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
-      return count(code.facts().localBytes);
+      return count(facts.localBytes);
     case CU_FUNC_ATTRIBUTE_NUM_REGS:
-      return count(code.facts().registers);
+      return count(facts.registers);
     case CU_FUNC_ATTRIBUTE_PTX_VERSION:
-      return count(code.module().target());
+      return count(facts.architecture);
     case CU_FUNC_ATTRIBUTE_BINARY_VERSION:
       return count(architecture());
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
-      return count(code.maxDynamicSharedBytes());
+      return count(facts.maxDynamicSharedBytes);
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
       return int{CU_SHAREDMEM_CARVEOUT_DEFAULT};
     default:  // The rest concern clusters and ptxas's cache mode.
@@ -117,7 +117,7 @@ Status describeVariable(const device::Variable& variable, CUdeviceptr* address, 
   return {};
 }
 
-Error noSuchName(const char* kind, const char* name) {
+Error noSuchName(const char* kind, std::string_view name) {
   return failure(
       CUDA_ERROR_NOT_FOUND,
       fmt::format("the module has no {} `{}`; C++ names are mangled unless they are extern \"C\"", kind, name));

@@ -46,12 +46,13 @@ class Module : public Handled<Module, CUmodule, Kind::Module> {
  public:
   Module(Context& context, std::shared_ptr<device::Module> loaded);
 
-  static Result<Module*> load(Context& context, std::string ptx);
+  static Result<Module*> load(Context& context, std::shared_ptr<const device::ModuleSource> source);
   /// Waits for its launches.
   void unload();
 
-  const std::map<std::string_view, Function*>& functions() const { return functions_; }
-  Result<Function*> function(const char* name) const;
+  const std::vector<std::string_view>& kernelNames() const { return loaded_->source().kernelNames(); }
+  /// It is made when it is first asked for.
+  Result<Function*> function(std::string_view name);
   Result<const device::Variable*> variable(const char* name) const;
 
   /// The library's own modules go with the library alone.
@@ -60,13 +61,14 @@ class Module : public Handled<Module, CUmodule, Kind::Module> {
  private:
   std::shared_ptr<device::Device> device_;
   std::shared_ptr<device::Module> loaded_;
-  std::map<std::string_view, Function*> functions_;
+  std::mutex mutex_;
+  std::map<const device::Function*, Function*> functions_;
 };
 
 /// The answer of cuFuncGetAttribute for a function whose attributes have not been set.
-Result<int> attributeOf(const device::Function& code, CUfunction_attribute attribute);
+Result<int> attributeOf(const device::KernelFacts& facts, CUfunction_attribute attribute);
 Status describeParameter(const device::KernelFacts& facts, size_t index, size_t* offset, size_t* bytes);
 Status describeVariable(const device::Variable& variable, CUdeviceptr* address, size_t* bytes);
-Error noSuchName(const char* kind, const char* name);
+Error noSuchName(const char* kind, std::string_view name);
 
 }  // namespace heddle::driver

@@ -1,7 +1,10 @@
 // Modules and libraries.
+#include <ranges>
+
 #include "api/driver/code/image.h"
 #include "api/driver/code/library.h"
 #include "api/driver/core/enter.h"
+#include "api/driver/core/system.h"
 
 namespace heddle::driver {
 namespace {
@@ -9,21 +12,23 @@ namespace {
 Status loadModule(Context& context, CUmodule* handle, Result<std::string> ptx) {
   HEDDLE_NEED(handle);
   HEDDLE_TRY(ptx);
-  return handOut(handle, Module::load(context, std::move(*ptx)));
+  HEDDLE_LET(source, device::ModuleSource::read(std::move(*ptx), platform().model()));
+  return handOut(handle, Module::load(context, std::move(source)));
 }
 
 Status loadLibrary(CUlibrary* handle, Result<std::string> ptx) {
   HEDDLE_NEED(handle);
   HEDDLE_TRY(ptx);
-  return handOut(handle, Library::load(std::move(*ptx)));
+  HEDDLE_LET(source, device::ModuleSource::read(std::move(*ptx), platform().model()));
+  return handOut(handle, Library::load(std::move(source)));
 }
 
-/// Stores the handles of the first `count` objects in a map.
-template <class Handle, class Map>
-Status listHandles(Handle* handles, unsigned count, const Map& objects) {
+/// Stores the handles of the first `count` kernels of a module or a library.
+template <class Handle, class Holder, class Getter>
+Status listKernels(Handle* handles, unsigned count, Holder& holder, Getter named) {
   HEDDLE_NEED(handles);
-  for (auto entry = objects.begin(); entry != objects.end() && count > 0; ++entry, --count) {
-    *handles++ = entry->second->handle();
+  for (const std::string_view name : holder.kernelNames() | std::views::take(count)) {
+    HEDDLE_TRY(handOut(handles++, (holder.*named)(name)));
   }
   return {};
 }
@@ -67,6 +72,7 @@ CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode* mode) {
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule handle, const char* name) {
   return enter([&]() -> Status {
     HEDDLE_LET(module, Module::find(handle));
+    HEDDLE_NEED(name);
     return handOut(function, module->function(name));
   });
 }
@@ -74,14 +80,14 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule handle, const char* 
 CUresult cuModuleGetFunctionCount(unsigned* count, CUmodule handle) {
   return enter([&]() -> Status {
     HEDDLE_LET(module, Module::find(handle));
-    return answer(count, module->functions().size());
+    return answer(count, module->kernelNames().size());
   });
 }
 
 CUresult cuModuleEnumerateFunctions(CUfunction* functions, unsigned count, CUmodule handle) {
   return enter([&]() -> Status {
     HEDDLE_LET(module, Module::find(handle));
-    return listHandles(functions, count, module->functions());
+    return listKernels(functions, count, *module, &Module::function);
   });
 }
 
@@ -121,23 +127,21 @@ CUresult cuLibraryGetKernel(CUkernel* kernel, CUlibrary handle, const char* name
   return enter([&]() -> Status {
     HEDDLE_NEED(name);
     HEDDLE_LET(library, Library::find(handle));
-    const auto found = library->kernels().find(name);
-    if (found == library->kernels().end()) return noSuchName("kernel", name);
-    return answer(kernel, found->second->handle());
+    return handOut(kernel, library->kernel(name));
   });
 }
 
 CUresult cuLibraryGetKernelCount(unsigned* count, CUlibrary handle) {
   return enter([&]() -> Status {
     HEDDLE_LET(library, Library::find(handle));
-    return answer(count, library->kernels().size());
+    return answer(count, library->kernelNames().size());
   });
 }
 
 CUresult cuLibraryEnumerateKernels(CUkernel* kernels, unsigned count, CUlibrary handle) {
   return enter([&]() -> Status {
     HEDDLE_LET(library, Library::find(handle));
-    return listHandles(kernels, count, library->kernels());
+    return listKernels(kernels, count, *library, &Library::kernel);
   });
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 using llvm::Value;
 
-bool anyOperation(const Order& order, llvm::function_ref<bool(const ir::Operation&)> test) {
+bool anyOperation(const BlockOrder& order, llvm::function_ref<bool(const ir::Operation&)> test) {
   return llvm::any_of(order.blocks(), [&](const llvm::BasicBlock* block) {
     return llvm::any_of(*block, [&](const llvm::Instruction& inst) {
       const ir::Operation operation(&inst);
@@ -24,8 +24,7 @@ bool tellsWarpsApart(const ir::Operation& operation) {
       return operation.detailAs<ir::Special>() == ir::Special::Lane ||
              operation.detailAs<ir::Special>() == ir::Special::Warp;
     case ir::Op::Sync:
-      return operation.detailAs<abi::Sync>() != abi::Sync::Barrier &&
-             operation.detailAs<abi::Sync>() != abi::Sync::BarrierCount;
+      return !operation.is(abi::SyncKind::BlockBarrier) && !operation.is(abi::SyncKind::HandOver);
     case ir::Op::Service:
     case ir::Op::Probe:
       return true;
@@ -94,13 +93,13 @@ bool isOneLongChain(llvm::ArrayRef<const llvm::BasicBlock*> blocks, const Diverg
 /// Roughly in cycles.
 class Estimate {
  public:
-  Estimate(const Order& order, const Geometry& geometry, Cpu cpu)
+  Estimate(const BlockOrder& order, const Geometry& geometry, const Target& target)
       : divergence_(order, geometry, Among::Group),
         geometry_(geometry),
-        registers_(llvm::divideCeil(geometry.width, cpu.registerLanes())) {}
+        registers_(llvm::divideCeil(geometry.width, target.registerLanes())) {}
 
   double ofBlock() const {
-    const Order& order = divergence_.order();
+    const BlockOrder& order = divergence_.order();
     double total = 0;
     for (const llvm::BasicBlock* block : order.blocks()) {
       double turns = 1;
@@ -172,7 +171,7 @@ bool hasManyIrregularAccesses(const Divergence& divergence) {
   });
 }
 
-Grouping chooseGrouping(const ir::ThreadKernel& kernel, const Order& order, Cpu cpu) {
+Grouping chooseGrouping(const ir::ThreadKernel& kernel, const BlockOrder& order, const Target& target) {
   const Geometry warps = Geometry::warps(kernel.block);
   if (!kernel.block || anyOperation(order, tellsWarpsApart)) return {warps};
   if (!Sites(Divergence(order, warps, Among::Group), warps).reduceToLoops()) return {warps};
@@ -180,13 +179,13 @@ Grouping chooseGrouping(const ir::ThreadKernel& kernel, const Order& order, Cpu 
   if (block.x * block.y * block.z == 1) return {Geometry::rows(block, 1)};
 
   // Values of more than two registers would leave too few for the rest.
-  const unsigned widest = std::min(2 * cpu.registerLanes(), abi::kWarpSize);
-  const Estimate ofWarps(order, warps, cpu);
+  const unsigned widest = std::min(2 * target.registerLanes(), abi::kWarpSize);
+  const Estimate ofWarps(order, warps, target);
   Geometry best = warps;
   double least = ofWarps.ofBlock() * (widest < abi::kWarpSize ? 1.3 : 1);
   const auto consider = [&](unsigned width) {
     const Geometry rows = Geometry::rows(block, width);
-    if (const double cost = Estimate(order, rows, cpu).ofBlock(); cost < least)
+    if (const double cost = Estimate(order, rows, target).ofBlock(); cost < least)
       std::tie(best, least) = std::pair(rows, cost);
   };
   for (unsigned width = widest; width >= 8; width /= 2) {
@@ -200,14 +199,14 @@ Grouping chooseGrouping(const ir::ThreadKernel& kernel, const Order& order, Cpu 
   return {best, least};
 }
 
-llvm::SmallVector<unsigned> groupsPerTurn(const Divergence& divergence, const Sites& sites, const Geometry& geometry,
-                                          Cpu cpu) {
+llvm::SmallVector<unsigned> groupsPerIteration(const Divergence& divergence, const Sites& sites,
+                                               const Geometry& geometry, const Target& target) {
   constexpr unsigned kMostInStretch = 512;
   constexpr unsigned kChainsInFlight = 8;
   constexpr unsigned kMostInAll = 6000;
   llvm::SmallVector<unsigned> counts(sites.size() + 1, 1);
   if (!geometry.block || sites.size() == 0 || !sites.reduceToLoops()) return counts;
-  const Order& order = divergence.order();
+  const BlockOrder& order = divergence.order();
   unsigned total = 0;
   for (unsigned point = 0; point <= sites.size(); ++point) {
     const llvm::SmallVector<const llvm::BasicBlock*> blocks = sites.stretchFrom(point);
@@ -219,7 +218,8 @@ llvm::SmallVector<unsigned> groupsPerTurn(const Divergence& divergence, const Si
         size += kMostInStretch;
       for (const llvm::Instruction& inst : *block) size += sizeOf(inst, divergence);
     }
-    const unsigned sideBySide = kChainsInFlight * cpu.registerLanes() / std::max(geometry.width, cpu.registerLanes());
+    const unsigned sideBySide =
+        kChainsInFlight * target.registerLanes() / std::max(geometry.width, target.registerLanes());
     unsigned count = 1;
     if (size * geometry.groups() <= kMostInStretch) {
       count = geometry.groups();
@@ -237,33 +237,11 @@ bool prefersRowsOutermost(const Divergence& divergence, const Geometry& geometry
   if (!geometry.byRows || geometry.groups() == geometry.groupsPerRow() || !divergence.order().loops().empty())
     return false;
   return !anyOperation(divergence.order(), [&](const ir::Operation& operation) {
-    if (operation.is(ir::Op::Sync) || operation.is(ir::Op::Service) || operation.is(ir::Op::Atomic)) return true;
+    if (operation.usesExchange() || operation.is(ir::Op::Atomic)) return true;
     if (!operation.accessesMemory()) return false;
     const abi::Space space = operation.access().space;
     return space == abi::Space::Shared || (space == abi::Space::Global && !isDenseAccess(operation, divergence));
   });
-}
-
-llvm::SmallPtrSet<const llvm::Instruction*, 8> streamingStores(const Order& order) {
-  constexpr unsigned kMostStreams = 8;
-  llvm::SmallPtrSet<const Value*, 8> read;
-  llvm::SmallVector<ir::Operation> stores;
-  const bool ordersMemory = anyOperation(order, [&](const ir::Operation& operation) {
-    if (operation.is(ir::Op::Fence)) return true;
-    if (!operation.accessesMemory() || abi::isWindowed(operation.access().space)) return false;
-    if (operation.is(ir::Op::Store)) {
-      stores.push_back(operation);
-    } else {
-      read.insert(AddressSum::read(operation.operand(0)).pointer);
-    }
-    return operation.access().order > ir::Order::Relaxed || operation.access().order == ir::Order::Volatile;
-  });
-  llvm::SmallPtrSet<const llvm::Instruction*, 8> result;
-  if (ordersMemory || stores.size() > kMostStreams) return result;
-  for (const ir::Operation& store : stores) {
-    if (!read.contains(AddressSum::read(store.operand(0)).pointer)) result.insert(store.call());
-  }
-  return result;
 }
 
 }  // namespace heddle::widen

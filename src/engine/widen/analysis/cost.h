@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/ir/kernel.h"
-#include "engine/target/cpu.h"
+#include "engine/target/target.h"
 #include "engine/widen/analysis/sites.h"
 
 namespace heddle::widen {
@@ -21,17 +21,14 @@ struct Grouping {
   /// Roughly in cycles for a block. Nothing if the kernel leaves no choice.
   std::optional<double> cost;
 };
-Grouping chooseGrouping(const ir::ThreadKernel& kernel, const Order& order, Cpu cpu);
+Grouping chooseGrouping(const ir::ThreadKernel& kernel, const BlockOrder& order, const Target& target);
 
 /// For each point, how many groups run in one turn of its stretch's loop. With all of them, masks and shared addresses
 /// are constants. With a few, their chains of arithmetic can run side by side.
-llvm::SmallVector<unsigned> groupsPerTurn(const Divergence& divergence, const Sites& sites, const Geometry& geometry,
-                                          Cpu cpu);
+llvm::SmallVector<unsigned> groupsPerIteration(const Divergence& divergence, const Sites& sites,
+                                               const Geometry& geometry, const Target& target);
 
 /// Whether memory is walked in order if each row of threads is run across all blocks before the next row.
 bool prefersRowsOutermost(const Divergence& divergence, const Geometry& geometry);
-
-/// The stores that may bypass the caches: those to arrays that the kernel only writes.
-llvm::SmallPtrSet<const llvm::Instruction*, 8> streamingStores(const Order& order);
 
 }  // namespace heddle::widen

@@ -15,7 +15,7 @@ bool insertSorted(Places& places, unsigned place) {
 
 }  // namespace
 
-Divergence::Divergence(const Order& order, const Geometry& geometry, Among among)
+Divergence::Divergence(const BlockOrder& order, const Geometry& geometry, Among among)
     : order_(order), geometry_(geometry), among_(among), pending_(order.size()) {
   // Both only grow. Shapes settle first, so that no route is taken on the word of a branch that later turns varying.
   do {
@@ -46,7 +46,7 @@ bool Divergence::isDivergent(const llvm::Loop& loop) const {
 Route Divergence::route(unsigned place, llvm::ArrayRef<llvm::BasicBlock*> targets) const {
   Route route{.wanted = pending_[place]};
   for (const llvm::BasicBlock* target : targets) {
-    if (const unsigned next = order_.place(target); next != Order::kExit) insertSorted(route.wanted, next);
+    if (const unsigned next = order_.place(target); next != BlockOrder::kExit) insertSorted(route.wanted, next);
   }
   route.sure = targets.size() == 1 && !route.wanted.empty() && route.wanted.front() == order_.place(targets.front());
   return route;

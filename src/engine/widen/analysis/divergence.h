@@ -5,12 +5,12 @@
 
 #include <vector>
 
-#include "engine/widen/analysis/order.h"
+#include "engine/widen/analysis/block_order.h"
 #include "engine/widen/analysis/shape.h"
 
 namespace heddle::widen {
 
-/// Places in the Order, ascending.
+/// Places in the BlockOrder, ascending.
 using Places = llvm::SmallVector<unsigned, 4>;
 
 /// Where a group goes from a block. This is partial linearisation (Moll and Hack, PLDI 2018): a branch on a uniform
@@ -24,9 +24,9 @@ struct Route {
 
 class Divergence {
  public:
-  Divergence(const Order& order, const Geometry& geometry, Among among);
+  Divergence(const BlockOrder& order, const Geometry& geometry, Among among);
 
-  const Order& order() const { return order_; }
+  const BlockOrder& order() const { return order_; }
   Shape shape(const llvm::Value* value) const;
   bool isUniform(const llvm::Value* value) const { return shape(value).isUniform(); }
   /// Whether the block's lanes may take both ways out of it.
@@ -49,7 +49,7 @@ class Divergence {
   bool updatePending();
   bool follow(const Route& route);
 
-  const Order& order_;
+  const BlockOrder& order_;
   Geometry geometry_;
   Among among_;
   llvm::DenseMap<const llvm::Value*, Shape> shapes_;

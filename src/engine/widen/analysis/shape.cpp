@@ -67,11 +67,8 @@ Shape shapeOfOperation(const ir::Operation& operation, ShapeOf shapeOf, const Ge
       return uniformIf(operandsUniform && readsTheSame(operation.access(), among));
     case ir::Op::Sync:
       return shapeOfSync(operation, shapeOf, among);
-    case ir::Op::Atomic:
-    case ir::Op::Service:
-      return Shape::varying();
     default:
-      return uniformIf(operandsUniform);
+      return uniformIf(operandsUniform && ir::factsOf(operation.op()).lanes == ir::Lanes::ByOperands);
   }
 }
 

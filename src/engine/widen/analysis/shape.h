@@ -27,7 +27,7 @@ class Shape {
   static Shape even() { return {Kind::Even, 0, 0}; }
 
   bool isUnknown() const { return kind_ == Kind::Unknown; }
-  bool isVarying() const { return kind_ >= Kind::Even; }
+  bool isVarying() const { return kind_ == Kind::Even || kind_ == Kind::Varying; }
   /// Linear or even.
   bool isEvenlySpaced() const { return kind_ != Kind::Varying; }
   bool isUniform() const { return !isVarying() && stride_ == 0; }

@@ -12,15 +12,13 @@ using llvm::BasicBlock;
 std::optional<ir::Operation> waitIn(const BasicBlock& block) {
   for (const llvm::Instruction& inst : block) {
     const ir::Operation operation(&inst);
-    if (!operation.is(ir::Op::Sync)) continue;
-    const auto sync = operation.detailAs<abi::Sync>();
-    if (sync != abi::Sync::Step && sync != abi::Sync::ActiveMask) return operation;
+    if (operation.is(ir::Op::Sync) && !operation.is(abi::SyncKind::Convergence)) return operation;
   }
   return std::nullopt;
 }
 
 bool isPlainBarrier(const ir::Operation& sync) {
-  return sync.detailAs<abi::Sync>() == abi::Sync::Barrier || sync.detailAs<abi::Sync>() == abi::Sync::BarrierCount;
+  return sync.is(abi::SyncKind::BlockBarrier) || sync.is(abi::SyncKind::HandOver);
 }
 
 /// A collective of the lanes that `activemask` has just found together waits for nobody.
@@ -29,7 +27,7 @@ bool namesActiveLanes(const ir::Operation& sync) {
   const auto* members = llvm::dyn_cast<llvm::ExtractValueInst>(sync.operand(0));
   if (members == nullptr || members->getParent() != sync.call()->getParent()) return false;
   const ir::Operation source(members->getAggregateOperand());
-  return source.is(ir::Op::Sync) && source.detailAs<abi::Sync>() == abi::Sync::ActiveMask;
+  return source.is(abi::Sync::ActiveMask);
 }
 
 }  // namespace
@@ -75,7 +73,7 @@ llvm::SmallVector<unsigned> Sites::pointsAfter(unsigned point) const {
 }
 
 void Sites::find(const Divergence& inGroup) {
-  const Order& order = inGroup.order();
+  const BlockOrder& order = inGroup.order();
   llvm::MapVector<BasicBlock*, ir::Operation> waits;
   // Once a warp has come apart, its parts may go on separately for good.
   llvm::df_iterator_default_set<BasicBlock*> apart;
@@ -83,7 +81,7 @@ void Sites::find(const Divergence& inGroup) {
     const std::optional<ir::Operation> sync = waitIn(*block);
     if (!sync || namesActiveLanes(*sync)) continue;
     waits.insert({block, *sync});
-    const bool namesBarrier = abi::isBarrier(sync->detailAs<abi::Sync>()) && !isPlainBarrier(*sync);
+    const bool namesBarrier = sync->is(abi::SyncKind::NamedBarrier);
     if (!inGroup.pending(order.place(block)).empty() || (namesBarrier && !inGroup.isUniform(sync->operand(0)))) {
       for ([[maybe_unused]] BasicBlock* reached : llvm::depth_first_ext(block, apart)) {
       }
@@ -97,7 +95,7 @@ void Sites::find(const Divergence& inGroup) {
 }
 
 void Sites::classify(const Divergence& inGroup, const Geometry& geometry) {
-  const Order& order = inGroup.order();
+  const BlockOrder& order = inGroup.order();
   const Divergence inBlock(order, geometry, Among::BlockWithoutRaces);
   llvm::df_iterator_default_set<const BasicBlock*> beforeSite;
   for (const auto& [block, site] : sites_) {
@@ -129,7 +127,7 @@ void Sites::classify(const Divergence& inGroup, const Geometry& geometry) {
   }
 }
 
-void Sites::findLiveValues(const Order& order) {
+void Sites::findLiveValues(const BlockOrder& order) {
   llvm::SmallPtrSet<const BasicBlock*, 32> liveIn;
   llvm::SmallVector<const BasicBlock*, 32> work;
   for (BasicBlock* home : order.blocks()) {
@@ -137,7 +135,7 @@ void Sites::findLiveValues(const Order& order) {
       liveIn.clear();
       for (const llvm::Use& use : value.uses()) {
         const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
-        if (order.place(user->getParent()) == Order::kExit) continue;
+        if (order.place(user->getParent()) == BlockOrder::kExit) continue;
         const auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
         work.push_back(phi != nullptr ? phi->getIncomingBlock(use) : user->getParent());
       }

@@ -39,6 +39,7 @@ class Sites {
   unsigned size() const { return sites_.size(); }
   bool countsPredicates() const;
   bool anyIsPartial() const;
+  auto all() const { return llvm::make_second_range(sites_); }
   /// The points that a block may reach next from `point`. Among them 0 is the end, and for `point` the start.
   llvm::SmallVector<unsigned> pointsAfter(unsigned point) const;
   /// The site that ends `block`, or null.
@@ -47,7 +48,7 @@ class Sites {
  private:
   void find(const Divergence& inGroup);
   void classify(const Divergence& inGroup, const Geometry& geometry);
-  void findLiveValues(const Order& order);
+  void findLiveValues(const BlockOrder& order);
 
   llvm::MapVector<const llvm::BasicBlock*, Site> sites_;
   llvm::SmallPtrSet<const llvm::Value*, 8> sameInBlock_;

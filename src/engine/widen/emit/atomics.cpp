@@ -40,8 +40,8 @@ class AtomicEmitter {
       return ir_.getInt32(0);
     }
     if (!locator_.isWindowed()) return ir::emitAtomic(ir_, atomic_.access(), pointer, operands);
-    Value* old = group_.within({locator_.region()}, ir_.CreateLoad(type_, pointer));
-    group_.within({locator_.region()}, ir_.CreateStore(ir::applyAtomic(ir_, atomic_.access(), old, operands), pointer));
+    Value* old = group_.within({locator_.scope()}, ir_.CreateLoad(type_, pointer));
+    group_.within({locator_.scope()}, ir_.CreateStore(ir::applyAtomic(ir_, atomic_.access(), old, operands), pointer));
     return old;
   }
 
@@ -95,7 +95,8 @@ class AtomicEmitter {
     };
     locator_.isWindowed() ? group_.forEachLaneQuickly(turn) : group_.forEachLane(turn);
     if (results == nullptr) return llvm::Constant::getNullValue(type_);
-    return group_.within({Region::Scratch}, ir_.CreateAlignedLoad(group_.vectorOf(type_), results, llvm::Align(64)));
+    return group_.within({AliasScope::Scratch},
+                         ir_.CreateAlignedLoad(group_.vectorOf(type_), results, llvm::Align(64)));
   }
 
   /// An atomic addition flushes subnormals, at three times the cost. None can arise unless some term is tiny.

@@ -1,5 +1,6 @@
 #include "engine/widen/emit/body.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include "engine/widen/analysis/cost.h"
@@ -10,6 +11,7 @@
 #include "engine/widen/emit/router.h"
 #include "engine/widen/emit/saved.h"
 #include "engine/widen/emit/tallies.h"
+#include "engine/widen/plan/marks.h"
 
 namespace heddle::widen {
 namespace {
@@ -30,9 +32,7 @@ class BodyEmitter {
         result_(group.variable(ir_.getInt32Ty())),
         done_(group.newBlock("done")),
         router_(group, sites, done_, live_) {
-    if (sites.reduceToLoops() && group.cpu().isX86) streamed_ = streamingStores(order_);
-    if (sites.reduceToLoops()) deferred_ = deferrableAdditions(order_);
-    if (!deferred_.empty()) tallies_ = declareTallies(*done_->getModule());
+    if (anyIsMarked(Mark::Deferred)) tallies_ = declareTallies(*done_->getModule());
   }
 
   Body emit() {
@@ -43,14 +43,20 @@ class BodyEmitter {
     }
     ir_.SetInsertPoint(done_);
     ir_.CreateRet(ir_.CreateLoad(ir_.getInt32Ty(), result_));
-    return {done_->getParent(), saved_.finish(), exchange_.words(), !streamed_.empty(), saved_.standIns(), tallies_};
+    return {done_->getParent(),         saved_.finish(),   exchange_.words(),
+            anyIsMarked(Mark::Streams), saved_.standIns(), tallies_};
   }
 
  private:
+  bool anyIsMarked(Mark mark) const {
+    return llvm::any_of(llvm::instructions(group_.kernel().function),
+                        [&](const llvm::Instruction& inst) { return isMarked(inst, mark); });
+  }
+
   Value* maskParameter(Parameter which) { return ir_.CreateTrunc(group_.parameter(which), group_.maskType()); }
-  Value* loadSaved(Value* slot) { return group_.within({Region::Saved}, ir_.CreateLoad(ir_.getInt32Ty(), slot)); }
+  Value* loadSaved(Value* slot) { return group_.within({AliasScope::Saved}, ir_.CreateLoad(ir_.getInt32Ty(), slot)); }
   void storeSaved(Value* value, Value* slot) {
-    group_.within({Region::Saved}, ir_.CreateStore(ir_.CreateZExt(value, ir_.getInt32Ty()), slot));
+    group_.within({AliasScope::Saved}, ir_.CreateStore(ir_.CreateZExt(value, ir_.getInt32Ty()), slot));
   }
   bool savesMask() const { return sites_.reduceToLoops() && sites_.exitsEarly(); }
 
@@ -61,6 +67,9 @@ class BodyEmitter {
     dispatch_ = ir_.CreateSwitch(group_.parameter(Parameter::Point), start);
     ir_.SetInsertPoint(start);
     if (savesMask()) storeSaved(ir_.getInt32(0), saved_.maskSlot());
+    for (const Site& site : sites_.all()) {
+      if (site.sync.is(abi::SyncKind::Poll)) storeSaved(ir_.getInt32(0), saved_.pollsSlot(site));
+    }
     router_.start(order_.blocks().front(), maskParameter(Parameter::Lanes));
   }
 
@@ -72,7 +81,8 @@ class BodyEmitter {
       ir_.SetCurrentDebugLocation(inst.getDebugLoc());
       group_.releaseBuffers();
       if (site != nullptr && &inst == site->sync.call()) {
-        if (abi::isBarrier(site->sync.detailAs<abi::Sync>())) return suspend(*site, place);
+        if (!site->sync.is(abi::SyncKind::Poll) && !site->sync.is(abi::SyncKind::Collective))
+          return suspend(*site, place);
         suspendIfNeeded(*site, place);
       }
       if (!llvm::isa<llvm::ExtractValueInst>(inst)) emitInstruction(inst);
@@ -83,15 +93,16 @@ class BodyEmitter {
 
   void emitInstruction(llvm::Instruction& inst) {
     const ir::Operation operation(&inst);
+    if (tallies_ != nullptr && isMarked(inst, Mark::MeetsDeferred)) settleTalliesBefore(group_, tallies_, operation);
     switch (operation.op()) {
       case ir::Op::Address:
         return;
       case ir::Op::Load:
         return emitLoad(group_, operation);
       case ir::Op::Store:
-        return emitStore(group_, operation, streamed_.contains(&inst) ? Streaming::IfLarge : Streaming::Never);
+        return emitStore(group_, operation);
       case ir::Op::Atomic:
-        return emitAtomic(group_, operation, deferred_.contains(&inst) ? tallies_ : nullptr);
+        return emitAtomic(group_, operation, isMarked(inst, Mark::Deferred) ? tallies_ : nullptr);
       case ir::Op::Probe:
         return emitProbe(group_, operation);
       case ir::Op::Fence:
@@ -117,26 +128,26 @@ class BodyEmitter {
   }
 
   /// Whether the same lanes have polled for long enough. They give way sooner when others of the warp wait for them.
-  Value* polledLong() {
+  /// The count outlasts a suspension, since a loop may stop at a barrier in each iteration.
+  Value* polledLong(const Site& site) {
     constexpr unsigned kPatience = 64;
-    constexpr unsigned kTurnAmongOthers = 32;
-    llvm::AllocaInst* turns = group_.variable(ir_.getInt32Ty());
+    constexpr unsigned kPollAmongOthers = 32;
     llvm::AllocaInst* lastMask = group_.variable(group_.maskType());
-    llvm::IRBuilder<> atEntry(dispatch_);
-    for (llvm::AllocaInst* variable : {turns, lastMask})
-      atEntry.CreateStore(llvm::Constant::getNullValue(variable->getAllocatedType()), variable);
-    Value* alone = ir_.CreateICmpEQ(group_.mask(), ir_.CreateLoad(group_.maskType(), live_));
-    Value* more = ir_.CreateAdd(ir_.CreateLoad(ir_.getInt32Ty(), turns),
-                                ir_.CreateSelect(alone, ir_.getInt32(1), ir_.getInt32(kTurnAmongOthers)));
-    Value* count = ir_.CreateSelect(ir_.CreateICmpEQ(group_.mask(), ir_.CreateLoad(group_.maskType(), lastMask)), more,
-                                    ir_.getInt32(0));
-    ir_.CreateStore(count, turns);
+    llvm::IRBuilder<>(dispatch_).CreateStore(llvm::Constant::getNullValue(group_.maskType()), lastMask);
+    Value* last = ir_.CreateLoad(group_.maskType(), lastMask);
     ir_.CreateStore(group_.mask(), lastMask);
-    return ir_.CreateICmpUGE(count, ir_.getInt32(kPatience));
+    Value* alone = ir_.CreateICmpEQ(group_.mask(), ir_.CreateLoad(group_.maskType(), live_));
+    Value* more = ir_.CreateAdd(loadSaved(saved_.pollsSlot(site)),
+                                ir_.CreateSelect(alone, ir_.getInt32(1), ir_.getInt32(kPollAmongOthers)));
+    Value* areSame = ir_.CreateOr(ir_.CreateIsNull(last), ir_.CreateICmpEQ(group_.mask(), last));
+    Value* isLong = ir_.CreateAnd(areSame, ir_.CreateICmpUGE(more, ir_.getInt32(kPatience)));
+    storeSaved(ir_.CreateSelect(ir_.CreateAnd(areSame, ir_.CreateNot(isLong)), more, ir_.getInt32(0)),
+               saved_.pollsSlot(site));
+    return isLong;
   }
 
   void suspendIfNeeded(const Site& site, unsigned place) {
-    Value* waits = site.sync.detailAs<abi::Sync>() == abi::Sync::Yield ? polledLong() : lacksMembers(site.sync);
+    Value* waits = site.sync.detailAs<abi::Sync>() == abi::Sync::Yield ? polledLong(site) : lacksMembers(site.sync);
     BasicBlock* parks = group_.newBlock("park");
     BasicBlock* goesOn = group_.newBlock();
     group_.branch(waits, Odds::Unlikely, parks, goesOn);
@@ -195,7 +206,7 @@ class BodyEmitter {
 
   Group& group_;
   llvm::IRBuilder<>& ir_;
-  const Order& order_;
+  const BlockOrder& order_;
   const Sites& sites_;
   Exchange exchange_;
   SavedValues saved_;
@@ -204,15 +215,13 @@ class BodyEmitter {
   BasicBlock* done_;
   Router router_;
   llvm::SwitchInst* dispatch_ = nullptr;
-  llvm::SmallPtrSet<const llvm::Instruction*, 8> streamed_;
-  llvm::SmallPtrSet<const llvm::Instruction*, 8> deferred_;
   llvm::GlobalVariable* tallies_ = nullptr;
 };
 
 }  // namespace
 
 Body emitBody(const ir::ThreadKernel& kernel, const Divergence& divergence, const Sites& sites,
-              const Geometry& geometry, Cpu cpu, Reach reach) {
+              const Geometry& geometry, const Target& target) {
   llvm::LLVMContext& context = kernel.function->getContext();
   llvm::Type* word = llvm::Type::getInt32Ty(context);
   llvm::SmallVector<llvm::Type*> parameters(static_cast<unsigned>(Parameter::Count), word);
@@ -220,7 +229,7 @@ Body emitBody(const ir::ThreadKernel& kernel, const Divergence& divergence, cons
   llvm::Function* function =
       llvm::Function::Create(llvm::FunctionType::get(word, parameters, false), llvm::Function::InternalLinkage, "group",
                              kernel.function->getParent());
-  Group group(*function, kernel, divergence, geometry, cpu, reach);
+  Group group(*function, kernel, divergence, geometry, target);
   group.setMixesLanes(sites.anyIsPartial());
   return BodyEmitter(group, sites).emit();
 }

@@ -20,6 +20,6 @@ struct Body {
 };
 
 Body emitBody(const ir::ThreadKernel& kernel, const Divergence& divergence, const Sites& sites,
-              const Geometry& geometry, Cpu cpu, Reach reach);
+              const Geometry& geometry, const Target& target);
 
 }  // namespace heddle::widen

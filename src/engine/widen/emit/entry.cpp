@@ -31,14 +31,14 @@ ir::Values blockIndex(const ir::FrameAccess& frame) {
 class BlockLoops {
  public:
   BlockLoops(llvm::Function& entry, const Body& body, const Sites& sites, const Geometry& geometry,
-             llvm::ArrayRef<unsigned> groupsPerTurn)
+             llvm::ArrayRef<unsigned> groupsPerIteration)
       : entry_(entry),
         ir_(BasicBlock::Create(entry.getContext(), "", &entry)),
         frame_(ir_, entry.getArg(0)),
         body_(body),
         sites_(sites),
         geometry_(geometry),
-        groupsPerTurn_(groupsPerTurn),
+        groupsPerIteration_(groupsPerIteration),
         first_(blockIndex(frame_)),
         reached_(ir_.CreateAlloca(ir_.getInt32Ty())) {
     if (const std::optional<abi::Extent> block = geometry.block) {
@@ -119,7 +119,7 @@ class BlockLoops {
         ir_.CreateStore(sites_.exitsEarly() ? ir_.CreateOr(next, ir_.CreateLoad(ir_.getInt32Ty(), reached_)) : next,
                         reached_);
       };
-      const unsigned count = groupsPerTurn_[point];
+      const unsigned count = groupsPerIteration_[point];
       repeat(
           count == 1 ? groups_ : ir_.getInt32(geometry_.groups() / count),
           [&](Value* index) {
@@ -165,7 +165,7 @@ class BlockLoops {
   const Body& body_;
   const Sites& sites_;
   const Geometry& geometry_;
-  llvm::ArrayRef<unsigned> groupsPerTurn_;
+  llvm::ArrayRef<unsigned> groupsPerIteration_;
   ir::Values first_;
   Value* reached_;
   Value* threads_ = nullptr;
@@ -176,9 +176,9 @@ class BlockLoops {
 }  // namespace
 
 llvm::Function* emitBlockLoops(const Body& body, const Divergence& divergence, const Sites& sites,
-                               const Geometry& geometry, llvm::ArrayRef<unsigned> groupsPerTurn) {
+                               const Geometry& geometry, llvm::ArrayRef<unsigned> groupsPerIteration) {
   llvm::Function* entry = declareEntry(body, llvm::Type::getVoidTy(body.function->getContext()), 2);
-  BlockLoops(*entry, body, sites, geometry, groupsPerTurn).emit(prefersRowsOutermost(divergence, geometry));
+  BlockLoops(*entry, body, sites, geometry, groupsPerIteration).emit(prefersRowsOutermost(divergence, geometry));
   if (body.tallies != nullptr) keepTallies(*entry, body.tallies);
   return entry;
 }

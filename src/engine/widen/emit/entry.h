@@ -6,9 +6,9 @@
 namespace heddle::widen {
 
 /// An abi::RunBlocks: for each stretch between barriers, a loop over the groups that calls the body. It does so
-/// `groupsPerTurn[point]` times in a turn.
+/// `groupsPerIteration[point]` times in a turn.
 llvm::Function* emitBlockLoops(const Body& body, const Divergence& divergence, const Sites& sites,
-                               const Geometry& geometry, llvm::ArrayRef<unsigned> groupsPerTurn);
+                               const Geometry& geometry, llvm::ArrayRef<unsigned> groupsPerIteration);
 
 /// An abi::ResumeWarp that calls the body.
 llvm::Function* emitResumeWarp(const Body& body);

@@ -8,7 +8,7 @@ Exchange::Exchange(Group& group) : group_(group) {
   for (const llvm::BasicBlock* block : group.divergence().order().blocks()) {
     for (const llvm::Instruction& inst : *block) {
       const ir::Operation operation(&inst);
-      if (!operation.is(ir::Op::Sync) && !operation.is(ir::Op::Service)) continue;
+      if (!operation.usesExchange()) continue;
       words_ = std::max({words_, 1U, operation.operandCount(), inst.getType()->getNumContainedTypes()});
     }
   }
@@ -26,7 +26,7 @@ void Exchange::send(const ir::Operation& operation) {
   llvm::IRBuilder<>& ir = group_.ir();
   for (const auto& [index, operand] : llvm::enumerate(operation.operands())) {
     group_.blendInto(word(index), ir.CreateZExt(group_.lanes(operand), group_.vectorOf(ir.getInt64Ty())),
-                     Region::Scratch);
+                     AliasScope::Scratch);
   }
 }
 
@@ -34,8 +34,8 @@ ir::Values Exchange::receive(const ir::Operation& operation) {
   llvm::IRBuilder<>& ir = group_.ir();
   ir::Values results;
   for (llvm::Type* type : operation.call()->getType()->subtypes()) {
-    Value* wide = group_.within({Region::Scratch}, ir.CreateAlignedLoad(group_.vectorOf(ir.getInt64Ty()),
-                                                                        word(results.size()), llvm::Align(64)));
+    Value* wide = group_.within({AliasScope::Scratch}, ir.CreateAlignedLoad(group_.vectorOf(ir.getInt64Ty()),
+                                                                            word(results.size()), llvm::Align(64)));
     results.push_back(ir.CreateTrunc(wide, group_.vectorOf(type)));
   }
   return results;

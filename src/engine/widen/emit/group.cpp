@@ -16,27 +16,25 @@ namespace {
 bool learnsOfNewMemory(const llvm::Function& kernel) {
   return llvm::any_of(llvm::instructions(kernel), [](const llvm::Instruction& inst) {
     const ir::Operation operation(&inst);
-    return operation.is(ir::Op::Service) ||
-           (operation.is(ir::Op::Sync) && operation.detailAs<abi::Sync>() == abi::Sync::Yield);
+    return operation.is(ir::Op::Service) || operation.is(abi::SyncKind::Poll);
   });
 }
 
 }  // namespace
 
 Group::Group(llvm::Function& output, const ir::ThreadKernel& kernel, const Divergence& divergence,
-             const Geometry& geometry, Cpu cpu, Reach reach)
+             const Geometry& geometry, const Target& target)
     : output_(output),
       ir_(BasicBlock::Create(output.getContext(), "entry", &output)),
       frame_(ir_, output.getArg(0)),
       kernel_(kernel),
       divergence_(divergence),
       geometry_(geometry),
-      cpu_(cpu),
-      reach_(reach),
+      target_(target),
       seesArenaGrow_(learnsOfNewMemory(*kernel.function)),
       savesCode_(hasManyIrregularAccesses(divergence)) {
   llvm::MDBuilder metadata(output.getContext());
-  llvm::MDNode* domain = metadata.createAliasScopeDomain("regions");
+  llvm::MDNode* domain = metadata.createAliasScopeDomain("scopes");
   for (const char* name : {"global", "shared", "local", "saved", "scratch", "frame"})
     scopes_.push_back(metadata.createAliasScope(name, domain));
 }
@@ -46,7 +44,7 @@ Value* Group::arenaBytes() {
       ir_.CreateLoad(ir_.getInt64Ty(), frame_.launchField(ir_.getPtrTy(), offsetof(abi::Launch, arenaBytesNow)));
   if (!seesArenaGrow_)
     bytes->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(ir_.getContext(), {}));
-  return within({Region::Frame}, bytes);
+  return within({AliasScope::Frame}, bytes);
 }
 
 llvm::Type* Group::heldType(const Value* value) const {
@@ -62,7 +60,7 @@ Value* Group::held(Value* value) {
   if (Value* known = inBlock_.lookup(value)) return known;
   if (Value* known = constants_.lookup(value)) return known;
   if (Value* home = homes_.lookup(value))
-    return within({Region::Saved}, ir_.CreateAlignedLoad(heldType(value), home, llvm::Align(64)));
+    return within({AliasScope::Saved}, ir_.CreateAlignedLoad(heldType(value), home, llvm::Align(64)));
   return ir_.CreateLoad(heldType(value), variables_.at(value));
 }
 
@@ -86,7 +84,7 @@ void Group::define(llvm::Instruction& inst, Value* held) {
     return;
   }
   inBlock_[&inst] = held;
-  if (Value* memory = homes_.lookup(&inst)) return blendInto(memory, held, Region::Saved);
+  if (Value* memory = homes_.lookup(&inst)) return blendInto(memory, held, AliasScope::Saved);
   if (!inst.isUsedOutsideOfBlock(inst.getParent())) return;
   llvm::AllocaInst*& home = variables_[&inst];
   if (home == nullptr) home = variable(held->getType());
@@ -214,33 +212,33 @@ Value* Group::transfer() {
 
 Value* Group::spill(Value* vector) {
   Value* memory = buffer();
-  within({Region::Scratch}, ir_.CreateAlignedStore(vector, memory, llvm::Align(64)));
+  within({AliasScope::Scratch}, ir_.CreateAlignedStore(vector, memory, llvm::Align(64)));
   return memory;
 }
 
 Value* Group::loadLane(llvm::Type* type, Value* buffer, Value* lane) {
-  return within({Region::Scratch}, ir_.CreateLoad(type, ir_.CreateGEP(type, buffer, lane)));
+  return within({AliasScope::Scratch}, ir_.CreateLoad(type, ir_.CreateGEP(type, buffer, lane)));
 }
 
 void Group::storeLane(Value* value, Value* buffer, Value* lane) {
-  within({Region::Scratch}, ir_.CreateStore(value, ir_.CreateGEP(value->getType(), buffer, lane)));
+  within({AliasScope::Scratch}, ir_.CreateStore(value, ir_.CreateGEP(value->getType(), buffer, lane)));
 }
 
-void Group::blendInto(Value* memory, Value* vector, Region region) {
+void Group::blendInto(Value* memory, Value* vector, AliasScope scope) {
   const llvm::Align align(std::min<uint64_t>(vector->getType()->getPrimitiveSizeInBits() / 8, 64));
-  if (cpu_.hasAvx512 && vector->getType()->getScalarSizeInBits() <= 64) {
-    within({region}, ir_.CreateMaskedStore(vector, memory, align, maskLanes()));
+  if (target_.hasMaskRegisters() && vector->getType()->getScalarSizeInBits() <= 64) {
+    within({scope}, ir_.CreateMaskedStore(vector, memory, align, maskLanes()));
     return;
   }
-  Value* old = within({region}, ir_.CreateAlignedLoad(vector->getType(), memory, align));
-  within({region}, ir_.CreateAlignedStore(ir_.CreateSelect(maskLanes(), vector, old), memory, align));
+  Value* old = within({scope}, ir_.CreateAlignedLoad(vector->getType(), memory, align));
+  within({scope}, ir_.CreateAlignedStore(ir_.CreateSelect(maskLanes(), vector, old), memory, align));
 }
 
-void Group::setScopes(std::initializer_list<Region> regions, llvm::Instruction& inst) {
+void Group::setScopes(std::initializer_list<AliasScope> scopes, llvm::Instruction& inst) {
   llvm::SmallVector<llvm::Metadata*> inside;
   llvm::SmallVector<llvm::Metadata*> outside;
   for (const auto& [index, scope] : llvm::enumerate(scopes_)) {
-    (llvm::is_contained(regions, static_cast<Region>(index)) ? inside : outside).push_back(scope);
+    (llvm::is_contained(scopes, static_cast<AliasScope>(index)) ? inside : outside).push_back(scope);
   }
   inst.setMetadata(llvm::LLVMContext::MD_alias_scope, llvm::MDNode::get(ir_.getContext(), inside));
   inst.setMetadata(llvm::LLVMContext::MD_noalias, llvm::MDNode::get(ir_.getContext(), outside));

@@ -5,7 +5,7 @@
 
 #include "engine/ir/frame_access.h"
 #include "engine/ir/kernel.h"
-#include "engine/target/cpu.h"
+#include "engine/target/target.h"
 #include "engine/widen/analysis/divergence.h"
 
 namespace heddle::widen {
@@ -14,11 +14,7 @@ namespace heddle::widen {
 enum class Parameter : unsigned { Block, Group, Point, Lanes, Live, BlockX, BlockY, BlockZ, Count };
 
 /// Kinds of memory that never overlap.
-enum class Region : uint8_t { Global, Shared, Local, Saved, Scratch, Frame, Count };
-
-/// Where global memory may lie. In the arena alone, an access that fails its quick test can only end the kernel, so no
-/// slow path joins the fast one. Arena also says that no allocation has 2^31 bytes, so that no good index wraps.
-enum class Reach : uint8_t { Arena, Anywhere };
+enum class AliasScope : uint8_t { Global, Shared, Local, Saved, Scratch, Frame, Count };
 
 enum class Odds : uint8_t { Even, Likely, Unlikely };
 
@@ -27,20 +23,19 @@ class Group {
   using Arm = llvm::function_ref<ir::Values()>;
 
   Group(llvm::Function& output, const ir::ThreadKernel& kernel, const Divergence& divergence, const Geometry& geometry,
-        Cpu cpu, Reach reach);
+        const Target& target);
 
   llvm::IRBuilder<>& ir() { return ir_; }
   const ir::FrameAccess& frame() const { return frame_; }
   const ir::ThreadKernel& kernel() const { return kernel_; }
   const Divergence& divergence() const { return divergence_; }
   const Geometry& geometry() const { return geometry_; }
-  const Cpu& cpu() const { return cpu_; }
+  const Target& target() const { return target_; }
   /// Lanes that were suspended apart may resume together, and then an even value is no longer so.
   bool mixesLanes() const { return mixesLanes_; }
   void setMixesLanes(bool mixes) { mixesLanes_ = mixes; }
   /// The kernel has so many irregular accesses that more ways to do each would take too long to compile.
   bool savesCode() const { return savesCode_; }
-  Reach reach() const { return reach_; }
   /// The arena's size now.
   llvm::Value* arenaBytes();
   unsigned width() const { return geometry_.width; }
@@ -99,20 +94,20 @@ class Group {
   llvm::Value* loadLane(llvm::Type* type, llvm::Value* buffer, llvm::Value* lane);
   void storeLane(llvm::Value* value, llvm::Value* buffer, llvm::Value* lane);
   /// Stores the active lanes of a vector into memory that no other worker sees.
-  void blendInto(llvm::Value* memory, llvm::Value* vector, Region region);
+  void blendInto(llvm::Value* memory, llvm::Value* vector, AliasScope scope);
   void releaseBuffers() { buffersInUse_ = 0; }
   /// The group's abi::Transfer.
   llvm::Value* transfer();
 
-  /// Tells LLVM that an instruction touches only these regions.
+  /// Tells LLVM that an instruction touches only these scopes.
   template <class Instruction>
-  Instruction* within(std::initializer_list<Region> regions, Instruction* inst) {
-    setScopes(regions, *inst);
+  Instruction* within(std::initializer_list<AliasScope> scopes, Instruction* inst) {
+    setScopes(scopes, *inst);
     return inst;
   }
 
  private:
-  void setScopes(std::initializer_list<Region> regions, llvm::Instruction& inst);
+  void setScopes(std::initializer_list<AliasScope> scopes, llvm::Instruction& inst);
 
   llvm::Function& output_;
   llvm::IRBuilder<> ir_;
@@ -120,8 +115,7 @@ class Group {
   const ir::ThreadKernel& kernel_;
   const Divergence& divergence_;
   Geometry geometry_;
-  Cpu cpu_;
-  Reach reach_;
+  const Target& target_;
   bool seesArenaGrow_;
   bool savesCode_;
   bool mixesLanes_ = false;

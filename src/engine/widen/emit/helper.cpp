@@ -1,7 +1,6 @@
 #include "engine/widen/emit/helper.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
 
 namespace heddle::widen {
@@ -46,23 +45,6 @@ void emitLaneMover(llvm::IRBuilder<>& ir, llvm::ArrayRef<Value*> parameters, con
   ir.CreateRetVoid();
 }
 
-/// On x86 LLVM lets such a function change the registers of its arguments, and yet counts on them in the caller. An
-/// empty statement that wants them in place before each return makes it keep them.
-void keepArgumentRegisters(llvm::Function& function) {
-  static constexpr std::array<llvm::StringRef, 6> kRegisters = {"{rdi}", "{rsi}", "{rdx}", "{rcx}", "{r8}", "{r9}"};
-  const size_t count = std::min(function.arg_size(), kRegisters.size());
-  const ir::Values arguments(
-      llvm::make_pointer_range(llvm::make_range(function.arg_begin(), function.arg_begin() + count)));
-  auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(function.getContext()),
-                                       function.getFunctionType()->params().take_front(count), false);
-  llvm::InlineAsm* statement = llvm::InlineAsm::get(type, "", llvm::join(llvm::ArrayRef(kRegisters.data(), count), ","),
-                                                    /*hasSideEffects=*/true);
-  for (BasicBlock& block : function) {
-    if (llvm::isa<llvm::ReturnInst>(block.getTerminator()))
-      llvm::IRBuilder<>(block.getTerminator()).CreateCall(statement, arguments);
-  }
-}
-
 }  // namespace
 
 llvm::CallInst* callHelper(Group& group, const llvm::Twine& name, llvm::Type* result, llvm::ArrayRef<Value*> arguments,
@@ -81,28 +63,19 @@ llvm::CallInst* callHelper(Group& group, const llvm::Twine& name, llvm::Type* re
     function = llvm::Function::Create(type, llvm::Function::InternalLinkage, fullName, module);
     function->addFnAttr(llvm::Attribute::NoInline);
     function->setDoesNotThrow();
-    if (result == nullptr) {
-      function->setDoesNotReturn();
-    } else if (group.cpu().isX86) {
-      function->addFnAttr("no_caller_saved_registers");
-      // LLVM would clear the upper halves of the registers that it has just restored.
-      function->addFnAttr("target-features", (group.cpu().features + ",-vzeroupper").str());
-    } else {
-      function->setCallingConv(llvm::CallingConv::PreserveAll);
-    }
     llvm::IRBuilder<> ir(BasicBlock::Create(module.getContext(), "", function));
     ir::Values parameters;
     for (const auto& [word, value] : llvm::zip(function->args(), arguments))
       parameters.push_back(ir.CreateTrunc(&word, value->getType()));
     body(ir, parameters);
-    if (group.cpu().isX86) keepArgumentRegisters(*function);
+    result == nullptr ? function->setDoesNotReturn() : group.target().preserveRegisters(*function);
   }
   llvm::CallInst* call = group.ir().CreateCall(function, words);
   call->setCallingConv(function->getCallingConv());
   return call;
 }
 
-void moveLanes(Group& group, const LaneMove& move, Region region) {
+void moveLanes(Group& group, const LaneMove& move, AliasScope scope) {
   llvm::IRBuilder<>& ir = group.ir();
   const std::string name = (move.isStore ? "scatter." : "gather.") + std::to_string(move.bytes) + ".by." +
                            std::to_string(move.scale) + ".i" +
@@ -113,7 +86,7 @@ void moveLanes(Group& group, const LaneMove& move, Region region) {
     emitLaneMover(inside, parameters, move, group.width());
   };
   llvm::CallInst* call =
-      group.within({Region::Scratch, region}, callHelper(group, name, ir.getVoidTy(), arguments, body));
+      group.within({AliasScope::Scratch, scope}, callHelper(group, name, ir.getVoidTy(), arguments, body));
   call->setOnlyAccessesArgMemory();
   call->addFnAttr(llvm::Attribute::WillReturn);
 }

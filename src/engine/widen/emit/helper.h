@@ -22,6 +22,6 @@ struct LaneMove {
   unsigned bytes;
   bool isStore;
 };
-void moveLanes(Group& group, const LaneMove& move, Region region);
+void moveLanes(Group& group, const LaneMove& move, AliasScope scope);
 
 }  // namespace heddle::widen

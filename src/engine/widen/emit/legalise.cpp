@@ -1,7 +1,6 @@
 #include "engine/widen/emit/legalise.h"
 
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/IntrinsicsX86.h>
 
 #include <cmath>
 
@@ -10,15 +9,6 @@ namespace {
 
 using llvm::Instruction;
 using llvm::Value;
-
-/// Applies `operation` to each run of `count` lanes, and joins the results.
-Value* byRegisters(Group& group, Value* vector, unsigned count, llvm::function_ref<Value*(Value*)> operation) {
-  ir::Values parts;
-  for (unsigned first = 0; first < group.width(); first += count) {
-    parts.push_back(operation(group.ir().CreateShuffleVector(vector, llvm::createSequentialMask(first, count, 0))));
-  }
-  return parts.size() == 1 ? parts.front() : llvm::concatenateVectors(group.ir(), parts);
-}
 
 /// Exact for operands below 2^52.
 Value* quotientByDoubles(Group& group, Value* dividend, Value* divisor, bool isSigned) {
@@ -49,26 +39,6 @@ Value* divideOneByOne(Group& group, Instruction::BinaryOps opcode, Value* divide
         results, lane);
   });
   return group.ir().CreateAlignedLoad(dividend->getType(), results, llvm::Align(64));
-}
-
-Value* permuteByRegisters(Group& group, Value* values, Value* sources) {
-  llvm::IRBuilder<>& ir = group.ir();
-  const unsigned count = group.cpu().registerLanes();
-  const auto part = [&](unsigned index) {
-    return ir.CreateShuffleVector(values, llvm::createSequentialMask(index * count, count, 0));
-  };
-  return byRegisters(group, sources, count, [&](Value* indices) {
-    if (group.cpu().hasAvx512) {
-      return static_cast<Value*>(
-          ir.CreateIntrinsic(llvm::Intrinsic::x86_avx512_vpermi2var_d_512, {}, {part(0), indices, part(1)}));
-    }
-    const auto from = [&](unsigned index) {
-      return ir.CreateIntrinsic(llvm::Intrinsic::x86_avx2_permd, {}, {part(index), indices});
-    };
-    const auto has = [&](unsigned bit) { return ir.CreateIsNotNull(ir.CreateAnd(indices, bit)); };
-    return ir.CreateSelect(has(16), ir.CreateSelect(has(8), from(3), from(2)),
-                           ir.CreateSelect(has(8), from(1), from(0)));
-  });
 }
 
 }  // namespace
@@ -119,13 +89,9 @@ Value* convertSaturating(Group& group, Value* values, llvm::Type* integer, bool 
 Value* inverseSquareRoot(Group& group, Value* value) {
   llvm::IRBuilder<>& ir = group.ir();
   const auto real = [&](double number) { return llvm::ConstantFP::get(value->getType(), number); };
-  if (!value->getType()->isVectorTy() || !value->getType()->getScalarType()->isFloatTy() || !group.cpu().hasAvx512 ||
-      group.width() < 16) {
-    return ir.CreateFDiv(real(1), ir.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, value));
-  }
-  Value* estimate = byRegisters(group, value, 16, [&](Value* part) {
-    return ir.CreateIntrinsic(llvm::Intrinsic::x86_avx512_rsqrt14_ps_512, {}, {part, part, ir.getInt16(0xffff)});
-  });
+  const bool isFloats = value->getType()->isVectorTy() && value->getType()->getScalarType()->isFloatTy();
+  Value* estimate = isFloats ? group.target().estimateInverseSquareRoot(ir, value) : nullptr;
+  if (estimate == nullptr) return ir.CreateFDiv(real(1), ir.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, value));
   const auto fma = [&](Value* a, Value* b, Value* c) {
     return ir.CreateIntrinsic(llvm::Intrinsic::fma, {value->getType()}, {a, b, c});
   };
@@ -143,7 +109,7 @@ Value* permute(Group& group, Value* values, Value* sources) {
     for (unsigned lane = 0; lane < abi::kWarpSize; ++lane) order.push_back(known->getElementAsInteger(lane));
     return ir.CreateShuffleVector(values, order);
   }
-  if (group.cpu().hasAvx2) return permuteByRegisters(group, values, sources);
+  if (Value* permuted = group.target().permute(ir, values, sources)) return permuted;
   Value* from = group.spill(values);
   Value* results = group.spill(sources);
   llvm::Type* word = ir.getInt32Ty();

@@ -6,6 +6,7 @@
 #include "engine/widen/analysis/cost.h"
 #include "engine/widen/emit/slow_path.h"
 #include "engine/widen/emit/spacing.h"
+#include "engine/widen/plan/marks.h"
 
 namespace heddle::widen {
 namespace {
@@ -24,7 +25,8 @@ Locator::Locator(Group& group, const ir::Operation& access)
       space_(access.access().space),
       bytes_(access.bytes()),
       elementBytes_(access.bytes() / access.elementCount()),
-      followsData_(followsData(access.operand(0), group.divergence())) {
+      followsData_(followsData(access.operand(0), group.divergence())),
+      isInArena_(isMarked(*access.call(), Mark::InArena)) {
   if (isWindowed()) {
     readWindowed(access.operand(0));
   } else {
@@ -32,8 +34,10 @@ Locator::Locator(Group& group, const ir::Operation& access)
   }
 }
 
-Region Locator::region() const {
-  return space_ == abi::Space::Shared ? Region::Shared : space_ == abi::Space::Local ? Region::Local : Region::Global;
+AliasScope Locator::scope() const {
+  return space_ == abi::Space::Shared  ? AliasScope::Shared
+         : space_ == abi::Space::Local ? AliasScope::Local
+                                       : AliasScope::Global;
 }
 
 void Locator::readWindowed(Value* address) {
@@ -195,24 +199,17 @@ std::optional<Runs> Locator::proven() {
   const std::optional<unsigned> laneBits = index_.shape.laneBits(group_.width());
   const bool mayWrap = step != 0 && !(laneBits && *laneBits < 32);
   if (mayWrap && failsForGood() && !isWindowed() && !index_.isSigned && index_.held->getType()->isIntegerTy(32))
-    failIfNegative(step);
+    widenUnsignedIndex();
   addRun(runs, index_.held, step, group_.width(), mayWrap && !failsForGood());
   return runs;
 }
 
-/// An unsigned index such as `i - 1` may wrap in idle lanes. As a signed one it does not, and is the same in good ones.
-void Locator::failIfNegative(int64_t step) {
-  Value* lowest = ir_.CreateAdd(index_.held, ir_.getInt32(std::min<int64_t>(step, 0) * (group_.width() - 1)));
-  const auto nothing = [] { return ir::Values{}; };
-  group_.choose(ir_.CreateIsNotNeg(lowest), Odds::Likely, nothing, [&] {
-    Value* indices = vectorOf(index_);
-    const Scatter places = {ir_.CreateIsNotNeg(indices), nullptr, indices, 0};
-    return group_.choose(group_.allActive(places.inside), Odds::Likely, nothing, [&] {
-      fail(places);
-      return ir::Values{};
-    });
-  });
-  index_.isSigned = true;
+/// An index such as `i - 1` may wrap in idle lanes, so the run is worked out from the first active one.
+void Locator::widenUnsignedIndex() {
+  Value* idle = ir_.CreateMul(group_.firstLane(group_.mask()), ir_.getInt32(index_.shape.stride()));
+  Value* active = ir_.CreateZExt(ir_.CreateAdd(index_.held, idle), ir_.getInt64Ty());
+  index_.held = ir_.CreateSub(active, ir_.CreateSExt(idle, ir_.getInt64Ty()));
+  index_.shape = Shape::linear(index_.shape.stride());
 }
 
 void Locator::prefetch(const Runs& runs, bool forStore) {
@@ -222,7 +219,7 @@ void Locator::prefetch(const Runs& runs, bool forStore) {
   for (Value* start : runs.starts) {
     for (int64_t at = 0; at < length; at += kLineBytes) {
       Value* line = ir_.CreatePtrAdd(ir_.CreatePtrAdd(start, ahead_), ir_.getInt64(at));
-      group_.within({Region::Global},
+      group_.within({AliasScope::Global},
                     ir_.CreateIntrinsic(llvm::Intrinsic::prefetch, {line->getType()},
                                         {line, ir_.getInt32(forStore ? 1 : 0), ir_.getInt32(3), ir_.getInt32(1)}));
     }
@@ -230,9 +227,7 @@ void Locator::prefetch(const Runs& runs, bool forStore) {
 }
 
 /// Parameters have no margin in which a run's idle lanes could lie.
-bool Locator::failsForGood() const {
-  return space_ != abi::Space::Parameter && (isWindowed() || group_.reach() == Reach::Arena);
-}
+bool Locator::failsForGood() const { return space_ != abi::Space::Parameter && (isWindowed() || isInArena_); }
 
 /// `place` is an offset into the window or the arena, with the marks of misalignment or without.
 void Locator::failAt(Value* place) {
@@ -252,7 +247,8 @@ void Locator::fail(const Scatter& places) {
   Value* lane = group_.firstLane(group_.activeWhere(ir_.CreateNot(places.inside)));
   Value* index = ir_.CreateExtractElement(places.indices, lane);
   if (isWindowed() || index->getType()->isIntegerTy(64)) return failAt(index);
-  failAccess(group_, ir_.CreateAdd(uniformPart(pointer_), scaled(index, index_, index_.scale)), bytes_, Origin::Zero);
+  failAccess(group_, ir_.CreateAdd(places.origin, scaled(index, {.isSigned = true}, index_.scale)), bytes_,
+             Origin::Zero);
 }
 
 bool Locator::mayBeRegular() const {
@@ -313,7 +309,10 @@ Scatter Locator::scatter() {
 
 /// Turns the ends of the arena into bounds on the index, so that the vector work stays in 32 bits.
 Scatter Locator::scatterByIndex(Value* indices) {
-  Value* base = uniformPart(withoutDeviceBit(pointer_));
+  // A gather takes signed indices, so unsigned ones count from the middle of their range.
+  Value* middle = ir_.getInt64(index_.isSigned ? 0 : index_.scale << 31);
+  if (!index_.isSigned) indices = ir_.CreateXor(indices, 1U << 31);
+  Value* base = ir_.CreateAdd(uniformPart(withoutDeviceBit(pointer_)), middle);
   const auto inSteps = [&](Value* distance, int64_t plus) {
     Value* steps = llvm::isPowerOf2_64(index_.scale) ? ir_.CreateAShr(distance, llvm::Log2_64(index_.scale))
                                                      : ir_.CreateSDiv(distance, ir_.getInt64(index_.scale));
@@ -323,8 +322,7 @@ Scatter Locator::scatterByIndex(Value* indices) {
   Value* toEnd = ir_.CreateAdd(toStart, group_.arenaBytes());
   // A misaligned base leaves no index inside.
   toEnd = ir_.CreateSelect(ir_.CreateIsNull(ir_.CreateAnd(base, bytes_ - 1)), toEnd, toStart);
-  Value* least = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, inSteps(toStart, 1),
-                                           ir_.getInt64(index_.isSigned ? INT32_MIN : 0));
+  Value* least = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, inSteps(toStart, 1), ir_.getInt64(INT32_MIN));
   Value* most = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, inSteps(toEnd, -1), ir_.getInt64(INT32_MAX));
   Value* isEmpty = ir_.CreateICmpSGT(least, most);
   const auto bound = [&](Value* wide, int ifEmpty) {
@@ -332,7 +330,8 @@ Scatter Locator::scatterByIndex(Value* indices) {
   };
   Value* inside =
       ir_.CreateAnd(ir_.CreateICmpSGE(indices, bound(least, 1)), ir_.CreateICmpSLE(indices, bound(most, 0)));
-  return {inside, ir_.CreateIntToPtr(base, ir_.getPtrTy()), indices, static_cast<uint64_t>(index_.scale)};
+  return {inside, ir_.CreateIntToPtr(base, ir_.getPtrTy()), indices, static_cast<uint64_t>(index_.scale),
+          ir_.CreateAdd(uniformPart(pointer_), middle)};
 }
 
 std::optional<Progression> Locator::progression() {

@@ -27,6 +27,8 @@ struct Scatter {
   llvm::Value* base;
   llvm::Value* indices;
   uint64_t scale;
+  /// For 32-bit indices into global memory: the kernel's own address for `base`.
+  llvm::Value* origin = nullptr;
 };
 
 /// The kernel's own addresses as `start + scale * extend(first + lane * step)`, with a 32-bit `first`.
@@ -45,7 +47,7 @@ class Locator {
 
   abi::Space space() const { return space_; }
   bool isWindowed() const { return abi::isWindowed(space_); }
-  Region region() const;
+  AliasScope scope() const;
   /// The runs that shapes prove, if they are dense enough to be worth a vector access.
   std::optional<Runs> proven();
   /// Whether it is worth testing at run time for what `guess` offers.
@@ -66,6 +68,7 @@ class Locator {
   /// For the slow path. One of the two always serves.
   std::optional<Progression> progression();
   llvm::Value* addresses();
+  llvm::Value* withoutDeviceBit(llvm::Value* address);
   /// The memory of a windowed space and its size in bytes. Local memory is the group's, interleaved.
   llvm::Value* window();
   llvm::Value* windowBytes();
@@ -84,10 +87,9 @@ class Locator {
   llvm::Value* vectorOf(const Term& term);
   llvm::Value* scaled(llvm::Value* index, const Term& term, int64_t scale);
   llvm::Value* uniformPart(llvm::Value* pointer);
-  llvm::Value* withoutDeviceBit(llvm::Value* address);
   llvm::Value* arenaBase();
   void failAt(llvm::Value* place);
-  void failIfNegative(int64_t step);
+  void widenUnsignedIndex();
   llvm::Value* inUnits(llvm::Value* bytes);
   /// Adds a run whose first index is `first`, and in which the index grows by `step`.
   void addRun(Runs& runs, llvm::Value* first, int64_t step, unsigned lanes, bool mayWrap);
@@ -104,6 +106,7 @@ class Locator {
   llvm::SmallVector<Term, 4> uniform_;
   Term index_;  ///< Its `held` is null if all lanes have one address.
   bool followsData_ = false;
+  bool isInArena_;
   llvm::Value* ahead_ = nullptr;
 };
 

@@ -5,11 +5,15 @@
 #include "engine/ir/atomics.h"
 #include "engine/widen/emit/helper.h"
 #include "engine/widen/emit/slow_path.h"
+#include "engine/widen/plan/marks.h"
 
 namespace heddle::widen {
 namespace {
 
 using llvm::Value;
+
+/// Whether a store may go past the caches, when the launch's data would not fit in them anyway.
+enum class Streaming : bool { Never, IfLarge };
 
 /// Moves the elements of one load or store between vectors and memory, by the quickest way that its addresses allow.
 class Mover {
@@ -42,7 +46,8 @@ class Mover {
     return tryRuns(access_.bytes(), [&] { return group_.savesCode() ? scattered() : tryRuns(0, scattered); });
   }
 
-  void store(Streaming streaming) {
+  void store() {
+    const Streaming streaming = isMarked(*access_.call(), Mark::Streams) ? Streaming::IfLarge : Streaming::Never;
     const std::optional<Runs> proven = locator_.proven();
     if (proven && proven->stride == 0) return storeOne(locateOne(group_, locator_, *proven, access_.bytes()));
     ir::Values values;
@@ -83,29 +88,29 @@ class Mover {
 
   ir::Values loadAhead(const Runs& runs) {
     locator_.prefetch(runs, /*forStore=*/false);
-    return loadRuns(runs, locator_.region());
+    return loadRuns(runs, locator_.scope());
   }
 
   llvm::Type* vectorOf(unsigned elements) const { return llvm::FixedVectorType::get(type_, elements); }
   Value* at(Value* pointer, int64_t bytes) {
     return bytes == 0 ? pointer : ir_.CreatePtrAdd(pointer, ir_.getInt64(bytes));
   }
-  Value* read(llvm::Type* type, Value* pointer, Region region) {
-    llvm::LoadInst* load = group_.within({region}, ir_.CreateAlignedLoad(type, pointer, align_));
+  Value* read(llvm::Type* type, Value* pointer, AliasScope scope) {
+    llvm::LoadInst* load = group_.within({scope}, ir_.CreateAlignedLoad(type, pointer, align_));
     const abi::Space space = access_.access().space;
-    if (region != Region::Scratch && (space == abi::Space::Parameter || space == abi::Space::Constant)) {
+    if (scope != AliasScope::Scratch && (space == abi::Space::Parameter || space == abi::Space::Constant)) {
       load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(ir_.getContext(), {}));
     }
     return load;
   }
-  llvm::StoreInst* write(Value* value, Value* pointer, Region region) {
-    return group_.within({region}, ir_.CreateAlignedStore(value, pointer, align_));
+  llvm::StoreInst* write(Value* value, Value* pointer, AliasScope scope) {
+    return group_.within({scope}, ir_.CreateAlignedStore(value, pointer, align_));
   }
 
   ir::Values loadOne(Value* pointer) {
     ir::Values values;
     for (unsigned k = 0; k < count_; ++k)
-      values.push_back(read(type_, at(pointer, k * elementBytes_), locator_.region()));
+      values.push_back(read(type_, at(pointer, k * elementBytes_), locator_.scope()));
     return values;
   }
 
@@ -118,7 +123,7 @@ class Mover {
                                                  ir_.getTrue());
         winner = ir_.CreateExtractElement(group_.lanes(value), ir_.CreateSub(ir_.getInt32(31), above));
       }
-      write(winner, at(pointer, k * elementBytes_), locator_.region());
+      write(winner, at(pointer, k * elementBytes_), locator_.scope());
     }
   }
 
@@ -138,7 +143,7 @@ class Mover {
   }
 
   /// Idle lanes are read too: the whole run is known to be readable.
-  ir::Values loadRuns(const Runs& runs, Region region) {
+  ir::Values loadRuns(const Runs& runs, AliasScope scope) {
     const Span span = spanOf(runs);
     llvm::SmallVector<ir::Values, 4> parts(count_);
     for (Value* start : runs.starts) {
@@ -147,7 +152,7 @@ class Mover {
           parts[k].push_back(ir_.CreateVectorSplat(span.lanes, value));
         continue;
       }
-      Value* whole = read(vectorOf(span.size()), lowest(start, span), region);
+      Value* whole = read(vectorOf(span.size()), lowest(start, span), scope);
       for (unsigned k = 0; k < count_; ++k) {
         llvm::SmallVector<int, abi::kWarpSize> picks;
         for (unsigned lane = 0; lane < span.lanes; ++lane) picks.push_back(span.place(lane) + k);
@@ -178,22 +183,22 @@ class Mover {
       return ir::Values{};
     };
     const auto masked = [&] {
-      if (!group_.cpu().hasMaskedStore(elementBytes_)) return storeLanesOfRuns(runs, values);
+      if (!group_.target().hasMaskedStore(elementBytes_)) return storeLanesOfRuns(runs, values);
       Value* active = group_.maskLanes();
       return forEachRun([&](Value* data, Value* pointer, unsigned firstLane) {
         Value* written = ir_.CreateShuffleVector(active, llvm::Constant::getNullValue(active->getType()),
                                                  spread(span, firstLane, 0, group_.width()));
-        group_.within({locator_.region()}, ir_.CreateMaskedStore(data, pointer, align_, written));
+        group_.within({locator_.scope()}, ir_.CreateMaskedStore(data, pointer, align_, written));
       });
     };
     const bool solid = std::abs(runs.stride) == access_.bytes();
     const bool mayStream = streaming == Streaming::IfLarge && span.size() * elementBytes_ % 64 == 0;
     if (!mayStream) locator_.prefetch(runs, /*forStore=*/true);
     // With mask registers a full mask costs nothing, except to a load that soon follows, as those of shared memory do.
-    if (!solid || (group_.cpu().hasAvx512 && !mayStream && count_ == 1)) return masked();
+    if (!solid || (group_.target().hasMaskRegisters() && !mayStream && count_ == 1)) return masked();
     const auto whole = [&] {
       return forEachRun([&](Value* data, Value* pointer, unsigned) {
-        mayStream ? stream(data, pointer) : void(write(data, pointer, locator_.region()));
+        mayStream ? stream(data, pointer) : void(write(data, pointer, locator_.scope()));
       });
     };
     return group_.choose(group_.isFull(), Odds::Even, whole, masked);
@@ -204,7 +209,7 @@ class Mover {
         ir_.CreateIsNotNull(group_.frame().launchField(ir_.getInt32Ty(), offsetof(abi::Launch, exceedsCache)));
     Value* onLine = ir_.CreateIsNull(ir_.CreateAnd(ir_.CreatePtrToInt(pointer, ir_.getInt64Ty()), 63));
     const auto bypass = [&] {
-      llvm::StoreInst* store = write(data, pointer, Region::Global);
+      llvm::StoreInst* store = write(data, pointer, AliasScope::Global);
       store->setAlignment(llvm::Align(64));
       store->setVolatile(true);  // LLVM would merge the two stores into a plain one.
       store->setMetadata(llvm::LLVMContext::MD_nontemporal,
@@ -212,7 +217,7 @@ class Mover {
       return ir::Values{};
     };
     group_.choose(ir_.CreateAnd(large, onLine), Odds::Even, bypass, [&] {
-      write(data, pointer, Region::Global);
+      write(data, pointer, AliasScope::Global);
       return ir::Values{};
     });
   }
@@ -228,12 +233,13 @@ class Mover {
       Value* lanes = llvm::PoisonValue::get(group_.vectorOf(type_));
       Value* pointer = ladder.start;
       for (unsigned lane = 0; lane < group_.width(); ++lane, pointer = ir_.CreatePtrAdd(pointer, ladder.stride)) {
-        lanes = ir_.CreateInsertElement(lanes, read(type_, pointer, locator_.region()), lane);
+        lanes = ir_.CreateInsertElement(lanes, read(type_, pointer, locator_.scope()), lane);
       }
       return ir::Values{lanes};
     };
     return group_.choose(isSolid(ladder), Odds::Even, inRun, [&] {
-      if (count_ > 1 || (group_.cpu().gathersQuickly && group_.cpu().hasGather(elementBytes_))) return scattered();
+      if (count_ > 1 || (group_.target().gathersQuickly() && group_.target().hasGather(elementBytes_)))
+        return scattered();
       return group_.choose(ladder.valid, Odds::Likely, oneByOne, scattered);
     });
   }
@@ -241,7 +247,7 @@ class Mover {
   ir::Values storeLadder(const Ladder& ladder, Value* lanes) {
     Value* pointer = ladder.start;
     for (unsigned lane = 0; lane < group_.width(); ++lane, pointer = ir_.CreatePtrAdd(pointer, ladder.stride)) {
-      write(ir_.CreateExtractElement(lanes, lane), pointer, locator_.region());
+      write(ir_.CreateExtractElement(lanes, lane), pointer, locator_.scope());
     }
     return {};
   }
@@ -261,22 +267,22 @@ class Mover {
   }
 
   ir::Values gather(const Scatter& places) {
-    if (count_ == 1 && group_.cpu().hasGather(elementBytes_)) {
+    if (count_ == 1 && group_.target().hasGather(elementBytes_)) {
       llvm::Type* type = group_.vectorOf(type_);
       Value* pointers = ir_.CreateGEP(llvm::ArrayType::get(ir_.getInt8Ty(), places.scale), places.base, places.indices);
-      return {group_.within({locator_.region()}, ir_.CreateMaskedGather(type, pointers, align_, group_.maskLanes(),
-                                                                        llvm::Constant::getNullValue(type)))};
+      return {group_.within({locator_.scope()}, ir_.CreateMaskedGather(type, pointers, align_, group_.maskLanes(),
+                                                                       llvm::Constant::getNullValue(type)))};
     }
     Value* buffer = group_.buffer();
     moveLanes(group_, {places.base, places.indices, places.scale, buffer, access_.bytes(), /*isStore=*/false},
-              locator_.region());
-    return loadRuns({.starts = {buffer}, .stride = access_.bytes()}, Region::Scratch);
+              locator_.scope());
+    return loadRuns({.starts = {buffer}, .stride = access_.bytes()}, AliasScope::Scratch);
   }
 
   ir::Values scatter(const Scatter& places, llvm::ArrayRef<Value*> values) {
     Value* buffer = group_.spill(interleave(values, packed(), 0));
     moveLanes(group_, {places.base, places.indices, places.scale, buffer, access_.bytes(), /*isStore=*/true},
-              locator_.region());
+              locator_.scope());
     return {};
   }
 
@@ -303,21 +309,19 @@ void emitLoad(Group& group, const ir::Operation& load) {
   const ir::Access access = load.access();
   if (isSeenByOthers(access)) keepInPlace(group);
   group.defineFields(*load.call(), Mover(group, load).load());
-  if (isSeenByOthers(access) && access.order >= ir::Order::Acquire)
-    group.ir().CreateFence(llvm::AtomicOrdering::Acquire);
+  if (isSeenByOthers(access) && abi::acquires(access.order)) group.ir().CreateFence(llvm::AtomicOrdering::Acquire);
 }
 
-void emitStore(Group& group, const ir::Operation& store, Streaming streaming) {
+void emitStore(Group& group, const ir::Operation& store) {
   const ir::Access access = store.access();
-  if (isSeenByOthers(access) && access.order >= ir::Order::Release)
-    group.ir().CreateFence(llvm::AtomicOrdering::Release);
-  Mover(group, store).store(streaming);
+  if (isSeenByOthers(access) && abi::releases(access.order)) group.ir().CreateFence(llvm::AtomicOrdering::Release);
+  Mover(group, store).store();
   if (isSeenByOthers(access)) keepInPlace(group);
 }
 
 void emitFence(Group& group, const ir::Operation& fence) {
   const ir::Access access = fence.access();
-  if (access.scope == ir::Scope::Block || access.order < ir::Order::Acquire) return;
+  if (access.scope == ir::Scope::Block || !abi::synchronises(access.order)) return;
   group.ir().CreateFence(ir::orderingOf(access.order));
 }
 

@@ -5,11 +5,8 @@
 
 namespace heddle::widen {
 
-/// Whether a store may go past the caches, when the launch's data would not fit in them anyway.
-enum class Streaming : bool { Never, IfLarge };
-
 void emitLoad(Group& group, const ir::Operation& load);
-void emitStore(Group& group, const ir::Operation& store, Streaming streaming);
+void emitStore(Group& group, const ir::Operation& store);
 /// With `tallies`, it is an addition that may be deferred.
 void emitAtomic(Group& group, const ir::Operation& atomic, llvm::Value* tallies);
 void emitFence(Group& group, const ir::Operation& fence);

@@ -62,7 +62,7 @@ class ProbeEmitter {
   Value* fieldOf(Value* base, size_t offset) { return ir_.CreateConstInBoundsGEP1_64(ir_.getInt8Ty(), base, offset); }
 
   Value* loadScratch(llvm::Type* type, Value* field) {
-    return group_.within({Region::Scratch}, ir_.CreateLoad(type, field));
+    return group_.within({AliasScope::Scratch}, ir_.CreateLoad(type, field));
   }
   Value* arrived() {
     return ir_.CreateGEP(ir_.getInt32Ty(), fieldOf(sink(), offsetof(abi::ProbeSink, arrived)),
@@ -75,7 +75,8 @@ class ProbeEmitter {
     Value* isExpected = ir_.CreateICmpEQ(expected, ir_.getInt32(site_));
     Value* more = ir_.CreateSelect(isExpected, group_.mask(), ir_.getInt32(0));
     Value* lanes = arrived();
-    group_.within({Region::Scratch}, ir_.CreateStore(ir_.CreateOr(loadScratch(ir_.getInt32Ty(), lanes), more), lanes));
+    group_.within({AliasScope::Scratch},
+                  ir_.CreateStore(ir_.CreateOr(loadScratch(ir_.getInt32Ty(), lanes), more), lanes));
     return isExpected;
   }
 
@@ -113,7 +114,7 @@ class ProbeEmitter {
     llvm::LoadInst* ranges = ir_.CreateLoad(ir_.getPtrTy(), fieldOf(sink(), offsetof(abi::ProbeSink, ranges)));
     ranges->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(ir_.getContext(), {}));
     Value* field = fieldOf(ranges, probe_.range * sizeof(abi::PassRange) + offset);
-    return group_.within({Region::Scratch}, ir_.CreateLoad(ir_.getInt64Ty(), field));
+    return group_.within({AliasScope::Scratch}, ir_.CreateLoad(ir_.getInt64Ty(), field));
   }
 
   /// How many addresses from the range's start on leave room for `bytes` bytes.
@@ -177,7 +178,7 @@ class ProbeEmitter {
     Value* event = group_.buffer();
     const auto put = [&](size_t offset, Value* value) {
       const llvm::Align alignment = llvm::commonAlignment(llvm::Align(alignof(abi::Probe)), offset);
-      group_.within({Region::Scratch}, ir_.CreateAlignedStore(value, fieldOf(event, offset), alignment));
+      group_.within({AliasScope::Scratch}, ir_.CreateAlignedStore(value, fieldOf(event, offset), alignment));
     };
     if (isLinear_) {
       put(offsetof(abi::Probe, first), first(group_.firstLane(lanes)));

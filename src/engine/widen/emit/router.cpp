@@ -44,7 +44,7 @@ bool Router::keepsLanes(unsigned place, unsigned from, unsigned until) const {
   if (sites_.at(block) != nullptr || llvm::isa<llvm::ReturnInst>(block->getTerminator())) return false;
   return llvm::all_of(llvm::successors(block), [&](const BasicBlock* target) {
     const unsigned next = order_.place(target);
-    if (next == Order::kExit) return place == from && !divergence_.splits(block);
+    if (next == BlockOrder::kExit) return place == from && !divergence_.splits(block);
     return next <= until || !divergence_.isPending(next, until);
   });
 }
@@ -61,7 +61,7 @@ llvm::AllocaInst* Router::incoming(const llvm::PHINode& phi) {
 
 void Router::start(BasicBlock* block, Value* mask) {
   const unsigned place = order_.place(block);
-  if (place == Order::kExit) return go({});
+  if (place == BlockOrder::kExit) return go({});
   ir_.CreateStore(mask, nodes_[place].mask);
   go({.wanted = {place}, .sure = true});
 }
@@ -109,7 +109,7 @@ void Router::leave(unsigned place) {
 
 void Router::send(unsigned from, BasicBlock* target, Value* lanes) {
   const unsigned place = order_.place(target);
-  if (place == Order::kExit) {
+  if (place == BlockOrder::kExit) {
     ir_.CreateStore(ir_.CreateAnd(ir_.CreateLoad(group_.maskType(), live_), ir_.CreateNot(lanes)), live_);
     return;
   }

@@ -41,7 +41,7 @@ class Router {
   Group& group_;
   llvm::IRBuilder<>& ir_;
   const Divergence& divergence_;
-  const Order& order_;
+  const BlockOrder& order_;
   const Sites& sites_;
   llvm::BasicBlock* done_;
   llvm::Value* live_;

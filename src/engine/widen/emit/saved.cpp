@@ -150,10 +150,10 @@ void SavedValues::save(const Site& site) {
     if (type->isVectorTy() && !held->getType()->isVectorTy()) held = group_.splat(held);
     held = ir.CreateZExtOrBitCast(held, type);
     if (site.partial) {
-      group_.blendInto(slot(ownerOfSlot(*value, site), type), held, Region::Saved);
+      group_.blendInto(slot(ownerOfSlot(*value, site), type), held, AliasScope::Saved);
     } else {
       Value* to = isHandedOn(value) ? handedOn(value, type).first : slot(ownerOfSlot(*value, site), type);
-      group_.within({Region::Saved}, ir.CreateAlignedStore(held, to, alignmentOf(type)));
+      group_.within({AliasScope::Saved}, ir.CreateAlignedStore(held, to, alignmentOf(type)));
     }
   }
 }
@@ -177,7 +177,7 @@ Value* SavedValues::restore(const Site& site) {
     }
     llvm::Type* type = slotType(*value, site);
     Value* from = isHandedOn(value) ? handedOn(value, type).second : slot(ownerOfSlot(*value, site), type);
-    Value* held = group_.within({Region::Saved}, ir.CreateAlignedLoad(type, from, alignmentOf(type)));
+    Value* held = group_.within({AliasScope::Saved}, ir.CreateAlignedLoad(type, from, alignmentOf(type)));
     if (type->isVectorTy() && !group_.shape(value).isVarying()) held = leader(held, agreeing);
     group_.define(*value, ir.CreateTruncOrBitCast(held, group_.heldType(value)));
   }

@@ -38,6 +38,8 @@ class SavedValues {
   llvm::Value* header(size_t offset);
   /// An i32 for the group's mask.
   llvm::Value* maskSlot() { return slot(nullptr, group_.ir().getInt32Ty()); }
+  /// An i32 that counts the iterations of the site's loop, which polls.
+  llvm::Value* pollsSlot(const Site& site) { return slot(site.sync.call(), group_.ir().getInt32Ty()); }
   /// Ends the layout. Gives the bytes for a block.
   unsigned finish();
   const StandIns& standIns() const { return standIns_; }

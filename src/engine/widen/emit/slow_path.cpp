@@ -72,7 +72,7 @@ ir::Values transferSlowly(Group& group, Locator& locator, const ir::Operation& a
     return field(ir, transfer, offsetof(Transfer, values) + index * abi::kWarpSize * elementBytes);
   };
   const auto put = [&](Value* value, Value* at) {
-    group.within({Region::Scratch}, ir.CreateAlignedStore(value, at, llvm::Align(32)));
+    group.within({AliasScope::Scratch}, ir.CreateAlignedStore(value, at, llvm::Align(32)));
   };
   for (const auto& [index, value] : llvm::enumerate(values)) put(value, element(index));
 
@@ -91,12 +91,12 @@ ir::Values transferSlowly(Group& group, Locator& locator, const ir::Operation& a
   }
   llvm::CallInst* call = callCold(group, progression ? "transfer_progression" : "transfer", ir.getVoidTy(), arguments,
                                   emitTransferFunction);
-  group.within({Region::Scratch, locator.region()}, call);
+  group.within({AliasScope::Scratch, locator.scope()}, call);
 
   ir::Values loaded;
   for (unsigned index = 0; values.empty() && index < access.elementCount(); ++index) {
-    loaded.push_back(group.within({Region::Scratch}, ir.CreateAlignedLoad(group.vectorOf(access.elementType()),
-                                                                          element(index), llvm::Align(32))));
+    loaded.push_back(group.within({AliasScope::Scratch}, ir.CreateAlignedLoad(group.vectorOf(access.elementType()),
+                                                                              element(index), llvm::Align(32))));
   }
   return loaded;
 }
@@ -136,11 +136,7 @@ Value* locateGlobal(Group& group, Value* address, unsigned bytes) {
   const auto launch = [&](size_t offset) { return group.frame().launchField(ir.getInt64Ty(), offset); };
   Value* place = ir.CreateAnd(address, ir.CreateNot(launch(offsetof(abi::Launch, deviceBit))));
   Value* inside = ir.CreateICmpULT(ir.CreateSub(place, launch(offsetof(abi::Launch, arenaBase))), group.arenaBytes());
-  const auto miss = [&]() -> ir::Values {
-    if (group.reach() == Reach::Anywhere) return {translate(group, address, bytes)};
-    failAccess(group, address, bytes, Origin::Zero);
-    return {};
-  };
+  const auto miss = [&]() -> ir::Values { return {translate(group, address, bytes)}; };
   return group.choose(
       ir.CreateAnd(inside, ir.CreateIsNull(ir.CreateAnd(place, bytes - 1))), Odds::Likely,
       [&] { return ir::Values{ir.CreateIntToPtr(place, ir.getPtrTy())}; }, miss)[0];

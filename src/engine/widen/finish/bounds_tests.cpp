@@ -4,7 +4,7 @@
 
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
-#include "engine/widen/analysis/evolution.h"
+#include "engine/ir/evolution.h"
 #include "engine/widen/finish/finish.h"
 
 namespace heddle::widen {
@@ -110,7 +110,7 @@ void moveBeforeLoop(const Test& test) {
 void hoistBoundsTests(llvm::Function& entry) {
   llvm::SmallVector<Test> tests;
   {
-    Evolution analyses(entry);
+    ir::Evolution analyses(entry);
     llvm::SCEVExpander expander(analyses.evolution, entry.getDataLayout(), "bound");
     for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) {
       const BasicBlock* wayOut = onlyWayOut(*loop);

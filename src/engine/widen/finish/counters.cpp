@@ -1,7 +1,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
-#include "engine/widen/analysis/evolution.h"
+#include "engine/ir/evolution.h"
 #include "engine/widen/finish/finish.h"
 
 namespace heddle::widen {
@@ -61,7 +61,7 @@ void countToZero(llvm::Loop& loop, llvm::ScalarEvolution& evolution, llvm::SCEVE
 }  // namespace
 
 void countToZero(llvm::Function& entry) {
-  Evolution analyses(entry);
+  ir::Evolution analyses(entry);
   llvm::SCEVExpander expander(analyses.evolution, entry.getDataLayout(), "end");
   expander.disableCanonicalMode();
   for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) countToZero(*loop, analyses.evolution, expander);

@@ -3,7 +3,7 @@
 
 #include <llvm/IR/Function.h>
 
-#include "engine/target/cpu.h"
+#include "engine/target/target.h"
 
 namespace heddle::widen {
 
@@ -14,7 +14,7 @@ void hoistInvariants(llvm::Function& entry, uint32_t parameterBytes);
 /// Keeps in registers what straight code stores at constant addresses of shared memory.
 ///   store a, [0]; store b, [64]; x = load [4]; store c, [0]   =>   store b, [64]; x = shuffle(a, b); store c, [0]
 /// A load that overlaps several recent stores would otherwise wait until they reach the cache.
-void forwardShared(llvm::Function& entry, Cpu cpu);
+void forwardShared(llvm::Function& entry, const Target& target);
 
 /// Tests the bounds of an access that walks through an innermost loop of known length once, at both its ends. The
 /// kernel is bound to fault if either is bad, so it does at once. Needs: simplified, closed loops.
@@ -30,10 +30,6 @@ void countToZero(llvm::Function& entry);
 /// In an innermost loop, tests a scattered access by its index alone. The full test runs only if that one fails.
 ///   base + 4 * index < room   =>   index < (room - base) / 4 || base + 4 * index < room
 void testIndices(llvm::Function& entry);
-
-/// Hides from instruction selection how an integer mask was merged. LLVM 19 moves such an `or` or `xor` into AVX-512's
-/// mask registers and out again without end.
-void sealMergedMasks(llvm::Function& entry);
 
 /// Marks the latch of a loop whose turn runs several groups through a stretch that stores nothing but saved values.
 void markForInterleaving(llvm::Instruction& latch);

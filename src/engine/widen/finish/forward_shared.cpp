@@ -167,11 +167,11 @@ llvm::BasicBlock* straightAfter(llvm::BasicBlock& block) {
 
 }  // namespace
 
-void forwardShared(llvm::Function& entry, Cpu cpu) {
+void forwardShared(llvm::Function& entry, const Target& target) {
   for (llvm::BasicBlock& first : entry) {
     llvm::BasicBlock* before = first.getSinglePredecessor();
     if (before != nullptr && straightAfter(*before) == &first) continue;
-    Forwarder forwarder(entry, cpu.registerLanes());
+    Forwarder forwarder(entry, target.registerLanes());
     for (llvm::BasicBlock* block = &first; block != nullptr; block = straightAfter(*block)) {
       for (Instruction& inst : llvm::make_early_inc_range(*block)) forwarder.visit(inst);
     }

@@ -1,7 +1,7 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "engine/ir/evolution.h"
 #include "engine/ir/ops.h"
-#include "engine/widen/analysis/evolution.h"
 #include "engine/widen/passes/passes.h"
 
 namespace heddle::widen {
@@ -9,7 +9,7 @@ namespace heddle::widen {
 void markBarrierLoops(llvm::Function& kernel) {
   constexpr unsigned kMostTurns = 16;
   constexpr unsigned kMostInstructions = 600;
-  Evolution analyses(kernel);
+  ir::Evolution analyses(kernel);
   for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) {
     unsigned size = 0;
     bool syncs = false;

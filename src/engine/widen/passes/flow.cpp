@@ -23,12 +23,10 @@ void endBlocksAtSyncs(llvm::Function& kernel) {
   llvm::SmallVector<llvm::Instruction*> syncs;
   for (llvm::Instruction& inst : llvm::instructions(kernel)) {
     const ir::Operation operation(&inst);
-    if (operation.is(ir::Op::Sync) && operation.detailAs<abi::Sync>() != abi::Sync::ActiveMask) syncs.push_back(&inst);
+    if (operation.is(ir::Op::Sync) && !operation.is(abi::Sync::ActiveMask)) syncs.push_back(&inst);
   }
   for (llvm::Instruction* sync : syncs) {
-    llvm::Instruction* next = sync->getNextNode();
-    while (llvm::isa<llvm::ExtractValueInst>(next)) next = next->getNextNode();
-    sync->getParent()->splitBasicBlock(next);
+    sync->getParent()->splitBasicBlock(ir::Operation(sync).next());
   }
 }
 

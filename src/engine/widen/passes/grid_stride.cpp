@@ -3,6 +3,9 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "engine/ir/ops.h"
+#include "engine/ir/stages.h"
+#include "engine/ir/walk.h"
+#include "engine/widen/analysis/divergence.h"
 #include "engine/widen/passes/passes.h"
 
 namespace heddle::widen {
@@ -141,15 +144,37 @@ void march(const GridStrideLoop& found) {
 
 }  // namespace
 
-bool marchGridStrideLoops(llvm::Function& kernel, llvm::function_ref<bool(const BasicBlock*)> mayMeetAt) {
-  const llvm::DominatorTree dominators(kernel);
-  const llvm::LoopInfo loops(dominators);
+void marchGridStrideLoops(const ir::ThreadKernel& kernel) {
+  llvm::Function& function = *kernel.function;
+  const auto needsOwnOrder = [](const ir::Operation& operation) {
+    if (operation.accessesMemory()) return operation.access().order == ir::Order::Volatile;
+    return operation.is(ir::Op::Probe) || operation.is(ir::Op::Service);
+  };
+  const Geometry warps = Geometry::warps(kernel.block);
+  if (!kernel.block || warps.groups() < 2 || llvm::any_of(ir::operationsOf(function), needsOwnOrder)) return;
+  const BlockOrder order(function);
+  if (llvm::none_of(order.loops(), [](const llvm::Loop* loop) { return GridStrideLoop::of(*loop).has_value(); }))
+    return;
+
+  // A barrier of ours may go only where it is certain to cost no more than a loop over the groups.
+  closeLoops(function);
+  const Divergence inBlock(order, warps, Among::Block);
+  const auto mayMeetAt = [&](const BasicBlock* block) {
+    return order.place(block) != BlockOrder::kExit && inBlock.pending(order.place(block)).empty();
+  };
+  for (const ir::Operation& operation : ir::operationsOf(function)) {
+    if (!operation.is(ir::Op::Sync) || operation.is(abi::SyncKind::Collective)) continue;
+    const bool isPlain = operation.is(abi::Sync::Barrier) || operation.is(abi::Sync::HandOver);
+    if (!isPlain || !mayMeetAt(operation.call()->getParent())) return;
+  }
   llvm::SmallVector<GridStrideLoop> chosen;
-  for (const llvm::Loop* loop : loops) {
+  for (const llvm::Loop* loop : order.loops()) {
     if (const auto found = GridStrideLoop::of(*loop); found && mayMeetAt(found->before)) chosen.push_back(*found);
   }
   for (const GridStrideLoop& found : chosen) march(found);
-  return !chosen.empty();
+  if (chosen.empty()) return;
+  ir::runLlvmPasses(*function.getParent(), "function(loop-simplify)");
+  isolateLatches(function);
 }
 
 }  // namespace heddle::widen

@@ -7,9 +7,6 @@
 
 namespace heddle::widen {
 
-/// States the ranges of thread and block indices, so that LLVM can fold tests and signed divisions of them.
-void boundIndices(const ir::ThreadKernel& kernel);
-
 /// Does in 32 bits the arithmetic of which only 32 bits are used, as that of shared addresses is.
 ///   trunc(add(shl(zext x, 2), 1024))   =>   add(shl(x, 2), 1024)
 void narrowArithmetic(llvm::Function& kernel);
@@ -28,7 +25,7 @@ void expose(llvm::Function& kernel);
 /// Cuts accesses to local memory into pieces of at most a word, the unit in which lanes are interleaved.
 void splitLocalAccesses(llvm::Function& kernel);
 
-/// Puts a Sync::Yield into each loop in which a branch depends on an atomic, a volatile read or the clock.
+/// Puts a Sync::Yield into each loop that polls.
 void yieldInPollingLoops(llvm::Function& kernel);
 
 /// Gives each loop one latch, which only jumps back.
@@ -49,14 +46,8 @@ void lookAhead(llvm::Function& kernel);
 /// Makes a block take the turns of a grid-stride loop together, so that it walks memory in longer pieces.
 ///   if (i < n) do { body; i += step; } while (i < n);
 ///   =>   on = i < n;  do { if (on) { body; on = i + step < n; }  i += step; } while (__syncthreads_or(on));
-/// Needs: closed loops. All threads must reach the loop together, which `mayMeetAt` says of the block before it.
-bool marchGridStrideLoops(llvm::Function& kernel, llvm::function_ref<bool(const llvm::BasicBlock*)> mayMeetAt);
-
-/// Finds the races that a GPU always wins: a few reads of shared memory straight after a barrier, which a write may hit
-/// only after a wait for global memory. Gives the places at which another barrier would order the two.
-///   barrier; most = s[0];  sum = f(global);  s[warp] = sum;
-/// Needs: exposed values.
-llvm::SmallVector<llvm::Instruction*> findEarlyReads(llvm::Function& kernel);
+/// Needs: exposed values. All threads must reach the loop together.
+void marchGridStrideLoops(const ir::ThreadKernel& kernel);
 
 /// Marks for full unrolling the short loops of known length around barriers, such as the levels of a tree.
 void markBarrierLoops(llvm::Function& kernel);

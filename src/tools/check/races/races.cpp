@@ -17,9 +17,7 @@ bool isPlain(const abi::ProbeSite& site) {
 
 bool writes(const abi::ProbeSite& site) { return site.kind != abi::ProbeKind::Load; }
 
-bool staysInBlock(const abi::ProbeSite& site) {
-  return site.order > abi::Order::Volatile && site.scope == abi::Scope::Block;
-}
+bool staysInBlock(const abi::ProbeSite& site) { return abi::hasScope(site.order) && site.scope == abi::Scope::Block; }
 
 /// As Probe::stored has it.
 uint32_t digestAt(const std::byte* memory, uint32_t bytes) {

@@ -49,8 +49,8 @@ def read_words(address: int, count: int) -> tuple[int, ...]:
 
 
 def state_address(objfile: gdb.Objfile) -> int | None:
-    """Where a kernel's shared object has its state. None for any other file."""
-    if not (objfile.filename or "").endswith(".so"):
+    """Where a kernel's object, which lies in memory, has its state. None for any other."""
+    if not (objfile.filename or "").startswith("<in-memory"):
         return None
     symbol = objfile.lookup_static_symbol("heddle_state")
     return None if symbol is None else int(str(symbol.value().address).split()[0], 16)

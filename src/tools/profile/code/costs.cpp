@@ -175,7 +175,9 @@ Cost costOf(const ptx::Instruction& instruction, const Mnemonic& name, bool isNa
       if (!ptx::isPure(instruction.opcode)) return flexible();
       if (ptx::isFloat(name.type()) && instruction.opcode != Selp) return floatCost(instruction.opcode, name);
       const Cost cost = integerCost(instruction, name, isNarrow);
-      return instruction.opcode < Setp && name.type() != Type::Pred ? counted(cost, Counter::IntegerOperations) : cost;
+      const ptx::OpcodeClass kind = ptx::classOf(instruction.opcode);
+      const bool computes = kind == ptx::OpcodeClass::Arithmetic || kind == ptx::OpcodeClass::Logic;
+      return computes && name.type() != Type::Pred ? counted(cost, Counter::IntegerOperations) : cost;
   }
 }
 
@@ -193,7 +195,7 @@ Ordering orderingOf(Opcode opcode, const Mnemonic& name) {
   return isShared ? Ordering::SharedStore : Ordering::GlobalStore;
 }
 
-bool isLogic(Opcode opcode) { return opcode >= Opcode::And && opcode <= Opcode::Not; }
+bool isLogic(Opcode opcode) { return ptx::classOf(opcode) == ptx::OpcodeClass::Logic; }
 
 /// Whether one machine instruction does both: a sum of three, a scaled sum, or logic of three operands.
 bool foldsInto(const ptx::Instruction& first, const ptx::Instruction& second) {
@@ -217,7 +219,8 @@ void findCombinedAtomics(const ptx::Body& body, std::span<Step> steps) {
     before = varying.size();
     for (size_t at = 0; at < steps.size(); ++at) {
       const ptx::Instruction& instruction = body.instructions[at];
-      const bool isSource = std::ranges::any_of(instruction.operands, namesLane) || instruction.opcode > Opcode::Ldu;
+      const bool isSource = std::ranges::any_of(instruction.operands, namesLane) ||
+                            ptx::classOf(instruction.opcode) == ptx::OpcodeClass::Effect;
       if (!isSource && std::ranges::none_of(readBy(instruction), varies)) continue;
       for (const uint32_t written : writtenBy(instruction)) varying.insert(written);
     }

@@ -7,7 +7,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
 
-namespace heddle::widen {
+namespace heddle::ir {
 
 struct Evolution {
   explicit Evolution(llvm::Function& function)
@@ -25,4 +25,4 @@ struct Evolution {
   llvm::ScalarEvolution evolution;
 };
 
-}  // namespace heddle::widen
+}  // namespace heddle::ir

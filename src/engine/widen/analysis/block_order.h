@@ -11,12 +11,12 @@ namespace heddle::widen {
 /// A topological order in which each loop, and all that a block dominates inside its loop, stand together. Lanes that
 /// wait at an earlier block always go first, so they reconverge at the immediate post-dominator.
 /// Needs: reducible flow, and loops with a preheader and one latch that only jumps back.
-class Order {
+class BlockOrder {
  public:
   /// The place of every block from which a thread does nothing but return. Those are not in the order.
   static constexpr unsigned kExit = ~0U;
 
-  explicit Order(llvm::Function& function);
+  explicit BlockOrder(llvm::Function& function);
 
   llvm::ArrayRef<llvm::BasicBlock*> blocks() const { return blocks_; }
   unsigned size() const { return blocks_.size(); }

@@ -1,4 +1,4 @@
-#include "engine/widen/analysis/order.h"
+#include "engine/widen/analysis/block_order.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
@@ -69,7 +69,7 @@ class Sorter {
 
 }  // namespace
 
-Order::Order(llvm::Function& function)
+BlockOrder::BlockOrder(llvm::Function& function)
     : dominators_(function), loops_(dominators_), blocks_(Sorter(function, dominators_, loops_).take()) {
   for (BasicBlock* block : blocks_) places_.try_emplace(block, places_.size());
 }

@@ -1,0 +1,17 @@
+// The passes of `preparation` that have no header of their own.
+#pragma once
+
+#include "engine/ir/kernel.h"
+
+namespace heddle::ir {
+
+/// States the ranges of thread and block indices, so that LLVM can fold tests and signed divisions of them.
+void boundIndices(llvm::Function& kernel, std::optional<abi::Extent> block);
+
+/// A GPU's warps leave a barrier together, so a few reads of shared memory straight after it come before any write that
+/// first waits for global memory. Programs count on that. Here a warp would run on to the next barrier, so it hands
+/// over after such reads.
+///   barrier; most = s[0];  sum = f(global);  s[warp] = sum;   =>   barrier; most = s[0];  hand over;  ...
+void handOverAfterEarlyReads(llvm::Function& kernel);
+
+}  // namespace heddle::ir
