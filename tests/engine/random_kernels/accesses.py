@@ -148,6 +148,23 @@ def atomic_on_own(w: Writer, scope: Scope) -> None:
     keep(w, w.compute(f"atom{place.space}.{opcode}", f"[{place.address}]", *operands))
 
 
+def add_then_read(w: Writer, _scope: Scope) -> None:
+    """Nothing takes the addition's result, but the thread must see it through any pointer."""
+
+    def own_word(base: Place) -> Place:
+        return element(w, base, "%global", 4)
+
+    def any_word() -> Place:
+        return own_word(Place(".global", "%neighbour") if w.chance(0.3) else output(w, "sums", w.grid_threads * 4))
+
+    place = any_word()
+    w.emit(f"red{place.space}.add.u32", f"[{place.address}]", w.pick("%thread", "%large", "1"))
+    if w.chance(0.2):
+        place = any_word()
+        w.emit(f"st{place.space}.u32", f"[{place.address}]", w.variable())
+    keep(w, load(w, any_word(), WIDTHS[0]))
+
+
 def count_globally(w: Writer, scope: Scope) -> None:
     opcode = w.pick("add.u32", "add.u32", "add.u64", "add.f32", "min.s32", "max.u32", "or.b32", "xor.b32")
     place = element(w, output(w, opcode, COUNTERS * 8), index(w, scope, COUNTERS), 8)

@@ -17,6 +17,7 @@ ENGINES = {
     "thread": {"HEDDLE_TIER": "thread"},
     "thread-unoptimised": {"HEDDLE_TIER": "thread", "HEDDLE_JIT_DISABLE": "tidy-threads,optimise-machine-code"},
     "warp": {"HEDDLE_TIER": "warp"},
+    "changing": {"HEDDLE_TIER": "auto", "HEDDLE_INTERIM_BLOCKS": "1"},
     "warp-any-block": {"HEDDLE_TIER": "warp", "HEDDLE_JIT_DISABLE": "specialise"},
     "warp-anywhere": {"HEDDLE_TIER": "warp", "HEDDLE_JIT_DISABLE": "assume-arena"},
     "warp-avx2": {"HEDDLE_TIER": "warp", "HEDDLE_CPU": "avx2"},
@@ -73,7 +74,8 @@ def start(engine: str, stack: ExitStack) -> Worker:
     else:
         cache = stack.enter_context(tempfile.TemporaryDirectory())
         worker = Worker(
-            str(HOME / "lib/heddle/lib64/libheddle-driver.so"), ENGINES[engine] | {"HEDDLE_CACHE_DIR": cache}
+            str(HOME / "lib/heddle/lib64/libheddle-driver.so"),
+            ENGINES[engine] | {"HEDDLE_CACHE_DIR": cache, "HEDDLE_JIT_VERIFY": "1"},
         )
     stack.callback(worker.stop)
     return worker

@@ -1,6 +1,6 @@
 """Random statements in which threads work together. Each needs a scope of at least some level."""
 
-from accesses import SHARED_ROW_BYTES, WIDTHS, array, element, load, store
+from accesses import SHARED_ROW_BYTES, WIDTHS, Place, array, element, load, store
 from values import condition, constant, index, keep, special, value
 from writer import Level, Scope, Writer
 
@@ -73,6 +73,30 @@ def take_lock(w: Writer, _scope: Scope) -> None:
     w.emit("st.global.u32", f"[{lock}+4]", w.compute("add.s32", w.compute("ld.global.u32", f"[{lock}+4]"), "%thread"))
     w.emit("st.release.gpu.global.u32", f"[{lock}]", 0)
     w.place(end)
+
+
+def wait_for_next_block(w: Writer, scope: Scope) -> None:
+    """Each block raises its flag first of all. Any later one may have to start before this one can go on."""
+
+    def flag_of(block: str) -> str:
+        return f"[{element(w, Place('.global', w.output('flags', w.blocks * 4)), block, 4).address}]"
+
+    if "flags" not in w.regions:
+        with w.at_start():
+            w.emit("st.release.gpu.global.u32", flag_of("%block"), w.compute("add.s32", "%block", 1))
+    flag, spin = flag_of(w.compute("rem.u32", w.compute("add.s32", "%block", 1), w.blocks)), w.label()
+    w.place(spin)
+    way = w.pick("atom", "ld.acquire.gpu", "ld.volatile", "ld")
+    if way == "ld":
+        w.emit("membar.gl")
+    seen = w.compute("atom.global.max.u32", flag, 0) if way == "atom" else w.compute(f"{way}.global.u32", flag)
+    is_down = w.compute("setp.eq.b32", seen, 0, kind="p")
+    if scope.level == Level.BLOCK and w.chance(0.5):
+        is_down = w.compute("bar.red.or.pred", 0, is_down, kind="p")
+    elif scope.level >= Level.WARP and w.chance(0.5):
+        is_down = w.compute("vote.sync.any.pred", is_down, scope.mask, kind="p")
+    w.emit(f"@{is_down} bra", spin)
+    keep(w, seen)
 
 
 def barrier(w: Writer, scope: Scope) -> None:

@@ -14,9 +14,10 @@ from random import Random
 
 from kernel import Kernel
 from values import INPUT_BYTES
+from writer import BIAS
 
 TIMEOUT_SECONDS = 60
-Outcome = bytes | str  # The output buffer, or what went wrong.
+Outcome = bytes | str  # The output buffer and its neighbour, or what went wrong.
 
 
 class Worker:
@@ -36,7 +37,6 @@ class Worker:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self.log,
-                start_new_session=True,
             )
         assert self.process.stdin
         with suppress(BrokenPipeError):
@@ -56,7 +56,7 @@ class Worker:
 
     def stop(self) -> None:
         if self.process is not None:
-            os.killpg(self.process.pid, 9)  # With the compiler, if that is what hangs.
+            self.process.kill()
             self.process.wait()
             self.process = None
 
@@ -78,21 +78,26 @@ class Driver:
     def allocate(self, size: int) -> c_uint64:
         address = c_uint64()
         self.call("cuMemAlloc_v2", byref(address), c_size_t(size))
+        self.call("cuMemsetD8_v2", address, 0, c_size_t(size))
         return address
 
     def run(self, kernel: Kernel) -> bytes:
-        module, function, size = c_void_p(), c_void_p(), c_size_t(kernel.output_bytes)
+        module, function = c_void_p(), c_void_p()
         self.call("cuModuleLoadData", byref(module), c_char_p(kernel.ptx.encode()))
         self.call("cuModuleGetFunction", byref(function), module, b"random")
-        output = self.allocate(kernel.output_bytes)
-        self.call("cuMemsetD8_v2", output, 0, size)
-        small, large = (c_uint32(number) for number in kernel.arguments)
-        pointers = (c_void_p * 4)(*(ctypes.addressof(each) for each in (self.input, output, small, large)))
+        output, neighbour = self.allocate(kernel.output_bytes), self.allocate(kernel.neighbour_bytes)
+        end, biased = (c_uint64(output.value + distance) for distance in (kernel.output_bytes, -BIAS))
+        arguments = [self.input, output, end, biased, neighbour, *(c_uint32(number) for number in kernel.arguments)]
+        pointers = (c_void_p * len(arguments))(*(ctypes.addressof(each) for each in arguments))
         self.call("cuLaunchKernel", function, *kernel.grid, *kernel.block, 0, None, pointers, None)
-        result = ctypes.create_string_buffer(kernel.output_bytes)
-        self.call("cuMemcpyDtoH_v2", result, output, size)
-        self.call("cuMemFree_v2", output)
+        result = self.take(output, kernel.output_bytes) + self.take(neighbour, kernel.neighbour_bytes)
         self.call("cuModuleUnload", module)
+        return result
+
+    def take(self, address: c_uint64, size: int) -> bytes:
+        result = ctypes.create_string_buffer(size)
+        self.call("cuMemcpyDtoH_v2", result, address, c_size_t(size))
+        self.call("cuMemFree_v2", address)
         return result.raw
 
 

@@ -11,6 +11,8 @@ T = TypeVar("T")
 Extent = tuple[int, int, int]
 
 VARIABLES = 5
+BIAS = 3 << 30  # The parameter `biased` points this far before the output.
+OUTPUT_BYTES = "OUTPUT_BYTES"  # Stands for the output's size until that is known.
 REGISTER_TYPES = {"r": "b32", "d": "b64", "h": "b16", "f": "f32", "g": "f64", "p": "pred"}
 
 
@@ -63,8 +65,12 @@ class Writer:
         return self.block[0] * self.block[1] * self.block[2]
 
     @property
+    def blocks(self) -> int:
+        return self.grid[0] * self.grid[1] * self.grid[2]
+
+    @property
     def grid_threads(self) -> int:
-        return self.block_threads * self.grid[0] * self.grid[1] * self.grid[2]
+        return self.block_threads * self.blocks
 
     def part(self, write: Callable[[], T], otherwise: T) -> T:
         seed = self.random.getrandbits(60)
@@ -121,8 +127,12 @@ class Writer:
         self.lines, self.indent = outer
 
     def output(self, name: str, size: int) -> str:
-        """A register with the address of a region of the output buffer, which is zero at first."""
+        """A register with the address of a region of the output buffer, which is zero at first, by any pointer."""
         if name not in self.regions:
             self.regions[name] = self.output_bytes
             self.output_bytes += (size + 63) // 64 * 64
-        return self.compute("add.s64", "%output", self.regions[name], kind="d")
+        way = self.weighted(((6, "start"), (2, "end"), (1, "biased")))
+        if way == "end":
+            return self.compute("add.s64", "%end", f"{self.regions[name]}-{OUTPUT_BYTES}", kind="d")
+        base, bias = ("%biased", BIAS) if way == "biased" else ("%output", 0)
+        return self.compute("add.s64", base, self.regions[name] + bias, kind="d")
