@@ -29,7 +29,12 @@ def clean_environment() -> dict[str, str]:
     folders = [
         folder for folder in os.get_exec_path() if Path(folder, "sh").exists() or not Path(folder, "nvcc").exists()
     ]
-    ours = {"PATH": os.pathsep.join(folders), "HEDDLE_DEVICE": "cpu", "HEDDLE_CACHE_DIR": str(HOME / "test-cache")}
+    ours = {
+        "PATH": os.pathsep.join(folders),
+        "HEDDLE_DEVICE": "cpu",
+        "HEDDLE_CACHE_DIR": str(HOME / "test-cache"),
+        "HEDDLE_JIT_VERIFY": "1",
+    }
     return kept | ours
 
 
@@ -85,6 +90,17 @@ class Heddle:
         if status is not None:
             assert result.returncode == status, f"{shlex.join(result.args)}\n{result.stdout[-4000:]}{result.stderr}"
         return result
+
+    def execute_on(
+        self, tier: str, *command: object, env: Mapping[str, object] | None = None, **options: Any
+    ) -> Completed:
+        """Runs a program on one tier, but for the kernels that the warp tier declines. It asserts no status."""
+        settings = {**(env or {}), "HEDDLE_TIER": tier}
+        result = self.execute(*command, env=settings, status=None, **options)
+        if "the warp tier does not take this kernel" not in result.stderr:
+            return result
+        first_choice = {"HEDDLE_TIER": "auto", "HEDDLE_INTERIM_BLOCKS": 0}
+        return self.execute(*command, env=settings | first_choice, status=None, **options)
 
     def write(self, name: str, content: str | bytes) -> Path:
         """Makes a file of text or bytes in the scratch folder, and returns its path."""

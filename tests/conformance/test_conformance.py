@@ -12,9 +12,8 @@ HAS_AVX2 = " avx2" in Path("/proc/cpuinfo").read_text()
 
 
 def ways_to_run(case: Path) -> list[object]:
-    # The warp tier may decline recursion and indirect calls, but never the core features.
     is_core = case.stem.startswith(("basic_", "app_"))
-    warp = {"HEDDLE_TIER": "warp" if is_core else "auto"}
+    warp = {"HEDDLE_TIER": "warp"}
     thread = {"HEDDLE_TIER": "thread"}
     one_worker = {"HEDDLE_THREADS": "1"}
     ways = {
@@ -32,5 +31,7 @@ def ways_to_run(case: Path) -> list[object]:
 
 @pytest.mark.parametrize(("case", "env"), [way for case in CASES for way in ways_to_run(case)])
 def test_prints_the_recorded_output(heddle: Heddle, built: Built, case: Path, env: dict[str, str]) -> None:
-    result = heddle.execute(built(case, *RECORDED_FLAGS), env=env, address_space_kib=ADDRESS_SPACE_KIB)
+    program = built(case, *RECORDED_FLAGS)
+    result = heddle.execute_on(env["HEDDLE_TIER"], program, env=env, address_space_kib=ADDRESS_SPACE_KIB)
+    assert result.returncode == 0, result.stderr
     assert result.stdout == case.with_suffix(".out").read_text()

@@ -49,9 +49,14 @@ def test_ctrl_c_ends_a_spinning_kernel(heddle: Heddle, scenes: Path) -> None:
     heddle.execute(scenes, "interrupt", status=-signal.SIGINT)
 
 
-@pytest.mark.parametrize("threads", [1, 7])
-def test_waiting_work_finishes_on_any_number_of_workers(heddle: Heddle, built: Built, threads: int) -> None:
-    heddle.execute(built(ROOT / "tests/programs/device_scheduling.cu", "-O2"), env={"HEDDLE_THREADS": threads})
+@pytest.mark.parametrize("threads", [1, 2, 8])
+@pytest.mark.parametrize("name", ["device_scheduling", "polling"])
+def test_waiting_work_finishes_on_any_number_of_workers(heddle: Heddle, built: Built, name: str, threads: int) -> None:
+    heddle.execute(built(ROOT / f"tests/programs/{name}.cu", "-O2"), env={"HEDDLE_THREADS": threads})
+
+
+def test_waiting_work_finishes_under_the_checker(heddle: Heddle, built: Built) -> None:
+    assert "failed" not in heddle("check", built(ROOT / "tests/programs/polling.cu", "-O2"), status=None).stdout
 
 
 def test_the_cache_survives_rivals_and_damage(heddle: Heddle, scenes: Path) -> None:
@@ -64,7 +69,7 @@ def test_the_cache_survives_rivals_and_damage(heddle: Heddle, scenes: Path) -> N
         assert any("compiled" in log for log in list(pool.map(run, range(3))))
     assert "from the cache" in run()
     (entry,) = (heddle.folder / "kernels").iterdir()
-    entry.write_bytes(entry.read_bytes()[:500])
+    entry.write_bytes(entry.read_bytes()[:-50])
     assert "compiled" in run()
     assert "from the cache" in run()
 
@@ -87,7 +92,7 @@ def test_a_bad_setting_is_named(heddle: Heddle, scenes: Path, name: str) -> None
     assert f"{name} is '0x', but must be" in heddle.execute(scenes, "store", env={name: "0x"}).stderr
 
 
-def test_a_read_straight_after_a_barrier_wins_its_race_as_on_a_gpu(heddle: Heddle) -> None:
+def test_a_read_straight_after_a_barrier_wins_its_race_as_on_a_gpu(heddle: Heddle, tier: str) -> None:
     program = heddle.compile(
         r"""
         #include <cstdio>
@@ -110,5 +115,5 @@ def test_a_read_straight_after_a_barrier_wins_its_race_as_on_a_gpu(heddle: Heddl
         }
         """
     )
-    assert heddle.execute(program, env={"HEDDLE_TIER": "warp"}).stdout == "14 14\n"
+    assert heddle.execute(program, env={"HEDDLE_TIER": tier}).stdout == "14 14\n"
     assert "error[data-race]" in heddle("check", program, status=1).stderr

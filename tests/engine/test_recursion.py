@@ -22,11 +22,19 @@ __global__ void start(int depth) {
 }
 __device__ __noinline__ unsigned endless(unsigned n) { return n == 1 ? n : (endless(n + 2) * 3) ^ n; }
 __global__ void overflow(unsigned n) { printf("%u\n", endless(n)); }
+__device__ __noinline__ int visit(int node, int* count) {
+  atomicAdd(count, 1);
+  return node == -1 ? 0 : visit(node + 1, count) * 3 + node;
+}
+__device__ int visits;
+__global__ void walk() { printf("%d\n", visit(0, &visits)); }
 int main(int count, char**) {
   start<<<1, 64>>>(5);
   cudaDeviceSetLimit(cudaLimitStackSize, 16384);
   start<<<1, 64>>>(200);
-  if (count == 1) start<<<1, 64>>>(100000); else overflow<<<1, 1>>>(0);
+  if (count == 1) start<<<1, 64>>>(100000);
+  if (count == 2) overflow<<<1, 1>>>(0);
+  if (count == 3) cudaDeviceSetLimit(cudaLimitStackSize, 1024), walk<<<1, 32>>>();
   printf("%s\n", cudaDeviceSynchronize() == cudaSuccess ? "fits" : "overflows");
 }
 """
@@ -37,3 +45,4 @@ def test_frames_are_separate_and_an_overflow_is_an_error(heddle: Heddle) -> None
     expected = [str(depth * (depth + 1) + depth + 1) for depth in (5, 200)] + ["overflows"]
     assert heddle.execute(program).stdout.split() == expected
     assert heddle.execute(program, "without locals").stdout.split() == expected
+    assert heddle.execute(program, "without locals", "but with waits").stdout.split() == expected

@@ -8,8 +8,7 @@ from harness import ROOT, Built, Heddle
 PROGRAMS = sorted((ROOT / "tests/programs").glob("*.cu"))
 
 
-@pytest.mark.parametrize("tier", ["auto", "thread"])
 @pytest.mark.parametrize("source", PROGRAMS, ids=lambda source: source.stem)
 def test_program_passes_its_own_checks(heddle: Heddle, built: Built, source: Path, tier: str) -> None:
-    result = heddle.execute(built(source, "-O2"), env={"HEDDLE_TIER": tier}, status=None)
+    result = heddle.execute_on(tier, built(source, "-O2"))
     assert result.returncode == 0, result.stdout + result.stderr

@@ -24,9 +24,8 @@ CPU_NAME = re.compile(
     r"|\btarget(_clones)?\(\"|\basm( volatile)?\(\"[a-z]|Intrinsic::(x86|aarch64)_|Intrinsics(X86|AArch64)|llvm\.x86\."
     r"|\"\+?(avx|sse\d|bmi|f16c|neon|sve)\w*\""
 )
-# These do not keep to the rules yet.
-MAY_USE_THE_SYSTEM = ("os/", "engine/jit/options.cpp")
-MAY_NAME_A_CPU = ("os/", "engine/target/", "engine/widen/")
+MAY_USE_THE_SYSTEM = ("os/",)
+MAY_NAME_A_CPU = ("os/", "engine/target/")
 
 
 def read_table() -> dict[str, list[str]]:

@@ -62,7 +62,7 @@ TEST(Parser, FillsInInitialValuesAndAddresses) {
   std::array<uint64_t, 2> pointers{};
   ASSERT_EQ(module.variables[1].bytes, sizeof pointers);
   initialize(module.variables[1], addresses, std::as_writable_bytes(std::span(pointers)));
-  EXPECT_EQ(pointers, (std::array<uint64_t, 2>{0x1004, functionAddress(0)}));
+  EXPECT_EQ(pointers, (std::array<uint64_t, 2>{0x1004, functionAddress(module.functions[0])}));
   EXPECT_TRUE(module.functions[0].isAddressTaken);
 }
 
