@@ -2,6 +2,9 @@
 
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <ctime>
 
 namespace heddle::ir {
 
@@ -19,7 +22,12 @@ void StageRunner::begin(llvm::StringRef source, llvm::Module& module, uint32_t i
 void StageRunner::run(const Stage& stage, llvm::Module& module) {
   if (stage.need == Stage::kOptional && !isEnabled(stage.name)) return;
   runningStage = stage.name;
+  const std::clock_t start = std::clock();
   stage.run();
+  if (time) {
+    llvm::errs() << llvm::formatv("{0,-24} {1,7} ms {2,8} instructions\n", stage.name,
+                                  (std::clock() - start) / (CLOCKS_PER_SEC / 1000), module.getInstructionCount());
+  }
   runningStage = {};
   invariants_ |= stage.establishes;
   if (dump) llvm::errs() << "; ---- after " << stage.name << " ----\n" << module;

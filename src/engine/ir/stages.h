@@ -32,6 +32,7 @@ using Pipeline = std::vector<Stage>;
 class StageRunner {
  public:
   bool dump = false;    ///< Print the module to stderr after each stage.
+  bool time = false;    ///< Print each stage's time on the CPU, and the size of its result, to stderr.
   bool verify = false;  ///< Run LLVM's verifier and ours after each stage, and abort with the stage's name.
   llvm::StringSet<> disabled;
 

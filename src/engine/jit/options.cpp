@@ -64,6 +64,7 @@ bool applyFlag(Options& options, llvm::StringRef name) {
                            .Default(std::nullopt);
   bool* flag = llvm::StringSwitch<bool*>(name)
                    .Case("--dump", &options.runner.dump)
+                   .Case("--time", &options.runner.time)
                    .Case("--verify", &options.runner.verify)
                    .Case("--serve", &options.serves)
                    .Case("--lead-in", &options.leadsIn)
@@ -84,6 +85,7 @@ const char* const kCommonOptionsHelp =
     "  --disable A,B     skip these optimising stages, besides those in $HEDDLE_JIT_DISABLE\n"
     "  --probes SUM      insert probes: 1 accesses, 2 barriers, 4 control flow, 8 checks, 16 values\n"
     "  --dump            print the IR to stderr after each stage\n"
+    "  --time            print each stage's time to stderr\n"
     "  --verify          check the IR after each stage\n";
 
 Result<Options> parseOptions(std::span<char*> arguments) {
