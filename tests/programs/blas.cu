@@ -139,6 +139,11 @@ void batches() {
   CHECK_VALUES(product, -2, 1, 1.5, -0.5);
   CHECK_OK(cublasSgetrfBatched(handle, 2, products, 2, nullptr, info, 1));
   CHECK_VALUES(product, -2, -0.5, 1.5, 0.25);
+  // The line that fits (0, 1), (1, 3) and (2, 5).
+  Managed<float> design{1, 1, 1, 0, 1, 2}, observed{1, 3, 5};
+  Managed<float*> designs{design}, observations{observed};
+  CHECK_OK(cublasSgelsBatched(handle, kN, 3, 2, 1, designs, 3, observations, 3, &status, info, 1));
+  CHECK_VALUES(observed, 1, 2);
 }
 
 void transfersAndGraphs() {
@@ -175,9 +180,8 @@ void badArguments() {
   CHECK_EQ(cublasSgemmEx(handle, kN, kN, 1, 1, 1, &kOne, a, CUDA_R_64F, 1, a, CUDA_R_32F, 1, &kZero, a, CUDA_R_32F, 1),
            CUBLAS_STATUS_NOT_SUPPORTED);
   CHECK_OK(cublasSgemm(handle, kN, kN, 0, 0, 0, &kOne, nullptr, 1, nullptr, 1, &kZero, nullptr, 1));
-  // Declared by its row in the table, and refused.
-  CHECK_EQ(cublasSgelsBatched(handle, kN, 1, 1, 1, nullptr, 1, nullptr, 1, nullptr, nullptr, 1),
-           CUBLAS_STATUS_NOT_SUPPORTED);
+  // Declared, and refused.
+  CHECK_EQ(cublasStpttr(handle, CUBLAS_FILL_MODE_LOWER, 1, nullptr, nullptr, 1), CUBLAS_STATUS_NOT_SUPPORTED);
 }
 
 int main() {

@@ -124,6 +124,23 @@ Status geqrfBatched(Handle handle, int m, int n, T* const* a, int lda, T* const*
 }
 
 template <class T>
+Status gelsBatched(Handle handle, Op op, int m, int n, int k, T* const* a, int lda, T* const* c, int ldc, int* info,
+                   int* infos, int count) {
+  HEDDLE_TRY(give(info, 0));
+  if (op != CUBLAS_OP_N || m < n) return notSupported("a transposed or underdetermined system");
+  const auto body = [=, gels = Routine::of<T>("gels")](const Batch& a, const Batch& c, int* infos) {
+    std::vector<T> work(n + std::max({n, k, 1}));
+    for (int i = 0; i < count; ++i) {
+      int status = 0;
+      gels.call('N', m, n, k, a[i].data, lda, c[i].data, ldc, work.data(), static_cast<int>(work.size()), &status);
+      if (infos != nullptr) infos[i] = status;
+    }
+  };
+  return launch(handle.stream, body, listed(a, m, n, lda, count), listed(c, m, k, ldc, count),
+                pivotArray(infos, 1, count));
+}
+
+template <class T>
 Status trsmBatched(Handle handle, Side side, Fill fill, Op op, Diagonal diagonal, int m, int n, const T* alpha,
                    const T* const* a, int lda, T* const* b, int ldb, int count) {
   const auto body = [=, solve = Routine::of<T>("trsm")](T alpha, const Batch& a, const Batch& b) {
