@@ -1,4 +1,5 @@
 // Prefix sums, and prefixes by any associative operator, over a tile or a coalesced group.
+// As in CUDA, an operator gets the later value first.
 #ifndef _COOPERATIVE_GROUPS_SCAN_H_
 #define _COOPERATIVE_GROUPS_SCAN_H_
 
@@ -17,7 +18,7 @@ template <class Group, class Value, class Operator>
 __HEDDLE_DEVICE Value scanLanes(const Group& group, Value value, Operator& combine) {
   for (unsigned distance = 1; distance < group.size(); distance *= 2) {
     const Value earlier = group.shfl_up(value, distance);
-    if (distance <= group.thread_rank()) value = combine(earlier, value);
+    if (distance <= group.thread_rank()) value = combine(value, earlier);
   }
   return value;
 }
@@ -37,8 +38,8 @@ __HEDDLE_DEVICE Prefixes<Value> scan(const thread_block_tile<Size, Parent>& tile
     const unsigned warp = tile.thread_rank() / 32;
     if (warp == 0) return;
     Value before = ofWarp[0];
-    for (unsigned i = 1; i < warp; ++i) before = combine(before, ofWarp[i]);
-    own = {combine(before, own.inclusive), lane() == 0 ? before : combine(before, own.exclusive)};
+    for (unsigned i = 1; i < warp; ++i) before = combine(ofWarp[i], before);
+    own = {combine(own.inclusive, before), lane() == 0 ? before : combine(own.exclusive, before)};
   });
   return own;
 }
@@ -49,7 +50,7 @@ __HEDDLE_DEVICE Prefixes<Value> scanFrom(const Group& group, Atomic& target, Val
   const Prefixes<Value> own = scan(group, value, combine);
   if (group.thread_rank() == group.size() - 1) value = update(target, own.inclusive, combine);
   const Value before = group.shfl(value, group.size() - 1);
-  return {combine(before, own.inclusive), group.thread_rank() == 0 ? before : combine(before, own.exclusive)};
+  return {combine(own.inclusive, before), group.thread_rank() == 0 ? before : combine(own.exclusive, before)};
 }
 
 }  // namespace details

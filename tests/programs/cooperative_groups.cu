@@ -22,8 +22,8 @@ __device__ void checkCollectives(const Group& group) {
   DEVICE_CHECK(cg::reduce(group, rank, cg::plus<int>()) == size * (size - 1) / 2);
   DEVICE_CHECK(cg::reduce(group, 1.5F - rank, cg::less<float>()) == 2.5F - size);
   DEVICE_CHECK(cg::exclusive_scan(group, rank) == rank * (rank - 1) / 2);
-  const Span span =
-      cg::inclusive_scan(group, Span{rank + 0.5, char(rank)}, [](Span a, Span b) { return Span{a.first, b.last}; });
+  const Span span = cg::inclusive_scan(group, Span{rank + 0.5, char(rank)},
+                                       [](Span own, Span earlier) { return Span{earlier.first, own.last}; });
   DEVICE_CHECK(span.first == 0.5 && span.last == char(rank));
   DEVICE_CHECK(group.any(rank == size - 1) && group.all(rank < size) && !group.all(rank != 0));
   DEVICE_CHECK(cg::invoke_one_broadcast(group, [=] { return rank + 7; }) == 7);
