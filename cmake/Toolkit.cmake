@@ -7,11 +7,17 @@ foreach(name nvcc nvidia-smi __nvcc_device_query heddle-link)
   file(CREATE_LINK ../../../bin/heddle ${HEDDLE_TOOLKIT}/bin/${name} SYMBOLIC)
 endforeach()
 
-# CMake links these into every program. heddle has no code for them, and without the files the linker would fail or
+# CMake adds these to what a program asks for. heddle has no code for them, and without the files the linker would fail or
 # take NVIDIA's.
-foreach(name cudadevrt culibos)
+foreach(name cudadevrt culibos nvrtc-builtins_static nvptxcompiler_static)
   file(CONFIGURE OUTPUT ${HEDDLE_TOOLKIT}/lib64/lib${name}.a CONTENT "!<arch>\n")
 endforeach()
+
+# Builds ask for these by name. Each is a linker script that links the shared library in its place.
+foreach(name cublas cublasLt cufft curand cusparse nccl nvrtc)
+  file(CONFIGURE OUTPUT ${HEDDLE_TOOLKIT}/lib64/lib${name}_static.a CONTENT "INPUT(lib${name}.so)\n")
+endforeach()
+file(CONFIGURE OUTPUT ${HEDDLE_TOOLKIT}/lib64/libcufft_static_nocallback.a CONTENT "INPUT(libcufft.so)\n")
 
 file(CONFIGURE OUTPUT ${HEDDLE_TOOLKIT}/version.json @ONLY
   CONTENT [[{"cuda": {"name": "heddle @PROJECT_VERSION@", "version": "13.0.0"}}

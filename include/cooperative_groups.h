@@ -17,8 +17,8 @@ __HEDDLE_DEVICE void invoke_one(const Group& group, Function&& function, Argumen
 
 template <class Group, class Function, class... Arguments>
 __HEDDLE_DEVICE auto invoke_one_broadcast(const Group& group, Function&& function, Arguments&&... arguments) ->
-    typename std::decay<decltype(function(static_cast<Arguments&&>(arguments)...))>::type {
-  typename std::decay<decltype(function(static_cast<Arguments&&>(arguments)...))>::type result{};
+    typename __heddle::Plain<decltype(function(static_cast<Arguments&&>(arguments)...))>::type {
+  typename __heddle::Plain<decltype(function(static_cast<Arguments&&>(arguments)...))>::type result{};
   if (group.thread_rank() == 0) result = function(static_cast<Arguments&&>(arguments)...);
   return group.shfl(result, 0);
 }

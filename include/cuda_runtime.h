@@ -4,6 +4,8 @@
 
 /* These come before any header of the C++ library, which takes into std only the overloads declared by then. */
 #ifdef __CUDA__
+#pragma clang system_header
+#include <heddle/gcc_version.h>
 #include <heddle/libc.h>
 #include <heddle/math_declarations.h>
 #endif

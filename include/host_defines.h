@@ -69,10 +69,22 @@
 #define __inline_hint__
 #define __nv_pure__
 
-/* nvcc wraps such lambdas in types of its own. To clang they are ordinary closures. */
-#define __nv_is_extended_device_lambda_closure_type(...) false
-#define __nv_is_extended_host_device_lambda_closure_type(...) false
-#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+#if defined(__CUDA__) && defined(__cplusplus)
+/* heddle's plugin sets the enumerators of each instantiation. */
+extern "C++" {
+template <class Closure>
+struct __heddle_lambda_traits {
+  enum : bool { __for_device = false, __for_both = false, __states_result = false };
+};
+}
+#define __heddle_lambda_trait(trait, ...) static_cast<bool>(::__heddle_lambda_traits<__VA_ARGS__>::trait)
+#else
+#define __heddle_lambda_trait(...) false
+#endif
+#define __nv_is_extended_device_lambda_closure_type(...) __heddle_lambda_trait(__for_device, __VA_ARGS__)
+#define __nv_is_extended_host_device_lambda_closure_type(...) __heddle_lambda_trait(__for_both, __VA_ARGS__)
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) \
+  __heddle_lambda_trait(__states_result, __VA_ARGS__)
 
 #define __builtin_align__(bytes) __align__(bytes)
 #define __no_return__ __attribute__((noreturn))

@@ -14,13 +14,35 @@
 
 namespace __heddle {
 
-// These headers are read before the standard library's, and so have their own few traits.
+// These headers are read before the standard library's, and under NVRTC without them, and so have their own few traits.
 template <bool Condition, class Type = void>
 struct EnableIf {};
 template <class Type>
 struct EnableIf<true, Type> {
   using type = Type;
 };
+
+template <bool Condition, class IfTrue, class IfFalse>
+struct Choice {
+  using type = IfTrue;
+};
+template <class IfTrue, class IfFalse>
+struct Choice<false, IfTrue, IfFalse> {
+  using type = IfFalse;
+};
+template <bool Condition, class IfTrue, class IfFalse>
+using Conditional = typename Choice<Condition, IfTrue, IfFalse>::type;
+
+template <class Type>
+struct Plain {
+  using type = Type;
+};
+template <class Type>
+struct Plain<const Type> : Plain<Type> {};
+template <class Type>
+struct Plain<Type&> : Plain<Type> {};
+template <class Type>
+struct Plain<Type&&> : Plain<Type> {};
 
 /// Keeps a parameter out of template argument deduction, so that its argument converts.
 template <class Type>

@@ -2,6 +2,9 @@
 #pragma once
 #pragma clang system_header
 
+#ifdef __CUDACC_RTC__
+#include <heddle/nvrtc_builtins.h>
+#else
 // What nvcc includes by itself, and programs therefore leave out.
 #include <assert.h>
 #include <ctype.h>
@@ -19,6 +22,10 @@
 #include <type_traits>
 #include <utility>
 
+#include <heddle/math_host.h>
+#include <heddle/texture_references.h>
+#endif
+
 #include <heddle/address_spaces.h>
 #include <heddle/atomics.h>
 #include <heddle/builtin_variables.h>
@@ -27,12 +34,11 @@
 #include <heddle/device_runtime.h>
 #include <heddle/float_intrinsics.h>
 #include <heddle/integer_intrinsics.h>
-#include <heddle/math_host.h>
 #include <heddle/math_overloads.h>
+#include <heddle/respelt.h>
 #include <heddle/scoped_atomics.h>
 #include <heddle/simd_intrinsics.h>
 #include <heddle/surface_functions.h>
 #include <heddle/synchronization.h>
 #include <heddle/texture_functions.h>
-#include <heddle/texture_references.h>
 #include <heddle/warp.h>

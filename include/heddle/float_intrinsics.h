@@ -2,6 +2,7 @@
 #pragma once
 
 #include <heddle/attributes.h>
+#include <vector_types.h>
 
 // CUDA calls the directions up and down; PTX calls them plus and minus.
 #define __HEDDLE_EACH_ROUNDING(define, ...) \
@@ -19,8 +20,12 @@ __HEDDLE_EACH_ROUNDING(__HEDDLE_ARITHMETIC, float, f, __fmaf)
 __HEDDLE_EACH_ROUNDING(__HEDDLE_ARITHMETIC, double, d, __fma)
 #undef __HEDDLE_ARITHMETIC
 
-#define __HEDDLE_IEEE_FMA(mode, ptx, name) \
-  __HEDDLE_DEVICE float name##_##mode(float a, float b, float c) { return __nvvm_fma_##ptx##_f(a, b, c); }
+// Unlike the builtins, assembly is out of the reach of -ftz.
+#define __HEDDLE_IEEE_FMA(mode, ptx, name)                              \
+  __HEDDLE_DEVICE float name##_##mode(float a, float b, float c) {      \
+    asm("fma." #ptx ".f32 %0, %1, %2, %0;" : "+f"(c) : "f"(a), "f"(b)); \
+    return c;                                                           \
+  }
 __HEDDLE_EACH_ROUNDING(__HEDDLE_IEEE_FMA, __fmaf_ieee)
 #undef __HEDDLE_IEEE_FMA
 
@@ -68,5 +73,23 @@ __HEDDLE_DEVICE int __double2loint(double value) { return static_cast<int>(__dou
 __HEDDLE_DEVICE double __hiloint2double(int high, int low) {
   return __longlong_as_double(static_cast<unsigned long long>(high) << 32 | static_cast<unsigned>(low));
 }
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 1000
+#define __HEDDLE_ON_PAIRS(mode)                                          \
+  __HEDDLE_DEVICE float2 __fadd2_##mode(float2 a, float2 b) {            \
+    return {__fadd_##mode(a.x, b.x), __fadd_##mode(a.y, b.y)};           \
+  }                                                                      \
+  __HEDDLE_DEVICE float2 __fmul2_##mode(float2 a, float2 b) {            \
+    return {__fmul_##mode(a.x, b.x), __fmul_##mode(a.y, b.y)};           \
+  }                                                                      \
+  __HEDDLE_DEVICE float2 __ffma2_##mode(float2 a, float2 b, float2 c) {  \
+    return {__fmaf_##mode(a.x, b.x, c.x), __fmaf_##mode(a.y, b.y, c.y)}; \
+  }
+__HEDDLE_ON_PAIRS(rn)
+__HEDDLE_ON_PAIRS(rz)
+__HEDDLE_ON_PAIRS(ru)
+__HEDDLE_ON_PAIRS(rd)
+#undef __HEDDLE_ON_PAIRS
+#endif
 
 __HEDDLE_DEVICE float __saturatef(float value) { return __nvvm_saturate_f(value); }

@@ -3,6 +3,8 @@
 
 #include <heddle/attributes.h>
 #include <heddle/math_declarations.h>
+
+#ifndef __CUDACC_RTC__
 #include <heddle/math_host.h>
 
 #include <cmath>
@@ -43,18 +45,8 @@ __HEDDLE_IF_FLOAT __HEDDLE_HOST_DEVICE float yn(int order, Real x) { return ynf(
 __HEDDLE_HOST_DEVICE void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 __HEDDLE_HOST_DEVICE void sincospi(float x, float* sine, float* cosine) { sincospif(x, sine, cosine); }
 
-// C++ would compute pow(float, int) in double. CUDA multiplies, in the type of the base; for a constant exponent the
-// loop folds away.
-template <class Real, class Integer,
-          class = typename __heddle::EnableIf<__is_same(Real, float) && __is_same(Integer, int)>::type>
-__HEDDLE_DEVICE float pow(Real base, Integer exponent) {
-  float result = 1;
-  for (unsigned bits = exponent < 0 ? 0U - exponent : exponent; bits != 0; bits >>= 1, base *= base) {
-    if (bits & 1) result *= base;
-  }
-  return exponent < 0 ? 1 / result : result;
-}
 #undef __HEDDLE_IF_FLOAT
+#endif
 
 #define __HEDDLE_CLASSIFY(Real, nan, infinite, finite, sign)           \
   __HEDDLE_DEVICE int nan(Real x) { return __builtin_isnan(x); }       \

@@ -150,6 +150,16 @@ struct BrainConversions : NarrowFormat<8, 7> {
     return name(low(a), low(b)) | unsigned{name(high(a), high(b))} << 16;               \
   }
 
+#define __HEDDLE_EXTREME(name, beats, ofEqual)                                          \
+  static __HEDDLE_HOST_DEVICE unsigned short name(unsigned short a, unsigned short b) { \
+    if (isNan(b)) return isNan(a) ? Format::kNan : a;                                   \
+    if (Format::toFloat(a) == Format::toFloat(b)) return a ofEqual b;                   \
+    return Format::toFloat(a) beats Format::toFloat(b) ? a : b;                         \
+  }                                                                                     \
+  static __HEDDLE_HOST_DEVICE unsigned name(unsigned a, unsigned b) {                   \
+    return name(low(a), low(b)) | unsigned{name(high(a), high(b))} << 16;               \
+  }
+
 /// A float has so many more bits that rounding a sum or a product twice does no harm.
 template <class Format>
 struct SoftwareArithmetic : Format {
@@ -168,7 +178,26 @@ struct SoftwareArithmetic : Format {
   static __HEDDLE_HOST_DEVICE unsigned fma(unsigned a, unsigned b, unsigned c) {
     return fma(low(a), low(b), low(c)) | unsigned{fma(high(a), high(b), high(c))} << 16;
   }
+
+  static __HEDDLE_HOST_DEVICE bool isNan(unsigned short a) { return (a & Format::kNan) > Format::kInfinity; }
+  static __HEDDLE_HOST_DEVICE unsigned short neg(unsigned short a) {
+    return isNan(a) ? Format::kNan : a ^ Format::kSign;
+  }
+  static __HEDDLE_HOST_DEVICE unsigned short abs(unsigned short a) {
+    return isNan(a) ? Format::kNan : a & Format::kNan;
+  }
+  static __HEDDLE_HOST_DEVICE unsigned neg(unsigned a) { return neg(low(a)) | unsigned{neg(high(a))} << 16; }
+  static __HEDDLE_HOST_DEVICE unsigned abs(unsigned a) { return abs(low(a)) | unsigned{abs(high(a))} << 16; }
+
+  // Equal numbers differ at most in the sign of zero, and +0 counts as the greater.
+  __HEDDLE_EXTREME(max, >, &)
+  __HEDDLE_EXTREME(min, <, |)
+
+  static __HEDDLE_HOST_DEVICE unsigned fromFloats(float first, float second) {
+    return Format::fromFloat(first) | unsigned{Format::fromFloat(second)} << 16;
+  }
 };
+#undef __HEDDLE_EXTREME
 #undef __HEDDLE_IN_FLOAT
 
 #define __HEDDLE_INSTRUCTION(name, instruction, Bits, reg)              \
@@ -190,12 +219,32 @@ struct SoftwareArithmetic : Format {
     asm("fma.rn." type " %0, %1, %2, %3;" : "=" reg(result) : reg(a), reg(b), reg(c)); \
     return result;                                                                     \
   }
+#define __HEDDLE_OF_ONE(name, type, Bits, reg)                 \
+  static __HEDDLE_HOST_DEVICE Bits name(Bits a) {              \
+    Bits result;                                               \
+    asm(#name "." type " %0, %1;" : "=" reg(result) : reg(a)); \
+    return result;                                             \
+  }
+#define __HEDDLE_SIGNS(...) __HEDDLE_OF_ONE(neg, __VA_ARGS__) __HEDDLE_OF_ONE(abs, __VA_ARGS__)
+#define __HEDDLE_EXTREMES(type, Bits, reg) \
+  __HEDDLE_INSTRUCTION(max, "max." type, Bits, reg) __HEDDLE_INSTRUCTION(min, "min." type, Bits, reg)
+#define __HEDDLE_PACKING(type)                                                       \
+  static __HEDDLE_HOST_DEVICE unsigned fromFloats(float first, float second) {       \
+    unsigned pair;                                                                   \
+    asm("cvt.rn." type "x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first)); \
+    return pair;                                                                     \
+  }
 #define __HEDDLE_ONE_AND_TWO(define, type) define(type, unsigned short, "h") define(type "x2", unsigned, "r")
 
 struct Half : SoftwareArithmetic<HalfConversions> {
 #if __HEDDLE_ARCH >= 530
   __HEDDLE_ONE_AND_TWO(__HEDDLE_SUMS_AND_PRODUCTS, "f16")
   __HEDDLE_ONE_AND_TWO(__HEDDLE_FUSED, "f16")
+  __HEDDLE_ONE_AND_TWO(__HEDDLE_SIGNS, "f16")
+#endif
+#if __HEDDLE_ARCH >= 800
+  __HEDDLE_ONE_AND_TWO(__HEDDLE_EXTREMES, "f16")
+  __HEDDLE_PACKING("f16")
 #endif
 };
 
@@ -205,10 +254,17 @@ struct Brain : SoftwareArithmetic<BrainConversions> {
 #endif
 #if __HEDDLE_ARCH >= 800
   __HEDDLE_ONE_AND_TWO(__HEDDLE_FUSED, "bf16")
+  __HEDDLE_ONE_AND_TWO(__HEDDLE_SIGNS, "bf16")
+  __HEDDLE_ONE_AND_TWO(__HEDDLE_EXTREMES, "bf16")
+  __HEDDLE_PACKING("bf16")
 #endif
 };
 
 #undef __HEDDLE_ONE_AND_TWO
+#undef __HEDDLE_PACKING
+#undef __HEDDLE_EXTREMES
+#undef __HEDDLE_SIGNS
+#undef __HEDDLE_OF_ONE
 #undef __HEDDLE_FUSED
 #undef __HEDDLE_SUMS_AND_PRODUCTS
 #undef __HEDDLE_INSTRUCTION

@@ -2,8 +2,6 @@
 // with the fences around it that the order needs.
 #pragma once
 
-#include <type_traits>
-
 #include <heddle/atomics.h>
 #include <heddle/clusters.h>
 #include <heddle/synchronization.h>
@@ -49,14 +47,14 @@ struct Ordered {
 
 /// The type of this size that the atomic instructions have. No other type of 4 or 8 bytes has them all.
 template <class Value>
-using AtomicBits = typename std::conditional<sizeof(Value) == 4, unsigned, unsigned long long>::type;
+using AtomicBits = Conditional<sizeof(Value) == 4, unsigned, unsigned long long>;
 /// The same, for a minimum or a maximum.
 template <class Value>
-using AtomicOrdered = typename std::conditional<std::is_signed<Value>::value, std::make_signed<AtomicBits<Value>>,
-                                                std::enable_if<true, AtomicBits<Value>>>::type::type;
+using AtomicOrdered =
+    Conditional<__is_signed(Value), Conditional<sizeof(Value) == 4, int, long long>, AtomicBits<Value>>;
 /// The same, for a sum.
 template <class Value>
-using AtomicNumber = typename std::conditional<std::is_floating_point<Value>::value, Value, AtomicBits<Value>>::type;
+using AtomicNumber = Conditional<__is_floating_point(Value), Value, AtomicBits<Value>>;
 
 }  // namespace __heddle
 

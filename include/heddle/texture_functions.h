@@ -5,8 +5,6 @@
 #include <texture_types.h>
 #include <vector_types.h>
 
-#include <type_traits>
-
 namespace __heddle {
 
 /// The operands of a fetch, of which each instruction reads some. A layer comes before the coordinates.
@@ -45,7 +43,7 @@ template <class Texel, class Fetch>
 __HEDDLE_DEVICE Texel fetchTexel(cudaTextureObject_t texture, const TextureOperands& operands) {
   using Component = decltype(componentOf(static_cast<Texel*>(nullptr), 0));
   static_assert(sizeof(Component) <= 4, "a texel has components of 8, 16 or 32 bits");
-  using Wide = typename std::conditional<std::is_unsigned<Component>::value, unsigned, decltype(+Component())>::type;
+  using Wide = Conditional<__is_unsigned(Component), unsigned, decltype(+Component())>;
   Wide wide[4];
   Fetch::run(wide, texture, operands);
   Component narrow[sizeof(Texel) / sizeof(Component)];

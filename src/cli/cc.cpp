@@ -47,6 +47,12 @@ ExitStatus ccCommand(const Words& words) {
     return 0;
   }
   forgetForeignToolkit();
+  if (options->goal == Goal::HostCompilerQuery) {
+    Command query = {compiler::hostCompiler(*options, compiler::Language::C)};
+    compiler::append(query, options->hostFlags);
+    HEDDLE_LET(answer, runInForeground(query));
+    return answer.status;
+  }
   const Result<compiler::Compiled> compiled = compiler::compile(*options, compiler::Log::standardError());
   HEDDLE_TRY(compiled);
   if (options->goal != Goal::Run || options->dryRun) return 0;

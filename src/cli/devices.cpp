@@ -30,7 +30,7 @@ Result<DeviceTarget> chooseTarget() {
     if (gpu) {
       const int major = attributeOf(*gpu, 0, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
       const int minor = attributeOf(*gpu, 0, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-      return DeviceTarget{false, static_cast<unsigned>(major >= 9 ? 90 : major * 10 + minor)};
+      return DeviceTarget{false, compiler::nearestArchitecture(major * 10 + minor)};
     }
     if (asked == client::Device::Gpu) return gpu.error();
   }

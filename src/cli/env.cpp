@@ -16,9 +16,9 @@ namespace {
 /// An empty value removes the variable.
 using Variables = std::map<std::string, std::string>;
 
-/// The variable's list with `folders` in front. They are not repeated, so applying it again changes nothing.
-std::string withInFront(const char* variable, Words folders) {
-  for (const std::string& entry : splitList(os::variable(variable), ':')) {
+/// The list with `folders` in front. They are not repeated, so applying it again changes nothing.
+std::string withInFront(const std::string& list, Words folders) {
+  for (const std::string& entry : splitList(list, ':')) {
     if (std::ranges::count(folders, entry) == 0) folders.push_back(entry);
   }
   return fmt::to_string(fmt::join(folders, ":"));
@@ -38,13 +38,23 @@ Result<Variables> toolkitVariables() {
   Words programs = {toolkit + "/bin"};
   const std::string ownFolder = homeFolder() / "bin";
   if (std::ranges::count(splitList(os::variable("PATH"), ':'), ownFolder) == 0) programs.push_back(ownFolder);
-  variables["PATH"] = withInFront("PATH", programs);
+  variables["PATH"] = withInFront(os::variable("PATH"), programs);
+
+  // For makefiles that call GCC themselves, with the folders in which NVIDIA's toolkit would be.
+  const auto prepend = [&](const char* name, const Words& folders) {
+    variables[name] = withInFront(variables.contains(name) ? variables[name] : os::variable(name), folders);
+  };
+  prepend("C_INCLUDE_PATH", {toolkit + "/include"});
+  prepend("CPLUS_INCLUDE_PATH", {toolkit + "/include", toolkit + "/cccl"});
+  prepend("LIBRARY_PATH", {toolkit + "/lib64", toolkit + "/lib64/stubs"});
 
   // With a GPU, the names libcuda.so.1 and libnvidia-ml.so.1 must stay NVIDIA's.
   const Result<DeviceTarget> target = chooseTarget();
   HEDDLE_TRY(target);
   if (target->isCpu) {
-    variables["LD_LIBRARY_PATH"] = withInFront("LD_LIBRARY_PATH", {toolkit + "/lib64/cpu", toolkit + "/lib64"});
+    prepend("LD_LIBRARY_PATH", {toolkit + "/lib64/cpu", toolkit + "/lib64"});
+  } else {
+    variables["LD_LIBRARY_PATH"] = withInFront(toolkit + "/lib64", splitList(os::variable("LD_LIBRARY_PATH"), ':'));
   }
   return variables;
 }

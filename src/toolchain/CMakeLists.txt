@@ -14,8 +14,11 @@ set_target_properties(heddle-lower PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_
 
 # Clang, which loads the plugin, supplies the symbols of its own libraries and of LLVM's.
 file(GLOB sources CONFIGURE_DEPENDS plugin/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(lexemes|respelling)\\.cpp$")
+add_library(heddle_respelling STATIC plugin/lexemes.cpp plugin/respelling.cpp)
+target_include_directories(heddle_respelling PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(heddle_respelling PRIVATE heddle_llvm)
 add_library(heddle-plugin MODULE ${sources})
-target_include_directories(heddle-plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(heddle-plugin PRIVATE heddle_llvm heddle_os)
+target_link_libraries(heddle-plugin PRIVATE heddle_respelling heddle_llvm heddle_os)
 target_precompile_headers(heddle-plugin PRIVATE <clang/AST/Attr.h> <clang/Sema/Sema.h> <clang/Sema/SemaCUDA.h>)
 set_target_properties(heddle-plugin PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64)

@@ -21,5 +21,7 @@ inline constexpr const char* kGridConstant = "heddle.grid_constant";
 
 /// host_defines.h puts a __managed__ variable in this section, which unlike an annotation reaches declarations too.
 inline constexpr const char* kManagedSection = "heddle.managed";
+/// Has the functions that this side names and only the other side defines. Each gets a body that stops the program.
+inline constexpr const char* kOtherSideSection = "heddle.other_side";
 
 }  // namespace heddle::compiler

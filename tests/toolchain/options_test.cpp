@@ -7,6 +7,7 @@
 #include "ptx/fatbin.h"
 #include "toolchain/cc/make_rule.h"
 #include "toolchain/cc/option_table.h"
+#include "toolchain/cc/warning_filter.h"
 
 namespace heddle::compiler {
 namespace {
@@ -55,6 +56,30 @@ TEST(Options, ArchitecturesKeepTheirSuffixes) {
   for (const char* line : {"-arch=sm_", "-arch=sm_75a", "-arch=h100", "-gencode arch=compute_90,code=sm_91"}) {
     EXPECT_NE(refusal(line).find("Unsupported gpu architecture"), std::string::npos) << line;
   }
+}
+
+TEST(Options, AnOptionOfItsOwnWinsOverFastMathInEitherOrder) {
+  for (const char* line :
+       {"-fmad=false -prec-div=true --use_fast_math", "--use_fast_math -fmad=false -prec-div=true"}) {
+    const MathOptions math = parsed(line).math;
+    EXPECT_TRUE(!math.fuseMultiplyAdd && math.preciseDivision && math.flushToZero && !math.preciseSquareRoot) << line;
+  }
+}
+
+TEST(Options, TheRarerOnesOfNvccAreKnown) {
+  EXPECT_EQ(refusal("-arbin ar -fdevice-syntax-only -fdevice-time-trace t -clean -hls use-lcs -r -reloc-ptx -jobserver "
+                    "-device-stack-protector true -sanitize memcheck"),
+            "");
+  EXPECT_NE(refusal("-astoolspatch").find("heddle does not make"), std::string::npos);
+}
+
+TEST(WarningFilter, DropsARepeatedWarningWithItsNotes) {
+  const std::string first =
+      "In file included from a.cu:1:\na.h:2:3: warning: x\n  2 | // error: no\na.h:1:1: note: y\n";
+  const std::string second = "a.cu:4:1: error: z\n1 warning and 1 error generated when compiling for host.\n";
+  WarningFilter filter;
+  EXPECT_EQ(filter.newPart(first + "1 warning generated when compiling for sm_75.\n"), first);
+  EXPECT_EQ(filter.newPart(first + second), second);
 }
 
 TEST(Options, BadValuesAreNamed) {

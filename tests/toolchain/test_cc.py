@@ -47,14 +47,14 @@ def test_each_distinct_architecture_gets_one_image(heddle: Heddle) -> None:
         (["x.cu", "--frobnicate"], "Unknown option '--frobnicate'"),
         (["x.cu", "-o", "x.cu"], "would overwrite"),
         (["typo.cu"], "typo.cu:2:3: error: use of undeclared identifier 'oops'"),
-        (["sparse.cu"], "heddle does not provide cuSPARSE"),
+        (["network.cu"], "heddle does not provide cuDNN"),
         (["open.cu"], "open.cu:2: undefined reference to 'elsewhere()' in device code"),
     ],
 )
 def test_failures_name_their_cause_once(heddle: Heddle, arguments: list[str], message: str) -> None:
     heddle.write("x.cu", HELLO)
     heddle.write("typo.cu", "__global__ void k() {\n  oops;\n}\n")
-    heddle.write("sparse.cu", "#include <cusparse.h>\n")
+    heddle.write("network.cu", "#include <cudnn.h>\n")
     heddle.write("open.cu", "__device__ void elsewhere();\n__global__ void k() { elsewhere(); }\n")
     assert heddle("cc", *arguments, status=2).stderr.count(message) == 1
 
@@ -255,6 +255,42 @@ def test_shared_library_with_openmp_and_c_and_cxx_files(heddle: Heddle) -> None:
     assert heddle.execute("./a.out").stdout == "3 threads\n"
 
 
+def test_libraries_are_made_afresh_and_objects_link_into_one(heddle: Heddle) -> None:
+    for name, value in ("old", 1), ("new", 2):
+        heddle(
+            "cc", "-lib", heddle.write(f"{name}.c", f"int f(void) {{ return {value}; }}"), "-o", "libf.a", "-arbin=ar"
+        )
+    heddle("cc", "-r", heddle.write("main.c", "int f(void);\nint main(void) { return f(); }"), "libf.a", "-o", "all.o")
+    heddle("cc", "all.o")
+    heddle.execute("./a.out", status=2)
+    heddle("cc", "all.o", "-clean")
+    assert not (heddle.folder / "a.out").exists()
+
+
+def test_native_is_the_device_that_programs_will_get(heddle: Heddle) -> None:
+    heddle("cc", "-ptx", "-arch=native", heddle.write("x.cu", HELLO), env={"HEDDLE_MODEL": "a100"})
+    assert ".target sm_80" in (heddle.folder / "x.ptx").read_text()
+
+
+def test_resource_usage_is_printed_without_ptxas(heddle: Heddle) -> None:
+    source = "__global__ void k(int* p) { __shared__ int s[9]; int a[5] = {}; a[s[*p]++] = 1; *p = a[p[1]]; }"
+    heddle.write("own/bin/ptxas", "#!/bin/sh\necho stand-in\n").chmod(0o755)
+    heddle.write("own/bin/heddle-lower", "")
+    report = heddle("cc", "-ptx", "-Xptxas", "-v", heddle.write("k.cu", source), env={"PATH": "own/bin"}).stderr
+    assert "'_Z1kPi' for 'sm_75'\n    20 bytes stack frame, 36 bytes smem" in report
+
+
+def test_ftz_reaches_intrinsics_and_the_math_library(heddle: Heddle) -> None:
+    source = """
+    __global__ void k(float t, float one) {
+      printf("%g %g %d %g ", __fadd_rz(t, t), __fsqrt_rn(t), __float2int_ru(t), __logf(t));
+      printf("%g %g %g %g %g %g", logf(t), log2f(t), expf(-100 * one), rsqrtf(t), ldexpf(t, 100), powf(t, one / 2));
+    }
+    int main() { k<<<1, 1>>>(0x1p-140F, 1); return cudaDeviceSynchronize(); }
+    """
+    assert heddle("run", heddle.write("k.cu", source), "-ftz=true").stdout == "0 0 0 -inf -inf -inf 0 inf 0 0"
+
+
 def test_encodings_and_odd_paths(heddle: Heddle) -> None:
     folder = 'a b/it\'s "中文" $#,'
     heddle.write(f"{folder}/gbk.h", "// 向量加法\r\n".encode("gbk") + "/* café */\r\n".encode("latin-1"))
@@ -275,7 +311,7 @@ def test_cmake_takes_it_for_nvcc(heddle: Heddle) -> None:
         set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
         add_library(scale STATIC scale.cu)
         add_executable(sample main.cu)
-        target_link_libraries(sample scale CUDA::cudart_static CUDA::nvrtc)
+        target_link_libraries(sample scale CUDA::cudart_static CUDA::nvrtc CUDA::cublas_static CUDA::cufft_static)
         """,
     )
     compiler = Path(heddle.command).with_name("heddle-nvcc")

@@ -44,6 +44,18 @@ def test_makefile_builds_beside_another_toolkit(heddle: Heddle) -> None:
     assert in_environment(heddle, 'echo "$CPATH"', CPATH=search) == f"{heddle.folder}/own\n"
 
 
+def test_gcc_finds_the_headers_and_the_runtime(heddle: Heddle) -> None:
+    heddle.write("hello.cu", HELLO)
+    heddle.write("more.cpp", "#include <cuda_runtime.h>\n#include <cuda.h>\nint more() { return cuInit(0); }\n")
+    script = (
+        "nvcc -c hello.cu; g++ -MD -Wl,--trace hello.o more.cpp -L/absent/cuda/lib64 -lcudart -lcuda; cat *.d; ./a.out"
+    )
+    output = in_environment(heddle, script)
+    assert f"{TOOLKIT}/lib64/libcudart.so" in output.replace("/../lib64", "")
+    assert "/include/heddle/runtime/" in output
+    assert output.endswith("hello\n")
+
+
 def test_cmake_finds_the_driver_without_the_cuda_language(heddle: Heddle) -> None:
     heddle.write("main.c", "#include <cuda.h>\nint main(void) { return cuInit(0); }\n")
     heddle.write(

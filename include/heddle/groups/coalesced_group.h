@@ -124,6 +124,11 @@ __HEDDLE_DEVICE coalesced_group binary_partition(const Group& parent, bool predi
   return details::Access::make<coalesced_group>(predicate ? chosen : lanes & ~chosen, place);
 }
 
+template <class Group>
+__HEDDLE_DEVICE coalesced_group labeled_partition(const Group& parent, bool label) {
+  return binary_partition(parent, label);
+}
+
 template <class Group, class Label>
 __HEDDLE_DEVICE coalesced_group labeled_partition(const Group& parent, Label label) {
   const unsigned lanes = details::Access::lanes(parent);

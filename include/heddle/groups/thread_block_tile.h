@@ -90,7 +90,7 @@ class WarpTile : public thread_group {
 };
 
 template <unsigned Size>
-using Tile = typename std::conditional<(Size > 32), WarpTile<Size>, LaneTile<Size>>::type;
+using Tile = __heddle::Conditional<(Size > 32), WarpTile<Size>, LaneTile<Size>>;
 
 }  // namespace details
 

@@ -5,7 +5,9 @@
 #include "../../cuda_runtime_api.h"
 
 extern "C++" {
+#ifndef __CUDACC_RTC__
 #include <utility>
+#endif
 
 HEDDLE_WRAPPER cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned int flags) {
   return ::cudaEventCreateWithFlags(event, flags);
@@ -33,7 +35,7 @@ HEDDLE_WRAPPER cudaError_t __heddleLaunchWith(const cudaLaunchConfig_t* config, 
 template <class... Parameters, class... Arguments>
 HEDDLE_WRAPPER cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                               Arguments&&... arguments) {
-  return ::__heddleLaunchWith<Parameters...>(config, (const void*)kernel, std::forward<Arguments>(arguments)...);
+  return ::__heddleLaunchWith<Parameters...>(config, (const void*)kernel, static_cast<Arguments&&>(arguments)...);
 }
 template <class... Arguments>
 HEDDLE_WRAPPER cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, cudaKernel_t kernel,

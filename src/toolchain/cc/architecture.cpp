@@ -7,6 +7,9 @@
 #include <charconv>
 #include <iterator>
 
+#include "support/installation.h"
+#include "support/process.h"
+
 namespace heddle::compiler {
 namespace {
 
@@ -40,7 +43,12 @@ std::vector<std::string> Architecture::macros() const {
 }
 
 Result<std::vector<Architecture>> parseArchitectures(std::string_view name) {
-  if (name == "native") return std::vector<Architecture>{{90}};
+  if (name == "native") {
+    // Only the command may load a driver.
+    HEDDLE_LET(answer, runProcess({toolkitFolder() / "bin/__nvcc_device_query"}));
+    if (!answer.succeeded()) return Error{"cannot find the native architecture: " + answer.err};
+    return parseArchitectures("sm_" + answer.out.substr(0, answer.out.find('\n')));
+  }
   // The driver compiles PTX for newer GPUs, so one image for each set of instructions covers them all.
   if (name == "all" || name == "all-major") return std::vector<Architecture>{{75}, {80}, {90}};
   if (!name.starts_with("sm_") && !name.starts_with("compute_") && !name.starts_with("lto_")) return unsupported(name);
@@ -53,6 +61,10 @@ Result<std::vector<Architecture>> parseArchitectures(std::string_view name) {
   if (number == kUnknownToClang) --number;
   const Features features = suffix == "a" ? Features::Specific : suffix == "f" ? Features::Family : Features::Portable;
   return std::vector<Architecture>{{std::max(number, kOldest), features}};
+}
+
+unsigned nearestArchitecture(unsigned capability) {
+  return *std::prev(std::ranges::upper_bound(kNamed, std::max(capability, kOldest)));
 }
 
 std::vector<unsigned> currentArchitectures() {

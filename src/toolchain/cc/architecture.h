@@ -36,6 +36,9 @@ struct Architecture {
 /// What a value of -arch stands for: sm_86, compute_120a, native, all or all-major.
 Result<std::vector<Architecture>> parseArchitectures(std::string_view name);
 
+/// The number of the newest architecture whose code runs on a GPU of this compute capability.
+unsigned nearestArchitecture(unsigned capability);
+
 /// The numbers of the architectures that today's nvcc lists.
 std::vector<unsigned> currentArchitectures();
 

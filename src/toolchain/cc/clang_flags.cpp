@@ -7,6 +7,7 @@
 #include "support/installation.h"
 #include "toolchain/cc/tools.h"
 #include "toolchain/marks.h"
+#include "toolchain/warnings.h"
 
 namespace heddle::compiler {
 namespace {
@@ -27,8 +28,13 @@ Words searchFlags(const Options& options) {
 }
 
 Words toolkitMacros(const Options& options) {
-  Words macros = {"-D__NVCC__", fmt::format("-D__CUDACC_VER_MAJOR__={}", kCudaMajor),
-                  fmt::format("-D__CUDACC_VER_MINOR__={}", kCudaMinor), "-D__CUDACC_VER_BUILD__=0"};
+  Words macros = {"-D__NVCC__",
+                  fmt::format("-D__CUDACC_VER_MAJOR__={}", kCudaMajor),
+                  fmt::format("-D__CUDACC_VER_MINOR__={}", kCudaMinor),
+                  "-D__CUDACC_VER_BUILD__=0",
+                  fmt::format("-D__CUDA_API_VER_MAJOR__={}", kCudaMajor),
+                  fmt::format("-D__CUDA_API_VER_MINOR__={}", kCudaMinor),
+                  "-D__NVCC_DIAG_PRAGMA_SUPPORT__=1"};
   // Thrust and CUB would otherwise compile every algorithm for launching from a kernel too.
   if (options.relocatable) append(macros, {"-D__CUDACC_RDC__", "-DCUB_DISABLE_CDP"});
   if (options.deviceDebug) macros.emplace_back("-D__CUDACC_DEBUG__");
@@ -56,13 +62,29 @@ const Words kLeniency = {"-Wno-c++11-narrowing",
                          "-Wno-invalid-constexpr",
                          "-Wno-vla-cxx-extension",
                          "-Wno-unknown-pragmas",
-                         "-Wno-unused-value",
                          "-Wno-pass-failed",
                          "-Wno-cuda-compat",
                          "-Wno-unknown-cuda-version",
                          "-Wno-unknown-warning-option",
                          "-Wno-ignored-optimization-argument",
                          "-Wno-linker-warnings"};
+
+/// nvcc's own, and that of a variable which is never set. The second kind of that is usual before a shuffle.
+Words defaultWarnings() {
+  Words flags;
+  for (const Warning& warning : kWarnings) {
+    if (warning.isOffInClang) flags.push_back("-W" + std::string(warning.group));
+  }
+  append(flags, {"-Wno-sometimes-uninitialized", "-Wno-unused-const-variable"});
+  return flags;
+}
+
+/// What comes after the options of -Xcompiler.
+void addWarningFlags(ClangFlags& flags, const Options& options) {
+  append(flags.particular, kLeniency);
+  append(flags.particular, options.frontEndFlags);
+  if (options.silenceWarnings) flags.particular.emplace_back("-w");
+}
 
 ClangFlags commonFlags(const Session& session, Architecture architecture) {
   const Options& options = session.options();
@@ -76,11 +98,13 @@ ClangFlags commonFlags(const Session& session, Architecture architecture) {
                     "-fplugin=" + pluginFile().string(), "-isystem", toolkitFolder() / "include", "-isystem",
                     toolkitFolder() / "cccl", "-D__CUDACC__", "-D__CUDA_ARCH_LIST__=" + architectureList(options)};
   append(flags.language, toolkitMacros(options));
+  append(flags.language, session.hostCompilerMacros());
   // Lanes pass unset variables to a shuffle that reads only one lane's. Clang would take that for unreachable code.
   append(flags.language, {"-Xclang", "-no-enable-noundef-analysis"});
   if (options.relocatable) flags.language.emplace_back("-fgpu-rdc");
   flags.particular = {"-include", toolkitFolder() / "include/cuda_runtime.h"};
   append(flags.particular, searchFlags(options));
+  append(flags.particular, defaultWarnings());
   for (const std::string& macro : options.macros) {
     (headersMayTest(macro) ? flags.language : flags.particular).push_back(macro);
   }
@@ -137,15 +161,18 @@ ClangFlags deviceFlags(const Session& session, Architecture architecture) {
   for (size_t at = 0; at < options.hostFlags.size(); ++at) {
     const std::string& flag = options.hostFlags[at];
     if (flag == "-fopenmp") flags.language.emplace_back("-D_OPENMP=201511");
+    // The host side does not read kernels, so their warnings come from here.
+    if (flag.starts_with("-W") && !flag.starts_with("-Werror") && flag.find(',') == std::string::npos)
+      flags.particular.push_back(flag);
     if (!startsWithAny(flag, {"-D", "-U", "-I", "-isystem", "-include", "-std=", "-fsigned-char", "-funsigned-char"}))
       continue;
     addHostFlag(flags, flag);
     const bool valueFollows = flag.size() == 2 || flag == "-isystem" || flag == "-include";
     if (valueFollows && ++at < options.hostFlags.size()) flags.language.push_back(options.hostFlags[at]);
   }
-  // The host side gives the same warnings.
-  append(flags.particular, kLeniency);
-  flags.particular.emplace_back("-w");
+  flags.particular.emplace_back("-Wno-error=return-mismatch");
+  addWarningFlags(flags, options);
+  append(flags.particular, options.deviceFlags);
   return flags;
 }
 
@@ -164,8 +191,9 @@ ClangFlags hostFlags(Session& session, Architecture architecture) {
       session.print("heddle: warning: clang, which compiles the host code of .cu files, has no " + flag + "\n");
     }
   }
-  append(flags.particular, kLeniency);
-  if (options.silenceWarnings) flags.particular.emplace_back("-w");
+  addWarningFlags(flags, options);
+  // Kernels may use what looks unused here.
+  append(flags.particular, {"-Wno-unused", "-Wno-unneeded-internal-declaration"});
   return flags;
 }
 

@@ -33,6 +33,10 @@ const char* extensionOf(Goal goal) {
   }
 }
 
+const char* usualNameOf(Goal goal) {
+  return goal == Goal::DeviceLink ? "a_dlink.o" : goal == Goal::Library ? "a.a" : "a.out";
+}
+
 /// Build tools learn the toolkit's layout from these lines.
 void announceToolkit(Session& session) {
   const std::string top = toolkitFolder();
@@ -50,6 +54,10 @@ class Build {
 
   Result<Compiled> run() {
     const bool isText = options_.goal == Goal::Preprocessed || options_.goal == Goal::Dependencies;
+    if (options_.clean) {
+      if (!isText || !options_.output.empty()) removeOutputs();
+      return compiled_;
+    }
     HEDDLE_TRY(isText ? preprocessAll() : extensionOf(options_.goal) != nullptr ? translateEach() : combineAll());
     return compiled_;
   }
@@ -57,6 +65,10 @@ class Build {
  private:
   std::string outputOr(const fs::path& usual) const {
     return fs::path(options_.outputFolder) / (options_.output.empty() ? usual : fs::path(options_.output));
+  }
+
+  std::string outputFor(const Input& input) const {
+    return outputOr(input.path.filename().replace_extension(extensionOf(options_.goal)));
   }
 
   /// To stdout if `file` is empty.
@@ -111,7 +123,7 @@ class Build {
       return Error{"-o names one file, but each of the inputs makes its own; leave it out, or compile one at a time"};
     }
     for (const Input& input : options_.inputs) {
-      compiled_.output = outputOr(input.path.filename().replace_extension(extensionOf(options_.goal)));
+      compiled_.output = outputFor(input);
       const Result<MakeRule> rule = translate(input, compiled_.output);
       HEDDLE_TRY(rule);
       if (!options_.dependencies.wanted) continue;
@@ -181,15 +193,31 @@ class Build {
     append(compiled_.read, staticLibraries(options_));
     if (options_.goal == Goal::DeviceLink) {
       append(*files, staticLibraries(options_));
-      compiled_.output = outputOr("a_dlink.o");
+      compiled_.output = outputOr(usualNameOf(options_.goal));
       HEDDLE_TRY(linkDeviceCode(session_, *files, compiled_.output, /*always=*/true));
       return {};
     }
-    compiled_.output = outputOr(options_.goal == Goal::Library ? "a.a" : "a.out");
+    compiled_.output = outputOr(usualNameOf(options_.goal));
     if (options_.goal != Goal::Library) return linkProgram(session_, *files, compiled_.output);
-    Command command = {findOnPath("ar").value_or(llvmFile("bin/llvm-ar")), "rcs", compiled_.output};
+    // ar would keep the members of an older library.
+    std::error_code ignored;
+    if (!options_.dryRun) fs::remove(compiled_.output, ignored);
+    Command command = {options_.archiver};
+    if (options_.archiver.empty()) command = {findOnPath("ar").value_or(llvmFile("bin/llvm-ar"))};
+    append(command, options_.archiverFlags);
+    append(command, {"rcs", compiled_.output});
     append(command, *files);
     return session_.run(command);
+  }
+
+  void removeOutputs() const {
+    std::error_code ignored;
+    if (options_.dryRun) return;
+    if (extensionOf(options_.goal) == nullptr) fs::remove(outputOr(usualNameOf(options_.goal)), ignored);
+    for (const Input& input : options_.inputs) {
+      if (extensionOf(options_.goal) != nullptr && input.language != Language::Linkable)
+        fs::remove(outputFor(input), ignored);
+    }
   }
 
   Session& session_;
@@ -200,7 +228,7 @@ class Build {
 Status checkOutput(const Options& options) {
   std::error_code ignored;
   for (const Input& input : options.inputs) {
-    if (fs::equivalent(input.path, options.output, ignored))
+    if (fs::equivalent(input.path, fs::path(options.outputFolder) / options.output, ignored))
       return Error{"-o would overwrite the input " + options.output};
   }
   return {};

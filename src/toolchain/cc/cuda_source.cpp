@@ -35,7 +35,7 @@ Words CudaSource::actionFlags(const std::string& output) {
 Status CudaSource::makeBitcode(Architecture architecture, const Words& action) {
   Words flags = {"-emit-llvm", "-Xclang", "-disable-llvm-passes"};
   append(flags, action);
-  FrontEnd device(session_, deviceFlags(session_, architecture), flags);
+  FrontEnd device(session_, deviceFlags(session_, architecture), flags, stagePath(stem_, architecture, ".remedies"));
   HEDDLE_TRY(device.start());
   return device.finish();
 }
@@ -90,7 +90,7 @@ Status CudaSource::makeObject() {
 
   // The plugin waits for it.
   const os::UnfinishedFile unfinished(options.dryRun ? "" : fatBinary);
-  FrontEnd host(session_, hostFlags(session_, *options.architectures.rbegin()), action);
+  FrontEnd host(session_, hostFlags(session_, *options.architectures.rbegin()), action, stem_ + ".host.remedies");
   std::future<Status> started =
       std::async(unfinished.locked() ? std::launch::async : std::launch::deferred, &FrontEnd::start, &host);
   HEDDLE_TRY(packAllArchitectures(fatBinary));
@@ -106,7 +106,8 @@ Status CudaSource::makePtx() {
   if (architectures.size() > 1) return Error{"-ptx and -cubin are for one architecture; use -fatbin for several"};
   const std::string bitcode = stagePath(stem_, *architectures.begin(), ".bc");
   HEDDLE_TRY(makeBitcode(*architectures.begin(), actionFlags(bitcode)));
-  return session_.run({lowerProgram(), session_.options().relocatable ? "relocatable" : "fast", output_, bitcode});
+  if (session_.options().relocatable) return session_.run({lowerProgram(), "relocatable", output_, bitcode});
+  return lowerToPtx(session_, *architectures.begin(), bitcode, output_);
 }
 
 Result<MakeRule> CudaSource::dependencies() const {

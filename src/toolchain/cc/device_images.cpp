@@ -3,26 +3,44 @@
 #include <fmt/core.h>
 
 #include <list>
+#include <sstream>
 
+#include "os/files.h"
+#include "os/this_process.h"
 #include "support/files.h"
 #include "toolchain/cc/tools.h"
 
 namespace heddle::compiler {
 namespace {
 
+/// NVIDIA's, and not a stand-in from a toolkit of heddle's.
+std::optional<std::filesystem::path> findAssembler() {
+  std::istringstream folders(os::variable("PATH"));
+  std::error_code ignored;
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const std::filesystem::path file = std::filesystem::path(folder) / "ptxas";
+    if (os::canExecute(file) && !std::filesystem::exists(file.parent_path() / lowerProgram().filename(), ignored))
+      return file;
+  }
+  return std::nullopt;
+}
+
 /// Machine code only saves the driver some time, so when ptxas declines (as it does old architectures) the PTX serves.
 bool assemble(Session& session, Architecture architecture, const std::string& text, const std::string& output) {
   const Options& options = session.options();
-  const std::optional<std::filesystem::path> assembler = findOnPath("ptxas");
-  if (!assembler || !options.realArchitectures.contains(architecture)) return false;
+  const std::optional<std::filesystem::path> assembler = findAssembler();
+  if (!assembler) return false;
   Command command = {*assembler, "-arch=" + architecture.name(), text, "-o", output};
   if (!options.math.fuseMultiplyAdd) command.emplace_back("--fmad=false");
   append(command, options.assemblerFlags);
   session.announce(shellText(command));
   if (options.dryRun) return true;
   const Result<ProcessResult> result = runProcess(command);
-  if (result && (options.verbose || !options.assemblerFlags.empty())) session.print(result->out + result->err);
-  return result && result->succeeded();
+  if (!result) return false;
+  const bool findsFault = result->err.find("; error ") != std::string::npos && !options.silenceWarnings;
+  if (findsFault) session.print("heddle: warning: ptxas refuses this device code, and so will a GPU\n");
+  if (findsFault || options.verbose || !options.assemblerFlags.empty()) session.print(result->out + result->err);
+  return result->succeeded();
 }
 
 }  // namespace
@@ -31,14 +49,26 @@ std::string stagePath(const std::string& stem, Architecture architecture, std::s
   return fmt::format("{}.compute_{}{}", stem, architecture.version(), extension);
 }
 
+Status lowerToPtx(Session& session, Architecture architecture, const std::string& bitcode, const std::string& text) {
+  const Options& options = session.options();
+  const bool reports = wantsResourceUsage(options);
+  const bool reportsItself = reports && !findAssembler();
+  HEDDLE_TRY(session.run({lowerProgram(), reportsItself ? "fast-with-usage" : "fast", text, bitcode}));
+  const bool makesMachineCode =
+      options.realArchitectures.contains(architecture) && options.goal != Goal::Ptx && options.goal != Goal::Cubin;
+  if (reports && !makesMachineCode) assemble(session, architecture, text, "/dev/null");
+  return {};
+}
+
 Result<std::vector<ImageFile>> lowerImages(Session& session, const std::string& stem, Architecture architecture,
                                            const std::string& bitcode) {
   const std::string text = stagePath(stem, architecture, ".ptx");
   const std::string machineCode = stagePath(stem, architecture, ".cubin");
-  HEDDLE_TRY(session.run({lowerProgram(), "fast", text, bitcode}));
+  HEDDLE_TRY(lowerToPtx(session, architecture, bitcode, text));
   std::vector<ImageFile> files = {{ptx::ImageKind::Ptx, architecture, text},
                                   {ptx::ImageKind::Literal, architecture, bitcode}};
-  if (assemble(session, architecture, text, machineCode)) {
+  if (session.options().realArchitectures.contains(architecture) &&
+      assemble(session, architecture, text, machineCode)) {
     files.push_back({ptx::ImageKind::MachineCode, architecture, machineCode});
   }
   return files;

@@ -19,6 +19,9 @@ struct ImageFile {
 /// The path of a stage's file for one architecture, such as x.compute_75.ptx.
 std::string stagePath(const std::string& stem, Architecture architecture, std::string_view extension);
 
+/// Writes the fast image to `text`, and prints what its kernels use if the options ask.
+Status lowerToPtx(Session& session, Architecture architecture, const std::string& bitcode, const std::string& text);
+
 /// The fast image, the literal image, and machine code if it is asked for and ptxas is installed.
 Result<std::vector<ImageFile>> lowerImages(Session& session, const std::string& stem, Architecture architecture,
                                            const std::string& bitcode);

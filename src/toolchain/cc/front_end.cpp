@@ -7,11 +7,15 @@
 #include "support/hash.h"
 #include "support/installation.h"
 #include "toolchain/cc/tools.h"
+#include "toolchain/plugin_arguments.h"
 
 namespace heddle::compiler {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// A remedy often uncovers the next fault that has one, but chains this long are not seen.
+constexpr unsigned kMostAttempts = 12;
 
 std::optional<fs::path> precompiledHeaders(const CacheFolder& folder, const Command& language) {
   const std::string name = hashOf({headersStamp(), fileStamp(pluginFile()), shellText(language)}) + ".pch";
@@ -36,17 +40,21 @@ bool blamesPrecompiledHeader(const ProcessResult& result) {
 
 /// Clang can only say that the header of such a library is not found.
 std::string adviceOnMissingLibrary(const ProcessResult& result) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kLibrariesByHeader = {
-      {{"cusparse", "cuSPARSE"},
-       {"cusolver", "cuSOLVER"},
-       {"cudnn", "cuDNN"},
-       {"npp", "NPP"},
-       {"nvjpeg", "nvJPEG"},
-       {"nvJitLink", "nvJitLink"},
-       {"nvvm", "libNVVM"},
-       {"cupti", "CUPTI"},
-       {"cublasXt", "cuBLASXt"},
-       {"cublas.h", "cuBLAS's first interface, which cublas_v2.h replaces"}}};
+  constexpr std::pair<std::string_view, std::string_view> kLibrariesByHeader[] = {
+      {"cusparseLt", "cuSPARSELt"},
+      {"cusolver", "cuSOLVER"},
+      {"cudnn", "cuDNN"},
+      {"npp", "NPP"},
+      {"nvjpeg", "nvJPEG"},
+      {"nvJitLink", "nvJitLink"},
+      {"nvvm", "libNVVM"},
+      {"cupti", "CUPTI"},
+      {"cufile", "cuFile"},
+      {"cufftw", "cuFFT's interface of FFTW"},
+      {"cudaEGL", "sharing with EGL"},
+      {"cuda_egl", "sharing with EGL"},
+      {"cudaVDPAU", "sharing with VDPAU"},
+      {"cuda_vdpau", "sharing with VDPAU"}};
   for (const auto& [header, library] : kLibrariesByHeader) {
     if (result.err.find("'" + std::string(header)) == std::string::npos) continue;
     if (result.err.find("' file not found") == std::string::npos) continue;
@@ -62,11 +70,14 @@ Command FrontEnd::command() const {
   if (precompiled_) append(command, {"-Xclang", "-include-pch", "-Xclang", *precompiled_});
   append(command, flags_.particular);
   append(command, action_);
+  append(command, {"-Xclang", "-plugin-arg-heddle", "-Xclang", std::string(kRemediesArgument) + remedies_.string()});
   return command;
 }
 
 Status FrontEnd::start() {
   if (session_.options().dryRun) return {};
+  std::error_code ignored;
+  fs::remove_all(remedies_, ignored);
   HEDDLE_LET(folder, CacheFolder::open("headers"));
   precompiled_ = precompiledHeaders(folder, flags_.language);
   Result<Process> process = Process::start(command());
@@ -79,12 +90,20 @@ Status FrontEnd::finish() {
   session_.announce(shellText(command()));
   if (!process_) return {};
   ProcessResult result = process_->wait();
-  result.err += adviceOnMissingLibrary(result);
-  if (result.succeeded() || !precompiled_ || !blamesPrecompiledHeader(result))
-    return session_.conclude(command(), result);
   std::error_code ignored;
-  fs::remove(*std::exchange(precompiled_, std::nullopt), ignored);
-  return session_.run(command());
+  for (unsigned attempt = 1; !result.succeeded() && attempt < kMostAttempts; ++attempt) {
+    if (precompiled_ && blamesPrecompiledHeader(result)) {
+      fs::remove(*std::exchange(precompiled_, std::nullopt), ignored);
+    } else if (!fs::remove(remedies_ / kTryAgain, ignored)) {
+      break;
+    }
+    session_.announce(shellText(command()));
+    HEDDLE_LET(next, runProcess(command()));
+    result = std::move(next);
+  }
+  fs::remove_all(remedies_, ignored);
+  result.err = session_.withoutRepeatedWarnings(result.err) + adviceOnMissingLibrary(result);
+  return session_.conclude(command(), result);
 }
 
 }  // namespace heddle::compiler

@@ -9,14 +9,14 @@ namespace heddle::compiler {
 
 class FrontEnd {
  public:
-  /// `action` is the input, the output, and what to make.
-  FrontEnd(Session& session, ClangFlags flags, Words action)
-      : session_(session), flags_(std::move(flags)), action_(std::move(action)) {}
+  /// `action` is the input, the output, and what to make. `remedies` is a path for a folder of the plugin's.
+  FrontEnd(Session& session, ClangFlags flags, Words action, std::filesystem::path remedies)
+      : session_(session), flags_(std::move(flags)), action_(std::move(action)), remedies_(std::move(remedies)) {}
 
   /// Precompiles the headers if the cache lacks them, and starts clang, which ends with this object.
   Status start();
 
-  /// Waits for clang, and prints its diagnostics.
+  /// Waits for clang, runs it again while the plugin finds remedies for its errors, and prints its last diagnostics.
   Status finish();
 
  private:
@@ -25,6 +25,7 @@ class FrontEnd {
   Session& session_;
   ClangFlags flags_;
   Words action_;
+  std::filesystem::path remedies_;
   std::optional<std::filesystem::path> precompiled_;
   std::optional<Process> process_;
 };

@@ -109,6 +109,11 @@ Status linkProgram(Session& session, Words files, const std::string& output) {
   }
 
   Command command = {hostCompiler(options, Language::Cxx), "-o", output};
+  if (options.partialLink) {
+    append(command, {"-r", "-nostdlib"});
+    append(command, files);
+    return session.run(command);
+  }
   if (options.verbose && options.hostCompiler.empty()) command[0] = toolkitFolder() / "bin/heddle-link";
   if (mayUseLld(options)) append(command, {"-fuse-ld=lld", "-B" + llvmFile("bin").string()});
   if (options.shared) command.emplace_back("-shared");

@@ -1,5 +1,7 @@
 #include "toolchain/cc/option_table.h"
 
+#include "toolchain/warnings.h"
+
 #include <algorithm>
 
 namespace heddle::compiler {
@@ -50,7 +52,7 @@ Status setBoolean(bool& flag, Text value) {
 
 template <bool MathOptions::* flag>
 Status setMath(Options& options, Text value) {
-  return setBoolean(options.math.*flag, value);
+  return setBoolean(options.explicitMath.emplace_back(flag, false).second, value);
 }
 
 Status useFastMath(Options& options, Text) {
@@ -136,6 +138,51 @@ Status setDefaultStream(Options& options, Text value) {
   return oneOf(value, {"legacy", "null", "per-thread"});
 }
 
+enum class Treatment : uint8_t { Suppress, Warn, Fail };
+
+template <Treatment treatment>
+Status treatWarning(Options& options, Text numberOrName) {
+  const std::string group(groupOfWarning(numberOrName));
+  if (group.empty()) return {};
+  if (treatment == Treatment::Warn) return add(options.frontEndFlags, {"-W" + group, "-Wno-error=" + group});
+  return add(options.frontEndFlags, {(treatment == Treatment::Suppress ? "-Wno-" : "-Werror=") + group});
+}
+
+/// Of the options of nvcc's own front end, only --diag_suppress=177,550 means anything here.
+Status addFrontEndOption(Options& options, Text value) {
+  std::string text = value;
+  std::ranges::replace_if(text, [](char c) { return c == '=' || c == ','; }, ' ');
+  bool suppresses = false;
+  for (Text word : splitWords(text)) {
+    if (word.starts_with('-')) suppresses = word == "--diag_suppress";
+    if (suppresses) HEDDLE_TRY(treatWarning<Treatment::Suppress>(options, word));
+  }
+  return {};
+}
+
+Status failOnWarnings(Options& options, Text kind) {
+  Words errors;
+  for (const Warning& warning : kWarnings) {
+    if (kind == "all-warnings" && warning.mayFailBuild) errors.push_back("-Werror=" + std::string(warning.group));
+  }
+  if (kind == "cross-execution-space-call") errors = {"-Werror=" + std::string(kHostCallWarning)};
+  if (kind == "reorder" || kind == "deprecated-declarations") errors = {"-Werror=" + kind};
+  // Before the options that suppress a warning, which hold in any order.
+  options.frontEndFlags.insert(options.frontEndFlags.begin(), errors.begin(), errors.end());
+  return oneOf(kind, {"all-warnings", "cross-execution-space-call", "reorder", "deprecated-declarations",
+                      "default-stream-launch", "missing-launch-bounds", "ext-lambda-captures-this"});
+}
+
+Status traceDeviceTime(Options& options, Text file) {
+  if (file == "-") return Error{"name the file to write"};
+  return add(options.deviceFlags, {"-Xclang", "-ftime-trace=" + file + (file.ends_with(".json") ? "" : ".json")});
+}
+
+Status useLinkerScript(Options&, Text value) {
+  if (value == "gen-lcs") return Error{"heddle's objects need no linker script; leave the option out"};
+  return oneOf(value, {"use-lcs", "gen-lcs"});
+}
+
 Status refuse(Options&, Text) { return Error{"heddle does not make this form of code; use -ptx, -fatbin or -c"}; }
 
 using enum Takes;
@@ -149,6 +196,7 @@ constexpr OptionRow kOptions[] = {
     {"no-device-link", "nodlink", Nothing, enable<&Options::skipDeviceLink>, "Link without a device link"},
     {"lib", "lib", Nothing, stopAt<Goal::Library>, "Make a static library"},
     {"link", "link", Nothing, stopAt<Goal::Program>, "Compile and link (the default)"},
+    {"relocatable-link", "r", Nothing, enable<&Options::partialLink>, "Link objects into one object"},
     {"shared", "shared", Nothing, enable<&Options::shared>, "Make a shared library"},
     {"run", "run", Nothing, stopAt<Goal::Run>, "Compile, link and run"},
     {"run-args", "run-args", List, addWords<&Options::runArguments>, "The arguments for -run"},
@@ -176,11 +224,13 @@ constexpr OptionRow kOptions[] = {
     {"library-path", "L", List, [](Options& o, Text v) { return add(o.libraryFolders, {v}); }, "Search a folder for libraries"},
     {"cudart", "cudart", Value, setRuntime, "Link the runtime as static (the default), shared or none"},
     {"compiler-bindir", "ccbin", Value, store<&Options::hostCompiler>, "The compiler of C and C++ files, which also links"},
+    {"archiver-binary", "arbin", Value, store<&Options::archiver>, "The program that makes a static library"},
+    {"archive-options", "Xarchive", List, addWords<&Options::archiverFlags>, "Options for that program"},
     {"compiler-options", "Xcompiler", List, addWords<&Options::hostFlags>, "Options for host code"},
     {"linker-options", "Xlinker", List, addWords<&Options::linkerFlags>, "Options for the linker"},
     {"ptxas-options", "Xptxas", List, addWords<&Options::assemblerFlags>, "Options for ptxas, where it is installed"},
     {"maxrregcount", "maxrregcount", Value, [](Options& o, Text v) { return add(o.assemblerFlags, {"-maxrregcount=" + v}); }, "Limit the registers that ptxas uses"},
-    {"resource-usage", "res-usage", Nothing, [](Options& o, Text) { return add(o.assemblerFlags, {"-v"}); }, "Have ptxas print what each kernel uses"},
+    {"resource-usage", "res-usage", Nothing, [](Options& o, Text) { return add(o.assemblerFlags, {"-v"}); }, "Print what each kernel uses"},
     {"optimize", "O", Value, [](Options& o, Text v) { return add(o.hostFlags, {"-O" + v}); }, "Optimise host code; device code always is"},
     {"debug", "g", Nothing, [](Options& o, Text) { return add(o.hostFlags, {"-g"}); }, "Debug information for host code"},
     {"profile", "pg", Nothing, [](Options& o, Text) { return add(o.hostFlags, {"-pg"}); }, "Instrument host code for gprof"},
@@ -196,6 +246,17 @@ constexpr OptionRow kOptions[] = {
     {"fmad", "fmad", Value, setMath<&MathOptions::fuseMultiplyAdd>, "Fuse multiplications and additions"},
     {"default-stream", "default-stream", Value, setDefaultStream, "legacy or per-thread"},
     {"disable-warnings", "w", Nothing, enable<&Options::silenceWarnings>, "Print no warnings"},
+    {"Werror", "Werror", List, failOnWarnings, "Make errors of all-warnings, cross-execution-space-call, reorder or deprecated-declarations"},
+    {"diag-suppress", "diag-suppress", List, treatWarning<Treatment::Suppress>, "Leave out the warning that has this number in nvcc"},
+    {"diag-warn", "diag-warn", List, treatWarning<Treatment::Warn>, "Keep it a warning"},
+    {"diag-error", "diag-error", List, treatWarning<Treatment::Fail>, "Make it an error"},
+    {"cudafe-options", "Xcudafe", Value, addFrontEndOption, "Takes --diag_suppress=NUMBER, and ignores the rest"},
+    {"Wreorder", "Wreorder", Nothing, [](Options& o, Text) { return add(o.frontEndFlags, {"-Wreorder"}); }, "Warn of members that are initialised out of order"},
+    {"Wno-deprecated-declarations", "Wno-deprecated-declarations", Nothing, [](Options& o, Text) { return treatWarning<Treatment::Suppress>(o, "deprecated_entity"); }, "Do not warn of deprecated names"},
+    {"ftemplate-depth", "ftemplate-depth", Value, [](Options& o, Text v) { return add(o.frontEndFlags, {"-ftemplate-depth=" + v}); }, "Limit the nesting of instantiations"},
+    {"ftemplate-backtrace-limit", "ftemplate-backtrace-limit", Value, [](Options& o, Text v) { return add(o.frontEndFlags, {"-ftemplate-backtrace-limit=" + v}); }, "Limit the instantiations that an error lists"},
+    {"fdevice-time-trace", "fdevice-time-trace", Value, traceDeviceTime, "Write a trace of where the device side's front end spends its time"},
+    {"clean-targets", "clean", Nothing, enable<&Options::clean>, "Remove what the same command would make"},
     {"keep", "keep", Nothing, enable<&Options::keep>, "Keep the file of each stage"},
     {"save-temps", "save-temps", Nothing, enable<&Options::keep>, "The same as --keep"},
     {"keep-dir", "keep-dir", Value, store<&Options::keepFolder>, "The folder for those files"},
@@ -215,6 +276,8 @@ constexpr OptionRow kOptions[] = {
     {"cuda", "cuda", Nothing, refuse},
     {"optix-ir", "optix-ir", Nothing, refuse},
     {"ltoir", "ltoir", Nothing, refuse},
+    {"compile-as-tools-patch", "astoolspatch", Nothing, refuse},
+    {"host-linker-script", "hls", Value, useLinkerScript},
 
     // What heddle always does, and what tunes only NVIDIA's own tools.
     {"generate-line-info", "lineinfo"}, {"dlink-time-opt", "dlto"}, {"lto", "lto"}, {"gen-opt-lto", "gen-opt-lto"},
@@ -224,18 +287,21 @@ constexpr OptionRow kOptions[] = {
     {"no-host-device-initializer-list", "nohdinitlist"}, {"no-host-device-move-forward", "nohdmoveforward"},
     {"no-exceptions", "noeh"}, {"no-align-double", "no-align-double"}, {"use-local-env", "use-local-env"},
     {"dont-use-profile", "noprof"}, {"objdir-as-tempdir", "objtemp"}, {"display-error-number", "err-no"},
-    {"no-display-error-number", "no-err-no"}, {"augment-host-linker-script", "aug-hls"}, {"Wreorder", "Wreorder"},
-    {"Wno-deprecated-gpu-targets", "Wno-deprecated-gpu-targets"}, {"Wno-deprecated-declarations", "Wno-deprecated-declarations"},
+    {"no-display-error-number", "no-err-no"}, {"augment-host-linker-script", "aug-hls"},
+    {"Wno-deprecated-gpu-targets", "Wno-deprecated-gpu-targets"},
     {"Wdefault-stream-launch", "Wdefault-stream-launch"}, {"Wmissing-launch-bounds", "Wmissing-launch-bounds"},
     {"Wext-lambda-captures-this", "Wext-lambda-captures-this"}, {"ptxas-warn-on-spills", "warn-spills"},
     {"machine", "m", Value}, {"threads", "t", Value}, {"split-compile", "split-compile", Value},
-    {"split-compile-extended", "split-compile-extended", Value}, {"Werror", "Werror", Value}, {"dopt", "dopt", Value},
+    {"split-compile-extended", "split-compile-extended", Value}, {"dopt", "dopt", Value},
     {"Ofast-compile", "Ofc", Value}, {"cudadevrt", "cudadevrt", Value}, {"compress-mode", "compress-mode", Value},
-    {"nvlink-options", "Xnvlink", Value}, {"archive-options", "Xarchive", Value}, {"cudafe-options", "Xcudafe", Value},
-    {"fatbin-options", "Xfatbin", Value}, {"cicc-options", "Xcicc", Value}, {"diag-suppress", "diag-suppress", Value},
-    {"diag-warn", "diag-warn", Value}, {"diag-error", "diag-error", Value}, {"brief-diagnostics", "brief-diag", Value},
+    {"nvlink-options", "Xnvlink", Value},
+    {"fatbin-options", "Xfatbin", Value}, {"cicc-options", "Xcicc", Value},
+    {"brief-diagnostics", "brief-diag", Value},
     {"target-directory", "target-dir", Value}, {"libdevice-directory", "ldir", Value}, {"time", "time", Value},
-    {"ftemplate-backtrace-limit", "ftemplate-backtrace-limit", Value}, {"ftemplate-depth", "ftemplate-depth", Value},
+    {"fdevice-syntax-only", "fdevice-syntax-only"}, {"relocatable-ptx", "reloc-ptx"}, {"jobserver", "jobserver"},
+    {"device-stack-protector", "device-stack-protector", Value}, {"sanitize", "sanitize", Value},
+    {"force-cl-env-setup", "force-cl-env-setup"}, {"qpp-config", "qpp-config", Value}, {"drive-prefix", "dp", Value},
+    {"input-drive-prefix", "idp", Value}, {"dependency-drive-prefix", "ddp", Value},
     {"optimization-info", "opt-info", Value}, {"jump-table-density", "jtd", Value}, {"frandom-seed", "frandom-seed", Value},
     {"static-global-template-stub", "static-global-template-stub", Value}, {"entries", "e", Value},
     {"device-entity-has-hidden-visibility", "device-entity-has-hidden-visibility", Value},

@@ -108,6 +108,12 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+/// GCC answers these and compiles nothing.
+bool isQuery(const std::string& flag) {
+  const Words queries = {"--version", "-dumpversion", "-dumpfullversion", "-dumpmachine", "-dumpspecs", "--help"};
+  return std::ranges::count(queries, flag) != 0 || flag.starts_with("-print-") || flag.starts_with("--print-");
+}
+
 /// With `-ccbin mpicxx`, the wrapper never sees a .cu file, so clang has to be told of the folders that it would add.
 void addMpiHeaders(Options& options) {
   if (!std::filesystem::path(options.hostCompiler).filename().string().starts_with("mpi")) return;
@@ -121,10 +127,10 @@ void addMpiHeaders(Options& options) {
 }  // namespace
 
 Result<Language> languageOf(const std::filesystem::path& path, const std::string& forced) {
-  const std::string extension = path.extension();
+  const std::string name = path.filename();
+  const std::string extension = name.substr(std::min(name.rfind('.'), name.size()));
   const auto isAmong = [&](const Words& extensions) { return std::ranges::count(extensions, extension) != 0; };
-  if (isAmong({".o", ".obj", ".a", ".lib", ".so", ".lo"}) ||
-      path.filename().string().find(".so.") != std::string::npos) {
+  if (isAmong({".o", ".obj", ".a", ".lib", ".so", ".lo"}) || name.find(".so.") != std::string::npos) {
     return Language::Linkable;
   }
   if (!forced.empty()) return forced == "cu" ? Language::Cuda : forced == "c" ? Language::C : Language::Cxx;
@@ -168,14 +174,31 @@ Result<Options> parseOptions(const Words& arguments) {
   append(words, arguments);
   append(words, splitWords(variable("NVCC_APPEND_FLAGS")));
 
+  if (const std::string named = variable("NVCC_CCBIN"); !named.empty()) words.insert(words.begin(), {"-ccbin", named});
+  return parseOptionsAlone(words);
+}
+
+Result<Options> parseOptionsAlone(const Words& words) {
   Options options;
-  options.hostCompiler = variable("NVCC_CCBIN");
   options.forwardUnknown = std::ranges::any_of(
       words, [](const std::string& word) { return word.find("-forward-unknown") != std::string::npos; });
   HEDDLE_TRY(parseWords(words, options, 0));
   if (options.architectures.empty()) options.architectures = {Architecture{}};
+  for (const auto& [setting, value] : options.explicitMath) options.math.*setting = value;
+  if (options.goal < Goal::HostCompilerQuery && std::ranges::any_of(options.hostFlags, isQuery))
+    options.goal = Goal::HostCompilerQuery;
   addMpiHeaders(options);
   return options;
+}
+
+bool isOption(const std::string& word, std::string_view longName) {
+  const OptionRow* row = word.size() > 1 && word[0] == '-' ? findOption(word).row : nullptr;
+  return row != nullptr && row->longName == longName;
+}
+
+bool wantsResourceUsage(const Options& options) {
+  return std::ranges::any_of(options.assemblerFlags,
+                             [](const std::string& flag) { return flag == "-v" || flag == "--verbose"; });
 }
 
 Status classifyInputs(Options& options) {

@@ -26,6 +26,8 @@ enum class Goal : uint8_t {
   Library,
   Program,
   Run,
+  /// Such as -Xcompiler --version, which build tools ask through nvcc.
+  HostCompilerQuery,
   Help,
   Version,
   ListVirtualArchitectures,
@@ -75,9 +77,14 @@ struct Options {
   /// Those that were asked for as machine code too.
   std::set<Architecture> realArchitectures;
   MathOptions math;
+  /// Those that have an option of their own, which wins over --use_fast_math wherever it stands.
+  std::vector<std::pair<bool MathOptions::*, bool>> explicitMath;
   bool relocatable = false;
   bool deviceDebug = false;
   Words assemblerFlags;
+  /// Further options for clang: for both sides, and for the device side alone.
+  Words frontEndFlags;
+  Words deviceFlags;
 
   std::string hostCompiler;
   /// -O, -g and the values of -Xcompiler.
@@ -90,17 +97,28 @@ struct Options {
   std::string runtime = "static";
   bool shared = false;
   bool skipDeviceLink = false;
+  /// Links objects into an object.
+  bool partialLink = false;
+  std::string archiver;
+  Words archiverFlags;
   Words runArguments;
 
   bool keep = false;
   std::string keepFolder;
   bool dryRun = false;
+  /// Removes what the same command would make.
+  bool clean = false;
   bool verbose = false;
   bool forwardUnknown = false;
 };
 
 /// Reads options files and NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and NVCC_CCBIN too.
 Result<Options> parseOptions(const Words& arguments);
+/// The same without those variables.
+Result<Options> parseOptionsAlone(const Words& words);
+
+/// Whether the word is this option, in either of its spellings and with any value.
+bool isOption(const std::string& word, std::string_view longName);
 
 /// How many words the option that opens with this one takes up: 1 or 2, or 0 if there is no such option.
 size_t wordsOfOption(const std::string& word);
@@ -110,6 +128,9 @@ Result<Language> languageOf(const std::filesystem::path& path, const std::string
 
 /// Finds the language of each input, and checks that it exists.
 Status classifyInputs(Options& options);
+
+/// Whether ptxas is asked what each kernel uses.
+bool wantsResourceUsage(const Options& options);
 
 /// A line for each option.
 std::string optionsHelp();

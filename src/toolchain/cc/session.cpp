@@ -7,6 +7,10 @@
 
 #include "os/files.h"
 
+#include <sstream>
+
+#include "toolchain/cc/tools.h"
+
 namespace heddle::compiler {
 
 Log Log::standardError() {
@@ -20,6 +24,24 @@ std::string Session::newStem(const std::filesystem::path& source) {
     name = fmt::format("{}.{}", source.stem().string(), number);
   }
   return workFolder_ / name;
+}
+
+const Words& Session::hostCompilerMacros() const {
+  std::call_once(hostCompilerAsked_, [this] {
+    const Result<ProcessResult> answer = runProcess({hostCompiler(options_, Language::Cxx), "-dumpfullversion"});
+    std::istringstream numbers(answer && answer->succeeded() ? answer->out : "");
+    for (const char* part : {"MAJOR", "MINOR", "PATCH"}) {
+      unsigned number = 0;
+      if (numbers >> number) hostCompilerMacros_.push_back(fmt::format("-D__HEDDLE_GCC_{}={}", part, number));
+      numbers.ignore();
+    }
+  });
+  return hostCompilerMacros_;
+}
+
+std::string Session::withoutRepeatedWarnings(std::string_view diagnostics) {
+  const std::scoped_lock lock(printing_);
+  return warnings_.newPart(diagnostics);
 }
 
 void Session::print(std::string_view text) {

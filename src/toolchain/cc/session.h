@@ -10,6 +10,7 @@
 
 #include "support/process.h"
 #include "toolchain/cc/options.h"
+#include "toolchain/cc/warning_filter.h"
 
 namespace heddle::compiler {
 
@@ -32,9 +33,14 @@ class Session {
   /// A path with no extension in the work folder, named after `source` and unlike any given before.
   std::string newStem(const std::filesystem::path& source);
 
+  /// Tell heddle's headers the version of the host compiler, if that is GCC.
+  const Words& hostCompilerMacros() const;
+
   /// May be called from any thread, as may the functions below.
   void print(std::string_view text);
 
+  /// Clang's diagnostics, less the warnings that another side or architecture has given.
+  std::string withoutRepeatedWarnings(std::string_view diagnostics);
   /// Prints a line of --verbose and --dryrun, in nvcc's form.
   void announce(const std::string& stage);
 
@@ -50,6 +56,9 @@ class Session {
   std::filesystem::path workFolder_;
   std::set<std::string> stems_;
   std::mutex printing_;
+  WarningFilter warnings_;
+  mutable std::once_flag hostCompilerAsked_;
+  mutable Words hostCompilerMacros_;
 };
 
 }  // namespace heddle::compiler

@@ -33,6 +33,8 @@ void setTargetSwitches(const llvm::Module& module) {
   words.push_back("-disable-lftr");
   // A divergent branch costs more than a few instructions, so `a && b` becomes one branch more often than on a CPU.
   words.push_back("-bonus-inst-threshold=8");
+  // The back end has no conversions between __int128 and floating point.
+  words.push_back("-expand-fp-convert-bits=64");
   // It would split the load of a float4 of which three members are used.
   words.push_back("-disable-vector-combine");
   llvm::cl::ParseCommandLineOptions(static_cast<int>(words.size()), words.data());

@@ -11,7 +11,7 @@ namespace {
 /// The operands of __cudaPushCallConfiguration.
 enum Configuration : uint8_t { Grid, Block, SharedBytes, Stream };
 
-/// The source step gives each launch a function of its own, in which only destructors follow the call of the kernel.
+/// The plugin gives each launch a function of its own, in which only destructors follow the call of the kernel.
 llvm::CallInst* kernelCallIn(llvm::Function& launcher) {
   llvm::CallInst* found = nullptr;
   for (llvm::Instruction& instruction : llvm::instructions(launcher)) {

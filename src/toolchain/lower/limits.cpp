@@ -57,12 +57,27 @@ llvm::SetVector<const llvm::Constant*> reachedFrom(const llvm::Function& kernel)
   return reached;
 }
 
-Status checkStaticShared(const llvm::Module& module, const llvm::Function& kernel) {
+Occupied staticSharedOf(const llvm::Function& kernel) {
   const llvm::SetVector<const llvm::Constant*> reached = reachedFrom(kernel);
   Occupied shared;
-  for (const llvm::GlobalVariable& variable : module.globals()) {
+  for (const llvm::GlobalVariable& variable : kernel.getParent()->globals()) {
     if (reached.contains(&variable)) shared.add(variable, kSharedAddresses);
   }
+  return shared;
+}
+
+uint64_t frameBytesOf(const llvm::Function& kernel) {
+  uint64_t bytes = 0;
+  for (const llvm::Instruction& instruction : kernel.getEntryBlock()) {
+    const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (local != nullptr && local->isStaticAlloca())
+      bytes = llvm::alignTo(bytes, local->getAlign()) + *local->getAllocationSize(kernel.getDataLayout());
+  }
+  return bytes;
+}
+
+Status checkStaticShared(const llvm::Function& kernel) {
+  const Occupied shared = staticSharedOf(kernel);
   const bool isSpecific = kernel.getFnAttribute("target-cpu").getValueAsString().ends_with("a") ||
                           kernel.getFnAttribute(kTarget).getValueAsString().ends_with("a");
   const uint64_t limit = isSpecific ? kMostStaticSharedIfSpecific : kMostStaticShared;
@@ -93,8 +108,46 @@ Status checkMemoryLimits(const llvm::Module& module) {
                  " bytes of constant memory" + constant.against(kMostConstant) + ". Make large tables `__device__`"};
   }
   if (shared.bytes <= kMostStaticShared) return {};
-  for (const llvm::Function* kernel : kernelsOf(module)) HEDDLE_TRY(checkStaticShared(module, *kernel));
+  for (const llvm::Function* kernel : kernelsOf(module)) HEDDLE_TRY(checkStaticShared(*kernel));
   return {};
+}
+
+Status checkInitialisers(const llvm::Module& module) {
+  llvm::DenseMap<const llvm::Constant*, bool> isFinished;
+  const std::function<const llvm::GlobalVariable*(const llvm::Constant&)> circleFrom =
+      [&](const llvm::Constant& constant) -> const llvm::GlobalVariable* {
+    if (constant.getNumOperands() == 0 || llvm::isa<llvm::Function, llvm::BlockAddress>(constant)) return nullptr;
+    const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&constant);
+    if (const auto [known, isNew] = isFinished.try_emplace(&constant, variable == nullptr);
+        !isNew && variable != nullptr)
+      return known->second ? nullptr : variable;
+    for (const llvm::Value* part : constant.operand_values()) {
+      if (const llvm::GlobalVariable* found = circleFrom(*llvm::cast<llvm::Constant>(part))) return found;
+    }
+    isFinished[&constant] = true;
+    return nullptr;
+  };
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    if (const llvm::GlobalVariable* found = circleFrom(variable)) {
+      return Error{placeOfUse(*found) + "the initial value of " + quotedName(*found) +
+                   " leads back to its own address, which a GPU's variable cannot; set it in a kernel"};
+    }
+  }
+  return {};
+}
+
+std::string describeUsage(const llvm::Module& module) {
+  std::string text;
+  for (const llvm::Function* kernel : kernelsOf(module)) {
+    if (kernel->isDeclaration()) continue;
+    text += "heddle info    : Compiling entry function '" + kernel->getName().str() + "' for '" +
+            newestValueOf(module, kTarget) + "'\n    " + std::to_string(frameBytesOf(*kernel)) +
+            " bytes stack frame, " + std::to_string(staticSharedOf(*kernel).bytes) + " bytes smem\n";
+  }
+  if (text.empty()) return text;
+  return text +
+         "heddle info    : Only NVIDIA's ptxas can count registers and spills; `heddle profile` estimates the "
+         "registers\n";
 }
 
 Status keepNamesInAscii(llvm::Module& module) {

@@ -123,6 +123,40 @@ Status linkLibrary(llvm::Module& module, const char* file) {
   return {};
 }
 
+void stopAtHostFunctions(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (function.getSection() != kOtherSideSection) continue;
+    function.deleteBody();
+    function.setSection("");
+    function.setComdat(nullptr);
+    function.setLinkage(llvm::GlobalValue::InternalLinkage);
+    llvm::IRBuilder<> ir(llvm::BasicBlock::Create(module.getContext(), "", &function));
+    ir.CreateIntrinsic(llvm::Intrinsic::trap, {}, {});
+    ir.CreateUnreachable();
+    const llvm::FunctionCallee fail = module.getOrInsertFunction(
+        "__assertfail", ir.getVoidTy(), ir.getPtrTy(), ir.getPtrTy(), ir.getInt32Ty(), ir.getPtrTy(), ir.getInt64Ty());
+    const auto text = [&](const llvm::Twine& words) { return ir.CreateGlobalString(words.str()); };
+    for (llvm::User* user : function.users()) {
+      auto* call = llvm::dyn_cast<llvm::CallBase>(user);
+      if (call == nullptr || call->getCalledOperand() != &function) continue;
+      ir.SetInsertPoint(call);
+      const llvm::DILocation* place = call->getDebugLoc();
+      ir.CreateCall(fail, {text("a kernel cannot call the __host__ function " + llvm::demangle(function.getName())),
+                           text(place != nullptr ? place->getFilename() : ""),
+                           ir.getInt32(place != nullptr ? place->getLine() : 0),
+                           text(llvm::demangle(call->getFunction()->getName())), ir.getInt64(1)});
+    }
+    // What the declaration promised of the host's function, such as that it returns, is not true of this one.
+    const auto forget = [&](auto& holder) {
+      holder.setAttributes(holder.getAttributes().removeFnAttributes(module.getContext()));
+    };
+    forget(function);
+    for (llvm::User* user : function.users()) {
+      if (auto* call = llvm::dyn_cast<llvm::CallBase>(user)) forget(*call);
+    }
+  }
+}
+
 void defineVirtualStandIns(llvm::Module& module) {
   for (const char* name : {"__cxa_pure_virtual", "__cxa_deleted_virtual"}) {
     llvm::Function* function = module.getFunction(name);

@@ -1,7 +1,5 @@
 // heddle-lower: the stages of the compiler that follow clang's device side.
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/DiagnosticHandler.h>
-#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
@@ -9,6 +7,7 @@
 #include <cstdio>
 
 #include "support/files.h"
+#include "toolchain/lower/failures.h"
 #include "toolchain/lower/opencl_steps.h"
 #include "toolchain/lower/steps.h"
 #include "toolchain/marks.h"
@@ -18,19 +17,13 @@ namespace {
 
 constexpr const char* kUsage =
     "usage: heddle-lower fast OUT.ptx IN.bc         the optimised image\n"
+    "       heddle-lower fast-with-usage ...        the same; prints the memory that each kernel uses\n"
     "       heddle-lower relocatable OUT.ptx IN.bc  the same, with its functions visible and its externs open\n"
     "       heddle-lower literal OUT.ptx IN.bc      the literal image; prints the table of local objects\n"
     "       heddle-lower opencl OUT.ptx IN.bc       the fast image of OpenCL C; prints the table of kernels, and\n"
     "                                               leaves in OUT.ptx.bc what the literal image is made from\n"
     "       heddle-lower opencl-any-range ...       the same, for ranges with an offset or beyond one grid\n"
     "       heddle-lower link OUT.bc [--member] IN.bc...";
-
-/// nvcc says nothing of a `#pragma unroll` that it cannot honour.
-struct IgnoreMissedOptimisations : llvm::DiagnosticHandler {
-  bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
-    return diagnostic.getKind() == llvm::DK_OptimizationFailure;
-  }
-};
 
 Result<std::unique_ptr<llvm::Module>> readBitcode(const std::string& path, llvm::LLVMContext& context) {
   llvm::SMDiagnostic problem;
@@ -80,11 +73,17 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
         "a __device__ or __constant__ variable needs its constructor run, which no device does; give it a constant "
         "value"};
   }
+  explainFailures(module);
   const Result<Backend> backend = Backend::create(module, /*optimise=*/kind != "literal");
   HEDDLE_TRY(backend);
   HEDDLE_TRY(takeQualifiers(module));
   HEDDLE_TRY(lowerDeviceLaunches(module));
+  stopAtHostFunctions(module);
+  lowerBuiltinVariables(module);
+  replaceMathIntrinsics(module);
+  convertThroughWords(module);
   HEDDLE_TRY(linkLibrary(module, kMathLibrary));
+  flushInIntrinsics(module);
   defineVirtualStandIns(module);
   markManagedVariables(module);
   exposeStaticVariables(module);
@@ -92,6 +91,7 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
   if (kind != "relocatable") hideDeviceFunctions(module);
   if (kind != "relocatable") defineSizedSharedExterns(module);
   HEDDLE_TRY(keepNamesInAscii(module));
+  HEDDLE_TRY(checkInitialisers(module));
   if (kind == "literal") return makeLiteral(module, *backend, output);
   keepOnlyLines(module);
   keepTileLoopsRolled(module);
@@ -100,6 +100,7 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
   if (kind != "relocatable") HEDDLE_TRY(checkReferences(module));
   // OpenCL tells of too much local memory at the launch.
   if (kind != "opencl") HEDDLE_TRY(checkMemoryLimits(module));
+  if (kind == "fast-with-usage") llvm::outs() << describeUsage(module);
   return backend->writePtx(module, output);
 }
 
@@ -117,11 +118,10 @@ Status makeOpenClImage(const std::string& input, opencl::Ranges ranges, const st
 Status runStage(llvm::ArrayRef<std::string> words) {
   if (words.size() < 3) return Error{kUsage};
   llvm::LLVMContext context;
-  context.setDiagnosticHandler(std::make_unique<IgnoreMissedOptimisations>());
   if (words[0] == "link") return linkFiles(words[1], words.drop_front(2), context);
   if (words[0] == "opencl") return makeOpenClImage(words[2], opencl::Ranges::Plain, words[1], context);
   if (words[0] == "opencl-any-range") return makeOpenClImage(words[2], opencl::Ranges::Any, words[1], context);
-  if (words[0] != "fast" && words[0] != "relocatable" && words[0] != "literal") return Error{kUsage};
+  if (!llvm::is_contained({"fast", "fast-with-usage", "relocatable", "literal"}, words[0])) return Error{kUsage};
   const Result<std::unique_ptr<llvm::Module>> module = readBitcode(words[2], context);
   HEDDLE_TRY(module);
   return makeImage(words[0], **module, words[1]);

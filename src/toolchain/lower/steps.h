@@ -40,6 +40,19 @@ bool hasMathAttribute(const llvm::Module& module, const char* attribute);
 /// Defines, privately, what the module calls of this bitcode file in the toolkit.
 Status linkLibrary(llvm::Module& module, const char* file);
 
+/// Makes a failed assertion of each call of a host function, which a function of both sides may have.
+void stopAtHostFunctions(llvm::Module& module);
+
+/// Makes reads of special registers of the uses of threadIdx, blockIdx, blockDim and gridDim.
+void lowerBuiltinVariables(llvm::Module& module);
+
+/// Calls the math library for LLVM's intrinsics that have no instruction. Builtins such as __builtin_powi make them.
+void replaceMathIntrinsics(llvm::Module& module);
+/// As with nvcc, a float becomes a char or a short by way of a 32-bit integer, whose low bits it keeps.
+void convertThroughWords(llvm::Module& module);
+/// Under -ftz=true, has __fadd_rn and its like flush too, in the math library as well.
+void flushInIntrinsics(llvm::Module& module);
+
 /// Defines as traps the functions that a virtual table has in the place of pure and deleted ones.
 void defineVirtualStandIns(llvm::Module& module);
 
@@ -56,8 +69,13 @@ std::string placeIn(const llvm::DIScope& scope, unsigned line);
 /// Fails on a use of something that neither the module nor a driver defines.
 Status checkReferences(const llvm::Module& module);
 
+/// Fails on a variable whose initial value leads back to its own address, which PTX cannot state.
+Status checkInitialisers(const llvm::Module& module);
 /// Fails past a GPU's limits on a kernel's static shared memory, and on the module's constant memory.
 Status checkMemoryLimits(const llvm::Module& module);
+
+/// What `ptxas -v` would say of each kernel, in its words, but for the registers.
+std::string describeUsage(const llvm::Module& module);
 
 /// PTX's names are ASCII. Respells those that nothing outside the module knows, and fails on any other.
 Status keepNamesInAscii(llvm::Module& module);

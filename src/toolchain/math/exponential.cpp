@@ -33,20 +33,20 @@ HEDDLE_INLINE Real withLogLimits(Real x, Real result) {
 
 template <class Real>
 HEDDLE_INLINE Real naturalLog(Real x) {
-  const auto [fraction, exponent] = split(x, Real{2} / 3);
+  const auto [fraction, exponent, scaled] = split(x, Real{2} / 3);
   const Real above = fraction - 1;
-  return withLogLimits(x,
+  return withLogLimits(scaled,
                        fused(static_cast<Real>(exponent), kLn2<Real>.high, fused(fitLog(above) * above, above, above)));
 }
 
 /// The logarithm to the base in which e has the logarithm `ofE`, and 2 has `ofTwo`.
 template <class Real>
 HEDDLE_INLINE Real logInBase(Real x, Pair<Real> ofE, Pair<Real> ofTwo) {
-  const auto [fraction, exponent] = split(x, Real{2} / 3);
+  const auto [fraction, exponent, scaled] = split(x, Real{2} / 3);
   const Real above = fraction - 1;
   const auto octaves = static_cast<Real>(exponent);
   const Real small = fused(fused(fitLog(above) * above, ofE.high, ofE.low), above, octaves * ofTwo.low);
-  return withLogLimits(x, fused(octaves, ofTwo.high, fused(above, ofE.high, small)));
+  return withLogLimits(scaled, fused(octaves, ofTwo.high, fused(above, ofE.high, small)));
 }
 
 template <class Real>
@@ -63,7 +63,7 @@ template <class Real>
 HEDDLE_INLINE Real power(Real x, Real y) {
   const Real base = magnitude(x);
   Pair<Real> logarithm = logAsPair(base);
-  logarithm.high = withLogLimits(base, logarithm.high);
+  logarithm.high = withLogLimits(split(base, Real{1}).scaled, logarithm.high);
   Real result = expOfPair(logarithm * y);
 
   const bool whole = nearestInteger(y) == y;

@@ -42,7 +42,7 @@ HEDDLE_INLINE Real expOfPair(Pair<Real> x) {
 template <class Real>
 HEDDLE_INLINE Pair<Real> logAsPair(Real x) {
   constexpr Pair<Real> kThird = constant<Real>(0.3333333333333333, 1.850371707708594e-17);
-  const auto [fraction, exponent] = split(x, static_cast<Real>(0.7071067811865476));
+  const auto [fraction, exponent, scaled] = split(x, static_cast<Real>(0.7071067811865476));
   const Real above = fraction - 1;
   const Real inverse = reciprocal(fraction + 1);
   const Real ratio = rounded(above, inverse);

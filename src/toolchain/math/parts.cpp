@@ -19,20 +19,21 @@ HEDDLE_INLINE long nearestLong(double x) { return __nvvm_d2ll_rn(x); }
 template <class Real>
 HEDDLE_INLINE Real fractionOf(Real x, int* exponent) {
   const Split<Real> parts = split(magnitude(x), Real{0.5});
-  const bool ordinary = x != 0 && isFinite(x);
+  const bool ordinary = isPositiveAndFinite(parts.scaled);
   *exponent = ordinary ? parts.exponent : 0;
   return ordinary ? withSign(parts.fraction, x) : x;
 }
 
 template <class Real>
 HEDDLE_INLINE int integerExponent(Real x) {
-  if (x == 0 || __builtin_isnan(x)) return -kIntMax - 1;
-  return isFinite(x) ? split(magnitude(x), Real{1}).exponent : kIntMax;
+  const Split<Real> parts = split(magnitude(x), Real{1});
+  if (!(parts.scaled > 0)) return -kIntMax - 1;
+  return isFinite(x) ? parts.exponent : kIntMax;
 }
 
 template <class Real>
 HEDDLE_INLINE Real realExponent(Real x) {
-  if (x == 0) return -kInfinity<Real>;
+  if (split(magnitude(x), Real{1}).scaled == 0) return -kInfinity<Real>;
   return isFinite(x) ? static_cast<Real>(integerExponent(x)) : magnitude(x);
 }
 

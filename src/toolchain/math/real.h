@@ -200,16 +200,19 @@ template <class Real>
 struct Split {
   Real fraction;
   int exponent;
+  /// The number, scaled up if it is subnormal. Under -ftz that makes it zero, so this tells its class.
+  Real scaled;
 };
 
 /// The fraction lies from `least` up to twice that.
 template <class Real>
 HEDDLE_INLINE Split<Real> split(Real x, Real least) {
   const bool subnormal = x < powerOfTwo<Real>(1 - Format<Real>::kBias);
-  const Bits<Real> bits = toBits(subnormal ? x * powerOfTwo<Real>(kFractionBits<Real>) : x);
+  const Real scaled = subnormal ? x * powerOfTwo<Real>(kFractionBits<Real>) : x;
+  const Bits<Real> bits = toBits(scaled);
   const Bits<Real> exponent = (bits - toBits(least)) >> kFractionBits<Real>;
   return {fromBits<Real>(bits - (exponent << kFractionBits<Real>)),
-          static_cast<int>(exponent) - (subnormal ? kFractionBits<Real> : 0)};
+          static_cast<int>(exponent) - (subnormal ? kFractionBits<Real> : 0), scaled};
 }
 
 }  // namespace heddle::math

@@ -1,160 +1,222 @@
-// Puts the source step before clang's lexer, and lifts rules of clang's that nvcc does not have.
-#include <clang/AST/Attr.h>
+// The plugin's entry: joins its parts to the points at which clang lets it in.
+#include <clang/AST/DeclFriend.h>
+#include <clang/Frontend/ChainedDiagnosticConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/Preprocessor.h>
-#include <clang/Sema/ParsedAttr.h>
 #include <clang/Sema/Sema.h>
+#include <clang/Sema/SemaCUDA.h>
 #include <clang/Sema/SemaConsumer.h>
 
+#include "toolchain/plugin/annotations.h"
 #include "toolchain/plugin/assembly.h"
 #include "toolchain/plugin/foreign_headers.h"
+#include "toolchain/plugin/pragmas.h"
 #include "toolchain/plugin/redeclarations.h"
-#include "toolchain/plugin/source_step.h"
+#include "toolchain/plugin/rejections.h"
+#include "toolchain/plugin/shared_objects.h"
+#include "toolchain/plugin/sides.h"
 #include "toolchain/plugin/vector_casts.h"
+#include "toolchain/plugin_arguments.h"
 
 namespace heddle::compiler {
 namespace {
 
-constexpr const char* kSharedAnnotation = "heddle.shared";
+constexpr const char* kBorrowsDevice = "heddle.borrows_device";
 
-/// Says whether the file was changed.
-bool respellFile(clang::SourceManager& sources, clang::FileEntryRef file) {
-  const std::optional<llvm::MemoryBufferRef> contents = sources.getMemoryBufferForFileOrNone(file);
-  if (!contents) return false;
-  const std::optional<std::string> respelt = respellForClang(contents->getBuffer());
-  if (respelt) sources.overrideFileContents(file, llvm::MemoryBuffer::getMemBufferCopy(*respelt, file.getName()));
-  return respelt.has_value();
-}
+/// What a declaration without qualifiers is.
+enum class Unqualified : uint8_t { Host, Refused, Device };
 
-class RespellHeaders : public clang::PPCallbacks {
+class SubstituteHeaders : public clang::PPCallbacks {
  public:
-  explicit RespellHeaders(clang::SourceManager& sources) : sources_(sources) {}
+  SubstituteHeaders(clang::SourceManager& sources, Remedies remedies)
+      : sources_(sources), remedies_(std::move(remedies)) {}
 
   void InclusionDirective(clang::SourceLocation, const clang::Token&, llvm::StringRef, bool, clang::CharSourceRange,
                           clang::OptionalFileEntryRef file, llvm::StringRef, llvm::StringRef, const clang::Module*,
-                          bool, clang::SrcMgr::CharacteristicKind kind) override {
-    if (!file || kind != clang::SrcMgr::C_User || !seen_.insert(&file->getFileEntry()).second) return;
-    if (sources_.getFileEntryForID(sources_.getMainFileID()) != &file->getFileEntry()) respellFile(sources_, *file);
+                          bool, clang::SrcMgr::CharacteristicKind) override {
+    if (file) remedies_.substitute(sources_, *file);
   }
 
  private:
   clang::SourceManager& sources_;
-  llvm::DenseSet<const clang::FileEntry*> seen_;
+  Remedies remedies_;
 };
-
-/// Clang has the switch for HIP alone, and a precompiled header insists on finding it off, so it is turned on late.
-void allowDeviceConstructors(const clang::Sema& sema) {
-  const_cast<clang::LangOptions&>(sema.getLangOpts()).GPUAllowDeviceInit = 1;
-}
-
-/// nvcc ignores the constructor of a __shared__ object, where clang refuses the object. So this attribute, which
-/// follows `shared` in the macro, has such an object pass for a __device__ one until `Amendments` gives it back its
-/// kind.
-struct SharedObjectAttribute : clang::ParsedAttrInfo {
-  static constexpr Spelling kSpellings[] = {{clang::ParsedAttr::AS_GNU, "heddle_shared"}};
-
-  SharedObjectAttribute() { Spellings = kSpellings; }
-
-  AttrHandling handleDeclAttribute(clang::Sema& sema, clang::Decl* declaration,
-                                   const clang::ParsedAttr&) const override {
-    auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-    if (variable == nullptr) return AttributeApplied;
-    // Clang leaves its own attribute off one that is no array of unknown size.
-    if (variable->hasExternalStorage()) variable->addAttr(clang::CUDASharedAttr::CreateImplicit(sema.Context));
-    if (!variable->hasAttr<clang::CUDASharedAttr>() || variable->hasExternalStorage()) return AttributeApplied;
-    const clang::Type* element = variable->getType()->getBaseElementTypeUnsafe();
-    const clang::CXXRecordDecl* record = element->getAsCXXRecordDecl();
-    const bool isPlain = record != nullptr && record->hasDefinition() ? record->isTrivial() : record == nullptr;
-    if (isPlain && !element->isDependentType()) return AttributeApplied;
-    variable->dropAttr<clang::CUDASharedAttr>();
-    variable->addAttr(clang::CUDADeviceAttr::CreateImplicit(sema.Context));
-    variable->addAttr(clang::AnnotateAttr::CreateImplicit(sema.Context, kSharedAnnotation, nullptr, 0));
-    allowDeviceConstructors(sema);
-    if (variable->isLocalVarDecl()) variable->setStorageClass(clang::SC_Static);
-    return AttributeApplied;
-  }
-};
-
-bool takeAnnotation(clang::Decl& declaration, llvm::StringRef annotation) {
-  const auto* attribute = declaration.getAttr<clang::AnnotateAttr>();
-  if (attribute == nullptr || attribute->getAnnotation() != annotation) return false;
-  declaration.dropAttr<clang::AnnotateAttr>();
-  return true;
-}
-
-/// Clang gives the device a copy of each constant of the host that it could have, which with constructors allowed is
-/// every one. Says whether this is one that needs its constructor or destructor run.
-bool isMistakenForConstant(const clang::Decl& declaration) {
-  const auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration);
-  const auto* constant = declaration.getAttr<clang::CUDAConstantAttr>();
-  if (variable == nullptr || constant == nullptr || !constant->isImplicit() || variable->isConstexpr()) return false;
-  return variable->getASTContext().getLangOpts().GPUAllowDeviceInit && variable->hasInit() &&
-         (!variable->hasConstantInitialization() ||
-          variable->needsDestruction(variable->getASTContext()) != clang::QualType::DK_none);
-}
 
 /// Sees each declaration and each instantiation after clang has checked it, and before code is generated for it.
 class Amendments : public clang::SemaConsumer {
  public:
-  explicit Amendments(clang::CompilerInstance& compiler) : compiler_(compiler) {}
+  Amendments(Remedies remedies, Unqualified unqualified) : remedies_(std::move(remedies)), unqualified_(unqualified) {}
 
   void InitializeSema(clang::Sema& sema) override {
-    mergeExecutionSpaces(sema);
+    sema_ = &sema;
+    auto listener = std::make_unique<Rejections>(sema);
+    rejections_ = listener.get();
+    sema.Diags.setClient(new clang::ChainedDiagnosticConsumer(sema.Diags.takeClient(), std::move(listener)));
+    watchDeclarations(sema, [this](clang::Decl& declaration) { declared(declaration); });
+    sema.getPreprocessor().setTokenWatcher([this](const clang::Token& token) { read(token); });
+    handleNvccPragmas(sema.getPreprocessor(), [this] { nextFunctionIsQuiet_ = true; });
     postponeAssemblyErrors(sema);
-    sema.Diags.setSeverity(clang::diag::err_cuda_extern_shared, clang::diag::Severity::Ignored, {});
+    allowSizedSharedExterns(sema);
+    // Clang then drops the pragma.
+    ignore(clang::diag::err_pragma_loop_precedes_nonloop, true, {});
+    ignore(clang::diag::err_pragma_loop_compatibility, true, {});
+    // On the host side, that is all that this switch does.
+    if (llvm::is_contained(llvm::map_range(remedies_.leniencies(), std::mem_fn(&Leniency::kind)),
+                           Leniency::Kind::HostCalls))
+      language().HIPStdPar = 1;
   }
 
+  bool shouldSkipFunctionBody(clang::Decl* declaration) override {
+    clang::FunctionDecl* function = declaration->getAsFunction();
+    if (function == nullptr) return false;
+    if (leniencyFor(Leniency::Kind::BothSides, *function) != nullptr &&
+        sema_->CUDA().IdentifyTarget(function) == clang::CUDAFunctionTarget::Host) {
+      function->addAttr(clang::CUDAHostAttr::CreateImplicit(sema_->Context));
+      function->addAttr(clang::CUDADeviceAttr::CreateImplicit(sema_->Context));
+      annotate(*function, kBorrowsDevice);
+    }
+    if (isLeftToDevice(*sema_, *function)) return true;
+    deferComplaints(*function);
+    return false;
+  }
+
+  void HandleInlineFunctionDefinition(clang::FunctionDecl* function) override {
+    shareEmptySpecialMember(*sema_, *function);
+  }
+  void HandleTagDeclDefinition(clang::TagDecl* tag) override { answerLambdaTraits(*tag); }
+  void HandleCXXStaticMemberVarInstantiation(clang::VarDecl* variable) override { amend(*variable); }
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) amend(*declaration);
     return true;
   }
-
-  void HandleCXXStaticMemberVarInstantiation(clang::VarDecl* variable) override { amend(*variable); }
+  void HandleTranslationUnit(clang::ASTContext&) override { rejections_->leaveRemedies(remedies_); }
 
  private:
+  clang::LangOptions& language() { return const_cast<clang::LangOptions&>(sema_->getLangOpts()); }
+
+  const Leniency* leniencyFor(Leniency::Kind kind, const clang::Decl& declaration) const {
+    return remedies_.find(kind, sema_->getSourceManager(), declaration.getLocation());
+  }
+
+  void ignore(unsigned error, bool ignored, clang::SourceLocation from) {
+    sema_->Diags.setSeverity(error, ignored ? clang::diag::Severity::Ignored : clang::diag::Severity::Error, from);
+  }
+
+  void refuse(clang::SourceLocation place, const std::string& reason) {
+    sema_->Diags.Report(place, sema_->Diags.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0")) << reason;
+  }
+
+  /// Each token, as the parser first gets it.
+  void read(const clang::Token& token) {
+    if (token.is(clang::tok::eof) && token.getEofData() == nullptr) stopWatchingDeclarations(*sema_);
+    if (remedies_.leniencies().empty() || token.getLocation().isInvalid()) return;
+    const clang::SourceManager& sources = sema_->getSourceManager();
+    const clang::SourceLocation place = sources.getExpansionLoc(token.getLocation());
+    llvm::SmallDenseSet<unsigned> ignored;
+    language().DelayedTemplateParsing = 0;
+    for (const Leniency& leniency : remedies_.leniencies()) {
+      if (!leniency.covers(sources, place)) continue;
+      if (leniency.kind == Leniency::Kind::DelayTemplate) language().DelayedTemplateParsing = 1;
+      if (leniency.error != 0) ignored.insert(leniency.error);
+    }
+    for (const unsigned error : llvm::concat<const unsigned>(ignored, ignored_)) {
+      if (ignored.contains(error) != ignored_.contains(error)) ignore(error, ignored.contains(error), place);
+    }
+    ignored_ = std::move(ignored);
+  }
+
+  /// A function or a global variable, before clang compares it with earlier declarations.
+  void declared(clang::Decl& declaration) {
+    if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration)) {
+      mergeExecutionSpaces(*sema_, *function);
+      if (function->getDescribedFunctionTemplate() != nullptr) rejections_->noteTemplate(*function);
+      if (std::exchange(nextFunctionIsQuiet_, false)) quiet_.insert(function->getLocation());
+      return;
+    }
+    auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration);
+    if (unqualified_ == Unqualified::Device && variable != nullptr && variable->isFileVarDecl() &&
+        !variable->isConstexpr() && !variable->getType().isConstQualified() && isUsersOwn(*variable) &&
+        sema_->CUDA().IdentifyTarget(variable) == clang::SemaCUDA::CVT_Host)
+      variable->addAttr(clang::CUDADeviceAttr::CreateImplicit(sema_->Context));
+  }
+
+  void amendFunction(clang::FunctionDecl& function) {
+    const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+    if (pattern != nullptr && function.doesThisDeclarationHaveABody()) {
+      if (const Leniency* postponed = leniencyFor(Leniency::Kind::PostponeError, *pattern))
+        return refuse(pattern->getLocation(), "in this template, which is instantiated: " + postponed->message);
+    }
+    if (takeAnnotation(function, kBorrowsDevice)) function.dropAttr<clang::CUDADeviceAttr>();
+    if (takeAnnotation(function, kLauncherAnnotation)) sema_->DeviceDeferredDiags.erase(&function);
+    if (unqualified_ == Unqualified::Refused && function.doesThisDeclarationHaveABody() && isUsersOwn(function) &&
+        sema_->CUDA().IdentifyTarget(&function) == clang::CUDAFunctionTarget::Host) {
+      refuse(function.getLocation(), "NVRTC compiles no host function; mark it __device__, or pass -default-device");
+    }
+    restoreKernelBody(function);
+    shareEmptySpecialMember(*sema_, function);
+    trustVectorCasts(function);
+    amendAssembly(*sema_, function);
+    const bool isQuiet = quiet_.contains((pattern != nullptr ? pattern : &function)->getLocation());
+    reviewComplaints(*sema_, function, isQuiet ? HostCalls::Silent : HostCalls::Warn);
+  }
+
   void amend(clang::Decl& declaration) {
     if (declaration.isTemplated()) return;
-    if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration)) {
-      trustVectorCasts(*function);
-      amendAssembly(compiler_.getSema(), *function);
-    }
-    if (isMistakenForConstant(declaration)) declaration.dropAttr<clang::CUDAConstantAttr>();
-    if (takeAnnotation(declaration, kSharedAnnotation)) {
-      declaration.dropAttr<clang::CUDADeviceAttr>();
-      declaration.addAttr(clang::CUDASharedAttr::CreateImplicit(compiler_.getASTContext()));
-    }
-    // A function of both sides may name a kernel. The complaint that it is on the wrong side waits for the end.
-    if (takeAnnotation(declaration, kLauncherAnnotation)) {
-      compiler_.getSema().DeviceDeferredDiags.erase(declaration.getAsFunction());
+    if (auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) restoreVariable(*variable);
+    if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration)) amendFunction(*function);
+    if (const auto* befriended = llvm::dyn_cast<clang::FriendDecl>(&declaration)) {
+      if (auto* function = llvm::dyn_cast_or_null<clang::FunctionDecl>(befriended->getFriendDecl())) amend(*function);
     }
     if (const auto* scope = llvm::dyn_cast<clang::DeclContext>(&declaration)) {
       for (clang::Decl* member : scope->noload_decls()) amend(*member);
     }
   }
 
-  clang::CompilerInstance& compiler_;
+  Remedies remedies_;
+  Unqualified unqualified_;
+  clang::Sema* sema_ = nullptr;
+  Rejections* rejections_ = nullptr;
+  /// The errors that leniencies cover at the current token.
+  llvm::SmallDenseSet<unsigned> ignored_;
+  /// The functions after `#pragma nv_exec_check_disable`.
+  llvm::DenseSet<clang::SourceLocation> quiet_;
+  bool nextFunctionIsQuiet_ = false;
 };
 
-class SourceStepAction : public clang::PluginASTAction {
+class AcceptAsNvcc : public clang::PluginASTAction {
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
     clang::FileManager& files = compiler.getFileManager();
     files.setVirtualFileSystem(withoutForeignHeaders(files.getVirtualFileSystemPtr()));
+    const Remedies remedies(remediesFolder_);
     clang::SourceManager& sources = compiler.getSourceManager();
     const clang::OptionalFileEntryRef main = sources.getFileEntryRefForID(sources.getMainFileID());
-    if (main && respellFile(sources, *main))
+    if (main && remedies.substitute(sources, *main))
       sources.setMainFileID(sources.createFileID(*main, {}, clang::SrcMgr::C_User));
-    compiler.getPreprocessor().addPPCallbacks(std::make_unique<RespellHeaders>(sources));
-    return std::make_unique<Amendments>(compiler);
+    compiler.getPreprocessor().addPPCallbacks(std::make_unique<SubstituteHeaders>(sources, remedies));
+    // Clang then asks `shouldSkipFunctionBody` of each.
+    compiler.getFrontendOpts().SkipFunctionBodies = 1;
+    return std::make_unique<Amendments>(remedies, unqualified_);
   }
 
-  bool ParseArgs(const clang::CompilerInstance&, const std::vector<std::string>&) override { return true; }
+  bool ParseArgs(const clang::CompilerInstance&, const std::vector<std::string>& arguments) override {
+    for (const std::string& argument : arguments) {
+      if (argument.starts_with(kRemediesArgument)) remediesFolder_ = argument.substr(kRemediesArgument.size());
+      if (argument == kRefuseHostArgument) unqualified_ = Unqualified::Refused;
+      if (argument == kDefaultDeviceArgument) unqualified_ = Unqualified::Device;
+    }
+    return true;
+  }
+
   ActionType getActionType() override { return AddBeforeMainAction; }
+
+ private:
+  std::string remediesFolder_;
+  Unqualified unqualified_ = Unqualified::Host;
 };
 
-const clang::FrontendPluginRegistry::Add<SourceStepAction> kSourceStep("heddle", "accept CUDA as nvcc does");
-const clang::ParsedAttrInfoRegistry::Add<SharedObjectAttribute> kSharedObject("heddle_shared", "");
+const clang::FrontendPluginRegistry::Add<AcceptAsNvcc> kPlugin("heddle", "accept CUDA as nvcc does");
 
 }  // namespace
 }  // namespace heddle::compiler

@@ -94,7 +94,8 @@ void redirect(llvm::GlobalVariable& variable) {
 /// Those of the numerical libraries.
 bool isLibraryFunction(const llvm::Function& function) {
   llvm::StringRef name = function.getName();
-  const bool hasPrefix = name.consume_front("cublas") || name.consume_front("cufft") || name.consume_front("curand");
+  const bool hasPrefix = name.consume_front("cublas") || name.consume_front("cufft") || name.consume_front("curand") ||
+                         name.consume_front("cusparse");
   return hasPrefix && function.isDeclaration() && function.getReturnType()->isIntegerTy(32);
 }
 
@@ -144,6 +145,23 @@ void redirectManagedVariables(llvm::Module& module) {
     if (variable.getSection() == kManagedSection) managed.push_back(&variable);
   }
   for (llvm::GlobalVariable* variable : managed) redirect(*variable);
+}
+
+void defineDeviceStandIns(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (function.getSection() != kOtherSideSection) continue;
+    function.deleteBody();
+    function.setSection("");
+    function.setComdat(nullptr);
+    function.setLinkage(Linkage::InternalLinkage);
+    llvm::IRBuilder<> ir(llvm::BasicBlock::Create(module.getContext(), "", &function));
+    const std::string message =
+        "heddle: host code called the __device__ function " + llvm::demangle(function.getName()) + "\n";
+    ir.CreateCall(module.getOrInsertFunction("write", ir.getInt64Ty(), ir.getInt32Ty(), ir.getPtrTy(), ir.getInt64Ty()),
+                  {ir.getInt32(2), ir.CreateGlobalString(message), ir.getInt64(message.size())});
+    ir.CreateCall(module.getOrInsertFunction("abort", ir.getVoidTy()));
+    ir.CreateUnreachable();
+  }
 }
 
 void markDiscardedResults(llvm::Module& module) {

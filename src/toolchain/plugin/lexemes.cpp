@@ -2,48 +2,64 @@
 
 #include <clang/Basic/LangOptions.h>
 #include <clang/Lex/Lexer.h>
-#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
 
 namespace heddle::compiler {
-namespace {
 
-/// Sets `mark` within the braces of each statement or declaration that has one of `words` before them.
-void markBodies(std::vector<Lexeme>& lexemes, bool Lexeme::* mark, std::initializer_list<std::string_view> words) {
-  std::vector<bool> scopes = {false};
-  bool isAnnounced = false;
-  for (Lexeme& lexeme : lexemes) {
-    if (llvm::is_contained(words, lexeme.text)) isAnnounced = true;
-    if (lexeme.text == "{") scopes.push_back(scopes.back() || isAnnounced);
-    if (lexeme.text == "}" && scopes.size() > 1) scopes.pop_back();
-    if (lexeme.text == "{" || lexeme.text == "}" || lexeme.text == ";") isAnnounced = false;
-    // A macro's parentheses may stand before a scope that is no function's.
-    const bool opensOtherScope = llvm::is_contained({"class", "struct", "namespace", "extern"}, lexeme.text);
-    if (opensOtherScope && mark == &Lexeme::inFunction) isAnnounced = false;
-    lexeme.*mark = scopes.back();
-  }
-}
-
-}  // namespace
-
-std::vector<Lexeme> lexemesOf(std::string_view text) {
+Lexemes::Lexemes(std::string_view text) : text_(text) {
   clang::LangOptions language;
   language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = language.LineComment = 1;
   language.RawStringLiterals = language.CUDA = 1;
   clang::Lexer lexer({}, language, text.begin(), text.begin(), text.end());
-  std::vector<Lexeme> lexemes;
   clang::Token token{};
   bool inDirective = false;
   for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token)) {
     if (token.isAtStartOfLine()) inDirective = token.is(clang::tok::hash);
-    lexemes.push_back({.text = {lexer.getBufferLocation() - token.getLength(), token.getLength()},
-                       .isName = token.is(clang::tok::raw_identifier),
-                       .opensLine = token.isAtStartOfLine(),
-                       .inDirective = inDirective});
+    std::string_view spelt(lexer.getBufferLocation() - token.getLength(), token.getLength());
+    // In a macro, a token at the start of a line begins with the backslash before it.
+    if (spelt.starts_with('\\')) spelt.remove_prefix(std::min(spelt.find_first_not_of("\\\r\n"), spelt.size()));
+    lexemes_.push_back({spelt, token.is(clang::tok::raw_identifier), token.isAtStartOfLine(), inDirective});
   }
-  markBodies(lexemes, &Lexeme::inFunction, {")"});
-  markBodies(lexemes, &Lexeme::inDeviceCode, {"__global__", "__device__"});
-  markBodies(lexemes, &Lexeme::inTemplate, {"template"});
-  return lexemes;
+}
+
+size_t Lexemes::at(size_t offset) const {
+  offset = text_.find_first_not_of("\\\r\n", offset);
+  const auto start = [&](const Lexeme& lexeme) { return static_cast<size_t>(lexeme.text.data() - text_.data()); };
+  return std::ranges::upper_bound(lexemes_, offset, {}, start) - lexemes_.begin() - 1;
+}
+
+bool Lexemes::isOneOf(size_t at, std::initializer_list<std::string_view> words) const {
+  return std::ranges::count(words, word(at)) != 0;
+}
+
+bool Lexemes::opensStatement(size_t at) const {
+  if (at >= size() || isOneOf(at - 1, {";", "{", "}", ""})) return true;
+  return lexemes_[at].opensLine && (inDirective(at) || inDirective(at - 1));
+}
+
+int Lexemes::count(size_t at, char bracket) const {
+  return word(at).find_first_not_of(bracket) == std::string_view::npos ? static_cast<int>(word(at).size()) : 0;
+}
+
+size_t Lexemes::partner(size_t at, char opening, char closing, int step) const {
+  for (int depth = 0; at < size(); at += step) {
+    depth += count(at, opening) - count(at, closing);
+    if (depth <= 0) break;
+  }
+  return at;
+}
+
+std::optional<std::string> Lexemes::editedText() const {
+  std::string result;
+  const char* copied = text_.data();
+  for (const auto& [at, spelling] : spellings_) {
+    if (at >= size()) break;
+    result.append(copied, word(at).begin()).append(spelling);
+    copied = word(at).data() + word(at).size();
+  }
+  result.append(copied, text_.data() + text_.size());
+  return result == text_ ? std::nullopt : std::optional(result);
 }
 
 }  // namespace heddle::compiler

@@ -14,6 +14,7 @@ llvm::cl::opt<std::string> homeOption("heddle-home", llvm::cl::desc("The install
 
 struct PrepareHostPass : llvm::PassInfoMixin<PrepareHostPass> {
   static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    defineDeviceStandIns(module);
     markDiscardedResults(module);
     redirectManagedVariables(module);
     arrangeRegistration(module, unitOption, homeOption);

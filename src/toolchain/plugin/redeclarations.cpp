@@ -1,5 +1,5 @@
 // A plugin sees a declaration before clang compares it with earlier ones only through an attribute. So this file puts
-// one on every function, as `#pragma clang attribute` would.
+// one on every declaration, as `#pragma clang attribute` would.
 #include "toolchain/plugin/redeclarations.h"
 
 #include <clang/AST/Attr.h>
@@ -11,7 +11,9 @@
 namespace heddle::compiler {
 namespace {
 
-constexpr const char* kMergeAttribute = "heddle_merge_spaces";
+constexpr const char* kWatchAttribute = "heddle_watch";
+
+std::function<void(clang::Decl&)> declarationWatcher;
 
 template <class Qualifier>
 void copyQualifier(const clang::FunctionDecl& from, clang::FunctionDecl& to) {
@@ -24,11 +26,6 @@ void copyQualifiers(const clang::FunctionDecl& from, clang::FunctionDecl& to) {
   copyQualifier<clang::CUDAHostAttr>(from, to);
   copyQualifier<clang::CUDADeviceAttr>(from, to);
   copyQualifier<clang::CUDAGlobalAttr>(from, to);
-}
-
-bool isUsersOwn(const clang::Decl& declaration) {
-  return !declaration.isImplicit() &&
-         !declaration.getASTContext().getSourceManager().isInSystemHeader(declaration.getLocation());
 }
 
 bool isSpecialisation(const clang::FunctionDecl& function) {
@@ -82,37 +79,49 @@ void leaveDeviceToOverload(clang::Sema& sema, clang::FunctionDecl& function) {
   }
 }
 
-struct MergeAttribute : clang::ParsedAttrInfo {
-  static constexpr Spelling kSpellings[] = {{clang::ParsedAttr::AS_GNU, kMergeAttribute}};
+struct WatchAttribute : clang::ParsedAttrInfo {
+  static constexpr Spelling kSpellings[] = {{clang::ParsedAttr::AS_GNU, kWatchAttribute}};
+  WatchAttribute() { Spellings = kSpellings; }
 
-  MergeAttribute() { Spellings = kSpellings; }
-
-  AttrHandling handleDeclAttribute(clang::Sema& sema, clang::Decl* declaration,
-                                   const clang::ParsedAttr&) const override {
-    auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-    if (function == nullptr || function->isInvalidDecl()) return AttributeApplied;
-    leaveDeviceToOverload(sema, *function);
-    if (isUsersOwn(*function)) mergeWithEarlier(sema, *function);
+  AttrHandling handleDeclAttribute(clang::Sema&, clang::Decl* declaration, const clang::ParsedAttr&) const override {
+    if (declarationWatcher && !declaration->isInvalidDecl()) declarationWatcher(*declaration);
     return AttributeApplied;
   }
 };
 
-const clang::ParsedAttrInfoRegistry::Add<MergeAttribute> kMerge(kMergeAttribute, "");
+const clang::ParsedAttrInfoRegistry::Add<WatchAttribute> kWatch(kWatchAttribute, "");
 
 }  // namespace
 
-void mergeExecutionSpaces(clang::Sema& sema) {
+void watchDeclarations(clang::Sema& sema, std::function<void(clang::Decl&)> watcher) {
   static clang::AttributeFactory factory;
   static clang::AttributePool pool(factory);
-  clang::IdentifierInfo* name = sema.getPreprocessor().getIdentifierInfo(kMergeAttribute);
+  declarationWatcher = std::move(watcher);
+  clang::IdentifierInfo* name = sema.getPreprocessor().getIdentifierInfo(kWatchAttribute);
   clang::ParsedAttr* attribute = pool.create(name, {}, nullptr, {}, nullptr, 0, clang::ParsedAttr::Form::GNU());
   attribute->setIsPragmaClangAttribute();
-  sema.PragmaAttributeStack.push_back({{}, name, {{{}, attribute, {clang::attr::SubjectMatchRule_function}, true}}});
-  // Clang complains of a pragma that is still in force at the end.
-  sema.getPreprocessor().setTokenWatcher([&sema, name](const clang::Token& token) {
-    if (token.isNot(clang::tok::eof) || token.getEofData() != nullptr) return;
-    llvm::erase_if(sema.PragmaAttributeStack, [&](const auto& group) { return group.Namespace == name; });
-  });
+  sema.PragmaAttributeStack.push_back(
+      {{},
+       name,
+       {{{},
+         attribute,
+         {clang::attr::SubjectMatchRule_function, clang::attr::SubjectMatchRule_variable_is_global},
+         true}}});
+}
+
+void stopWatchingDeclarations(clang::Sema& sema) {
+  const clang::IdentifierInfo* name = sema.getPreprocessor().getIdentifierInfo(kWatchAttribute);
+  llvm::erase_if(sema.PragmaAttributeStack, [&](const auto& group) { return group.Namespace == name; });
+}
+
+bool isUsersOwn(const clang::Decl& declaration) {
+  return !declaration.isImplicit() &&
+         !declaration.getASTContext().getSourceManager().isInSystemHeader(declaration.getLocation());
+}
+
+void mergeExecutionSpaces(clang::Sema& sema, clang::FunctionDecl& function) {
+  leaveDeviceToOverload(sema, function);
+  if (isUsersOwn(function)) mergeWithEarlier(sema, function);
 }
 
 }  // namespace heddle::compiler
