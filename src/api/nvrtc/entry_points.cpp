@@ -143,8 +143,13 @@ nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t* size) {
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char* log) { return giveText(program, &Program::log, log); }
 nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t* size) { return giveSize(program, &Program::ptx, size); }
 nvrtcResult nvrtcGetPTX(nvrtcProgram program, char* ptx) { return giveText(program, &Program::ptx, ptx); }
-nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) { return served::nvrtcGetPTXSize(program, size); }
-nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) { return served::nvrtcGetPTX(program, cubin); }
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) {
+  return program != nullptr && program->cubin.empty() ? giveNoSize(program, size)
+                                                      : giveSize(program, &Program::cubin, size);
+}
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) {
+  return program != nullptr && program->cubin.empty() ? NVRTC_SUCCESS : giveText(program, &Program::cubin, cubin);
+}
 
 nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t* size) { return giveNoSize(program, size); }
 nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char*) {

@@ -6,6 +6,7 @@
 
 #include "support/files.h"
 #include "toolchain/cc/compile.h"
+#include "toolchain/plugin_arguments.h"
 
 namespace heddle::nvrtc {
 namespace {
@@ -21,31 +22,105 @@ struct Request {
   bool deviceByDefault = false;
 };
 
-/// The options that NVRTC has beyond nvcc's, and that change nothing here.
-bool isWithoutEffect(std::string_view name) {
-  return name.starts_with("pch") || name.starts_with("builtin-") || name.starts_with("device-int") ||
-         name.starts_with("device-float") || name == "minimal" || name == "no-source-include" || name == "no-cache";
-}
+/// The options of nvcc that NVRTC has too, by their long names.
+constexpr std::string_view kSharedOptions[] = {"define-macro",
+                                               "undefine-macro",
+                                               "include-path",
+                                               "pre-include",
+                                               "std",
+                                               "gpu-architecture",
+                                               "device-c",
+                                               "device-w",
+                                               "relocatable-device-code",
+                                               "extensible-whole-program",
+                                               "device-debug",
+                                               "generate-line-info",
+                                               "dopt",
+                                               "Ofast-compile",
+                                               "ptxas-options",
+                                               "maxrregcount",
+                                               "ftz",
+                                               "prec-sqrt",
+                                               "prec-div",
+                                               "fmad",
+                                               "use_fast_math",
+                                               "extra-device-vectorization",
+                                               "dlink-time-opt",
+                                               "gen-opt-lto",
+                                               "optix-ir",
+                                               "jump-table-density",
+                                               "disable-warnings",
+                                               "restrict",
+                                               "optimization-info",
+                                               "display-error-number",
+                                               "no-display-error-number",
+                                               "diag-error",
+                                               "diag-suppress",
+                                               "diag-warn",
+                                               "brief-diagnostics",
+                                               "time",
+                                               "split-compile",
+                                               "fdevice-syntax-only",
+                                               "fdevice-time-trace",
+                                               "device-stack-protector",
+                                               "frandom-seed",
+                                               "Werror",
+                                               "Wreorder",
+                                               "Wno-deprecated-declarations",
+                                               "Wno-deprecated-gpu-targets",
+                                               "ftemplate-depth",
+                                               "ftemplate-backtrace-limit",
+                                               "machine",
+                                               "m64",
+                                               "source-in-ptx"};
+
+/// The starts of the names of NVRTC's own options that change nothing here.
+constexpr std::string_view kOptionsWithoutEffect[] = {"pch",
+                                                      "create-pch",
+                                                      "use-pch",
+                                                      "instantiate-templates-in-pch",
+                                                      "builtin-",
+                                                      "device-int",
+                                                      "device-float",
+                                                      "minimal",
+                                                      "no-source-include",
+                                                      "no-cache",
+                                                      "modify-stack-limit",
+                                                      "version-ident",
+                                                      "dQ"};
 
 Result<Request> parseRequest(const Words& given) {
   Request request;
-  Words words;
+  Words words = {"-D__CUDACC_RTC__"};
+  bool isValue = false;
   for (const std::string& option : given) {
     const std::string name = option.substr(std::min(option.find_first_not_of('-'), option.size()));
-    const size_t space = option.find(' ');
-    if (name == "default-device" || name == "device-as-default-execution-space") {
-      request.deviceByDefault = true;
-    } else if (option.starts_with('-') && space != std::string::npos &&
-               compiler::wordsOfOption(option.substr(0, space)) == 2) {
-      compiler::append(words, {option.substr(0, space), option.substr(space + 1)});
-    } else if (!isWithoutEffect(name)) {
+    const std::string first = option.substr(0, option.find(' '));
+    const bool isShared =
+        std::ranges::any_of(kSharedOptions, [&](auto known) { return compiler::isOption(first, known); });
+    if (std::exchange(isValue, false)) {
       words.push_back(option);
+    } else if (name == "default-device" || name == "device-as-default-execution-space") {
+      request.deviceByDefault = true;
+    } else if (name == "builtin-initializer-list=false") {
+      words.emplace_back("-D__HEDDLE_NO_INITIALIZER_LIST");
+    } else if (name.starts_with("warning-as-error=")) {
+      words.push_back("-Werror" + name.substr(name.find('=')));
+    } else if (isShared && compiler::wordsOfOption(first) == 2) {
+      words.push_back(first);
+      isValue = first == option;
+      if (!isValue) words.push_back(option.substr(first.size() + 1));
+    } else if (isShared) {
+      words.push_back(option);
+    } else if (std::ranges::none_of(kOptionsWithoutEffect, [&](auto start) { return name.starts_with(start); })) {
+      return Error{"'" + option + "' is not an option of NVRTC"};
     }
   }
-  Result<compiler::Options> options = compiler::parseOptions(words);
-  HEDDLE_TRY(options);
-  if (!options->inputs.empty()) return Error{"'" + options->inputs[0].path.string() + "' is not an option"};
-  request.options = std::move(*options);
+  HEDDLE_LET(options, compiler::parseOptionsAlone(words));
+  request.options = std::move(options);
+  const std::string_view unqualified =
+      request.deviceByDefault ? compiler::kDefaultDeviceArgument : compiler::kRefuseHostArgument;
+  compiler::append(request.options.deviceFlags, {"-Xclang", "-plugin-arg-heddle", "-Xclang", std::string(unqualified)});
   return request;
 }
 
@@ -67,17 +142,27 @@ std::string mainText(const Program& program, bool deviceByDefault) {
   return text;
 }
 
-Status writeHeaders(const Program& program, const fs::path& folder) {
+/// Gives the folder to search for them.
+Result<fs::path> writeHeaders(const Program& program, const fs::path& scratch, compiler::Options& options) {
+  // It lies so deep that no name leads out of the scratch folder.
+  fs::path folder = scratch / "headers";
+  ptrdiff_t depth = 0;
   for (const auto& [name, text] : program.headers) {
-    const fs::path relative = fs::path(name).lexically_normal();
-    if (relative.empty() || relative.is_absolute() || *relative.begin() == "..") {
-      return Error{"the name of a header in memory must be a relative path without '..', which '" + name + "' is not"};
-    }
-    std::error_code ignored;
-    fs::create_directories((folder / relative).parent_path(), ignored);
-    HEDDLE_TRY(writeFile(folder / relative, lineDirective(name) + text));
+    const fs::path path = fs::path(name).lexically_normal();
+    for (; depth < std::count(path.begin(), path.end(), ".."); ++depth) folder /= "_";
   }
-  return {};
+  std::error_code ignored;
+  for (const auto& [name, text] : program.headers) {
+    const fs::path path = fs::path(name).lexically_normal();
+    if (!path.has_filename()) return Error{"'" + name + "' is not the name of a header"};
+    const fs::path file = ((path.is_absolute() ? scratch / "root" : folder) / path.relative_path()).lexically_normal();
+    fs::create_directories(file.parent_path(), ignored);
+    HEDDLE_TRY(writeFile(file, lineDirective(name) + text));
+    if (path.is_absolute())
+      compiler::append(options.deviceFlags, {"-Xclang", "-remap-file", "-Xclang", name + ";" + file.string()});
+  }
+  fs::create_directories(folder, ignored);
+  return folder;
 }
 
 /// Takes out of the PTX the line `.global .u64 __heddle_name_0 = SYMBOL;`, or `= generic(SYMBOL);`, and gives SYMBOL.
@@ -98,13 +183,13 @@ Status makePtx(Program& program, Request request) {
   HEDDLE_TRY(scratch);
   const fs::path source = scratch->path() / "program.cu";
   HEDDLE_TRY(writeFile(source, mainText(program, request.deviceByDefault)));
-  HEDDLE_TRY(writeHeaders(program, scratch->path() / "headers"));
-
   compiler::Options& options = request.options;
+  HEDDLE_LET(headers, writeHeaders(program, scratch->path(), options));
+
   options.goal = compiler::Goal::Ptx;
   options.inputs = {{source}};
   options.output = scratch->path() / "program.ptx";
-  options.includes.insert(options.includes.begin(), {"-I", scratch->path() / "headers"});
+  options.includes.insert(options.includes.begin(), {"-I", headers});
   compiler::append(options.includes, {"-I", (fs::path(".") / program.name).parent_path()});
   HEDDLE_TRY(compiler::compile(options, {[&](std::string_view text) { program.log += text; }}));
   Result<std::string> ptx = readFile(options.output);
@@ -116,6 +201,7 @@ Status makePtx(Program& program, Request request) {
     if (symbol.empty()) return Error{"'" + expression + "' is neither a kernel nor the address of a variable"};
   }
   program.ptx = std::move(*ptx);
+  if (!options.realArchitectures.empty()) program.cubin = program.ptx;
   return {};
 }
 
@@ -124,6 +210,7 @@ Status makePtx(Program& program, Request request) {
 nvrtcResult compileProgram(Program& program, const Words& options) {
   program.log.clear();
   program.ptx.clear();
+  program.cubin.clear();
   Result<Request> request = parseRequest(options);
   const Status status = request ? makePtx(program, std::move(*request)) : request.error();
   program.compiled = static_cast<bool>(status);

@@ -20,6 +20,8 @@ struct Program {
   bool compiled = false;
   std::string log;
   std::string ptx;
+  /// The PTX again, which every driver loads in a cubin's place. Empty unless an sm_ architecture was named.
+  std::string cubin;
 };
 
 /// Fills in the log, the PTX and the lowered names.
