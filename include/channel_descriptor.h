@@ -27,7 +27,7 @@ inline cudaChannelFormatDesc cudaCreateChannelDesc() {
   HEDDLE_CHANNELS(scalar, 1, kind)                \
   HEDDLE_CHANNELS(name##1, 1, kind) HEDDLE_CHANNELS(name##2, 2, kind) HEDDLE_CHANNELS(name##4, 4, kind)
 
-HEDDLE_CHANNELS(char, 1, CHAR_MIN < 0 ? cudaChannelFormatKindSigned : cudaChannelFormatKindUnsigned)
+HEDDLE_CHANNELS(char, 1, (char)-1 < 0 ? cudaChannelFormatKindSigned : cudaChannelFormatKindUnsigned)
 HEDDLE_CHANNEL_FAMILY(signed char, char, cudaChannelFormatKindSigned)
 HEDDLE_CHANNEL_FAMILY(unsigned char, uchar, cudaChannelFormatKindUnsigned)
 HEDDLE_CHANNEL_FAMILY(short, short, cudaChannelFormatKindSigned)

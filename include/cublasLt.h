@@ -200,6 +200,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t prod
                               cublasLtMatrixLayout_t layoutD, const cublasLtMatmulAlgo_t* algo, void* workspace,
                               size_t workspaceBytes, cudaStream_t stream);
 
+#include "heddle/libs/blaslt_refused.h"
+
 #define HEDDLE_TABLE "cublasLt.def"
 #define HEDDLE_TABLE_STATUS cublasStatus_t
 #include "heddle/libs/declare_refused.h"

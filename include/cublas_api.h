@@ -180,6 +180,8 @@ HEDDLE_BLAS_EXTENSIONS(HEDDLE_DECLARE)
 HEDDLE_BLAS_TRANSFERS(HEDDLE_DECLARE)
 #undef HEDDLE_DECLARE
 
+#include "heddle/libs/blas_refused.h"
+
 #define HEDDLE_TABLE "cublas.def"
 #define HEDDLE_TABLE_STATUS cublasStatus_t
 #include "heddle/libs/declare_refused.h"

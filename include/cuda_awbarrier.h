@@ -24,9 +24,9 @@ class awbarrier {
     }
   }
   __HEDDLE_DEVICE void arrive_and_wait() { wait(arrive()); }
-  static __HEDDLE_DEVICE uint32_t max() { return __mbarrier_maximum_count(); }
+  static __HEDDLE_DEVICE unsigned max() { return __mbarrier_maximum_count(); }
 
-  friend __HEDDLE_DEVICE void init(awbarrier* barrier, uint32_t count) { __mbarrier_init(&barrier->word_, count); }
+  friend __HEDDLE_DEVICE void init(awbarrier* barrier, unsigned count) { __mbarrier_init(&barrier->word_, count); }
   friend __HEDDLE_DEVICE void inval(awbarrier* barrier) { __mbarrier_inval(&barrier->word_); }
 
  private:

@@ -3,12 +3,14 @@
 #define _CUDA_AWBARRIER_PRIMITIVES_H_
 
 #include <cuda_runtime.h>
+#ifndef __CUDACC_RTC__
 #include <stdint.h>
+#endif
 
-typedef uint64_t __mbarrier_t;
-typedef uint64_t __mbarrier_token_t;
+typedef __UINT64_TYPE__ __mbarrier_t;
+typedef __UINT64_TYPE__ __mbarrier_token_t;
 
-__HEDDLE_DEVICE uint32_t __mbarrier_maximum_count() { return (1U << 15) - 1; }
+__HEDDLE_DEVICE unsigned __mbarrier_maximum_count() { return (1U << 15) - 1; }
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 
@@ -29,7 +31,7 @@ __HEDDLE_DEVICE uint32_t __mbarrier_maximum_count() { return (1U << 15) - 1; }
     return token;                                                                                            \
   }
 
-__HEDDLE_DEVICE void __mbarrier_init(__mbarrier_t* barrier, uint32_t count) {
+__HEDDLE_DEVICE void __mbarrier_init(__mbarrier_t* barrier, unsigned count) {
   asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::__HEDDLE_MBARRIER(barrier), "r"(count) : "memory");
 }
 __HEDDLE_DEVICE void __mbarrier_inval(__mbarrier_t* barrier) {
@@ -58,8 +60,8 @@ __HEDDLE_DEVICE __mbarrier_token_t arrive(__mbarrier_t* barrier, unsigned long l
 }
 }  // namespace __heddle
 
-__HEDDLE_DEVICE void __mbarrier_init(__mbarrier_t* barrier, uint32_t count) {
-  *barrier = uint64_t{count} << 32 | count;
+__HEDDLE_DEVICE void __mbarrier_init(__mbarrier_t* barrier, unsigned count) {
+  *barrier = __mbarrier_t{count} << 32 | count;
 }
 __HEDDLE_DEVICE void __mbarrier_inval(__mbarrier_t* barrier) { *barrier = 0; }
 __HEDDLE_DEVICE __mbarrier_token_t __mbarrier_arrive(__mbarrier_t* barrier) { return __heddle::arrive(barrier, 0); }
@@ -78,10 +80,10 @@ __HEDDLE_DEVICE bool __mbarrier_test_wait(__mbarrier_t* barrier, __mbarrier_toke
 #endif
 
 // The time is the longest that they may wait. They never do.
-__HEDDLE_DEVICE bool __mbarrier_try_wait(__mbarrier_t* barrier, __mbarrier_token_t token, uint32_t /*nanoseconds*/) {
+__HEDDLE_DEVICE bool __mbarrier_try_wait(__mbarrier_t* barrier, __mbarrier_token_t token, unsigned /*nanoseconds*/) {
   return __mbarrier_test_wait(barrier, token);
 }
-__HEDDLE_DEVICE bool __mbarrier_try_wait_parity(__mbarrier_t* barrier, bool parity, uint32_t /*nanoseconds*/) {
+__HEDDLE_DEVICE bool __mbarrier_try_wait_parity(__mbarrier_t* barrier, bool parity, unsigned /*nanoseconds*/) {
   return __mbarrier_test_wait_parity(barrier, parity);
 }
 

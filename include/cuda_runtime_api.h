@@ -5,7 +5,9 @@
 #define CUDART_VERSION 13000
 #define __CUDART_API_VERSION CUDART_VERSION
 
+#ifndef __CUDACC_RTC__
 #include <stdlib.h>
+#endif
 
 #include "heddle/runtime/device_api.h"
 #include "heddle/runtime/graph_api.h"

@@ -111,6 +111,15 @@ cufftResult cufftExecZ2Z(cufftHandle plan, cufftDoubleComplex* input, cufftDoubl
 cufftResult cufftExecD2Z(cufftHandle plan, cufftDoubleReal* input, cufftDoubleComplex* output);
 cufftResult cufftExecZ2D(cufftHandle plan, cufftDoubleComplex* input, cufftDoubleReal* output);
 
+/* The CPU device refuses these. */
+typedef enum {
+  NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT = 1,
+  NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS
+} cufftProperty;
+cufftResult cufftSetPlanPropertyInt64(cufftHandle plan, cufftProperty property, long long value);
+cufftResult cufftGetPlanPropertyInt64(cufftHandle plan, cufftProperty property, long long* value);
+cufftResult cufftResetPlanProperty(cufftHandle plan, cufftProperty property);
+
 HEDDLE_END_API
 
 #endif

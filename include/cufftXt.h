@@ -16,6 +16,8 @@ cufftResult cufftXtGetSizeMany(cufftHandle plan, int rank, long long* n, long lo
                                long long batch, size_t* workBytes, cudaDataType executionType);
 cufftResult cufftXtExec(cufftHandle plan, void* input, void* output, int direction);
 
+#include "heddle/libs/fft_refused.h"
+
 #define HEDDLE_TABLE "cufft.def"
 #define HEDDLE_TABLE_STATUS cufftResult
 #include "heddle/libs/declare_refused.h"

@@ -62,6 +62,23 @@ typedef enum curandDirectionVectorSet {
   CURAND_SCRAMBLED_DIRECTION_VECTORS_64_JOEKUO6 = 104,
 } curandDirectionVectorSet_t;
 
+typedef enum curandMethod {
+  CURAND_CHOOSE_BEST,
+  CURAND_ITR,
+  CURAND_KNUTH,
+  CURAND_HITR,
+  CURAND_M1,
+  CURAND_M2,
+  CURAND_BINARY_SEARCH,
+  CURAND_DISCRETE_GAUSS,
+  CURAND_REJECTION,
+  CURAND_DEVICE_API,
+  CURAND_FAST_REJECTION,
+  CURAND_3RD,
+  CURAND_DEFINITION,
+  CURAND_POISSON,
+} curandMethod_t;
+
 typedef unsigned int curandDirectionVectors32_t[32];
 typedef unsigned long long curandDirectionVectors64_t[64];
 typedef struct curandGenerator_st* curandGenerator_t;

@@ -2,7 +2,9 @@
 #ifndef __DRIVER_TYPES_H__
 #define __DRIVER_TYPES_H__
 
+#ifndef __CUDACC_RTC__
 #include <limits.h>
+#endif
 #include <stddef.h>
 
 #include "heddle/runtime/array_types.h"

@@ -24,8 +24,34 @@ typedef struct ncclComm* ncclComm_t;
 typedef struct {
   char internal[NCCL_UNIQUE_ID_BYTES];
 } ncclUniqueId;
-/* It has no settings here: pass NULL. */
-typedef struct ncclConfig ncclConfig_t;
+typedef struct ncclWindow* ncclWindow_t;
+typedef struct ncclDevComm ncclDevComm_t;
+typedef struct ncclDevCommRequirements ncclDevCommRequirements_t;
+typedef enum { ncclScalarDevice, ncclScalarHostImmediate } ncclScalarResidence_t;
+
+/* Its settings tune NVIDIA's library, and change nothing on the CPU device. */
+typedef struct ncclConfig {
+  size_t size;
+  unsigned magic, version;
+  int blocking, cgaClusterSize, minCTAs, maxCTAs;
+  const char* netName;
+  int splitShare, trafficClass;
+  const char* commName;
+  int collnetEnable, CTAPolicy, shrinkShare, nvlsCTAs, nChannelsPerNetPeer, nvlinkCentricSched;
+} ncclConfig_t;
+#define NCCL_CONFIG_UNDEF_INT (-__INT_MAX__ - 1)
+#define NCCL_CONFIG_UNDEF_PTR NULL
+#define HEDDLE_NCCL_UNSET_2 NCCL_CONFIG_UNDEF_INT, NCCL_CONFIG_UNDEF_INT
+#define NCCL_CONFIG_INITIALIZER                                                                           \
+  {sizeof(ncclConfig_t), 0xcafebeef, NCCL_VERSION_CODE,   HEDDLE_NCCL_UNSET_2, HEDDLE_NCCL_UNSET_2, NULL, \
+   HEDDLE_NCCL_UNSET_2,  NULL,       HEDDLE_NCCL_UNSET_2, HEDDLE_NCCL_UNSET_2, HEDDLE_NCCL_UNSET_2}
+
+typedef struct {
+  size_t size;
+  unsigned magic, version;
+  float estimatedTime;
+} ncclSimInfo_t;
+#define NCCL_SIM_INFO_INITIALIZER {sizeof(ncclSimInfo_t), 0x74685283, NCCL_VERSION_CODE, -1.0F}
 
 /* X(name, value) */
 #define HEDDLE_NCCL_RESULTS(X) \

@@ -15,8 +15,8 @@ INTRODUCTION = """\
 `make docs` generates this page from the code. It describes the CPU device, which stands in for CUDA 13.0. On a GPU,
 NVIDIA's driver runs the kernels, and its libraries serve the calls where they are installed.
 
-A refused function still links, though the headers do not declare them all. It returns its library's "not supported"
-code and names itself on stderr. A refused instruction fails only the kernels that reach it.
+A refused function is declared and links, but for those of EGL, VDPAU and Windows. It returns its library's "not
+supported" code and names itself on stderr. A refused instruction fails only the kernels that reach it.
 Names are listed without suffixes such as `_v2` and `_64`."""
 ABSENT = """\
 ## Absent
@@ -26,7 +26,7 @@ ABSENT = """\
 | The wheels of PyTorch, TensorFlow and CuPy | They carry machine code, or NVIDIA's static runtime. |
 | Machine code (SASS) | Its format is not published. Rebuild with `heddle cc`, or with PTX included. |
 | NVIDIA's static runtime | It uses a private interface of NVIDIA's driver. Link with `-cudart shared`. |
-| Libraries that are not listed above, such as cuDNN, cuSPARSE, cuSOLVER and NPP | Not implemented. |
+| Libraries that are not listed above, such as cuDNN, cuSOLVER and NPP | Not implemented. |
 
 [ptx.md](ptx.md) lists the forms of supported instructions that are refused, and [compiling.md](compiling.md) the limits
 of the language."""
@@ -108,7 +108,7 @@ def paragraphs(home: Path) -> Iterator[str]:
         if one.refused:
             yield listing("Refused", one.refused)
     yield "## Headers"
-    headers = (str(path.relative_to(ROOT / "include")) for path in (ROOT / "include").rglob("*.h"))
+    headers = (str(path.relative_to(ROOT / "include")) for path in (ROOT / "include").rglob("*.h*"))
     yield listing("Supported", (name for name in headers if not name.startswith("heddle/")))
     yield "Thrust, CUB and libcu++ are CCCL's own, in the version that `scripts/cccl-requirements.txt` pins."
 

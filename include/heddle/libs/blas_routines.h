@@ -152,7 +152,9 @@
   X(P##matinvBatched, , , matinvBatched, (cublasHandle_t handle, I n, const T* const* a, I lda, T* const* c, I ldc, \
     int* info, I count)) \
   X(P##geqrfBatched, , , geqrfBatched, (cublasHandle_t handle, I m, I n, T* const* a, I lda, T* const* tau, \
-    int* info, I count))
+    int* info, I count)) \
+  X(P##gelsBatched, , , gelsBatched, (cublasHandle_t handle, cublasOperation_t op, I m, I n, I k, T* const* a, I lda, \
+    T* const* c, I ldc, int* info, int* infos, I count))
 
 #define HEDDLE_BLAS_MIXED(X, W, I) \
   X(Hgemm, , W, gemm, (cublasHandle_t handle, cublasOperation_t opA, cublasOperation_t opB, I m, I n, I k, \

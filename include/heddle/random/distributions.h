@@ -1,9 +1,13 @@
 // Normal, log-normal and Poisson values from any of the generators.
 #pragma once
 
+#ifndef __CUDACC_RTC__
 #include <math.h>
+#endif
 
+#ifndef __CUDACC_RTC__
 #include "../math_host.h"
+#endif
 #include "mrg32k3a.h"
 #include "philox.h"
 #include "sobol.h"
