@@ -50,6 +50,7 @@ struct Operand {
     Sink,       ///< `_`
     List,       ///< `{a, b}` or `(a, b)`
     Pair,       ///< `a|b`
+    Element,    ///< `array[i]`: the variable and the register, with the `type` of an element
     Address,    ///< `[a+4]`, or `[texture, {x, y}]`
   };
 

@@ -276,8 +276,14 @@ class BodyParser {
     operand.isNegated = isNegated;
     operand.value = parseOffset(lexer_);
     if (operand.is(Kind::Variable) && lexer_.accept('[')) {
-      const uint64_t element = parseConstant(lexer_).bits;
-      operand.value = static_cast<int64_t>(element * (bitWidth(operand.type) / 8));
+      if (isAtName(lexer_)) {
+        Operand index = resolve(lexer_.take().text);
+        index.value = parseOffset(lexer_);
+        operand = {.kind = Kind::Element, .type = operand.type, .elements = {operand, std::move(index)}};
+      } else {
+        const uint64_t element = parseConstant(lexer_).bits;
+        operand.value = static_cast<int64_t>(element * (bitWidth(operand.type) / 8));
+      }
       lexer_.expect(']');
     }
     return operand;

@@ -5,37 +5,65 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <functional>
 
 namespace heddle::ptx {
 namespace {
 
+/// The signedness of an integer result.
+enum class Sign : uint8_t { Common, OfLeft, Signed, Unsigned };
+
 struct BinaryOperator {
   std::string_view text;
   int precedence;
-  int64_t (*apply)(int64_t, int64_t);
+  Sign sign;
+  /// The flag says whether the operands count as unsigned.
+  uint64_t (*onIntegers)(uint64_t, uint64_t, bool);
+  /// Null if it takes none. A comparison gives 0 or 1.
+  double (*onDoubles)(double, double) = nullptr;
 };
 
 constexpr uint64_t wrapping(int64_t value) { return static_cast<uint64_t>(value); }
 
+template <class Operation>
+constexpr BinaryOperator arithmetic(std::string_view text, int precedence, Sign sign) {
+  return {text, precedence, sign,
+          [](uint64_t a, uint64_t b, bool isUnsigned) -> uint64_t {
+            return isUnsigned ? Operation()(a, b) : Operation()(__int128{int64_t(a)}, __int128{int64_t(b)});
+          },
+          [](double a, double b) -> double { return Operation()(a, b); }};
+}
+
+template <class Operation>
+constexpr BinaryOperator onBits(std::string_view text, int precedence, Sign sign) {
+  return {text, precedence, sign, [](uint64_t a, uint64_t b, bool) -> uint64_t { return Operation()(a, b); }};
+}
+
+uint64_t shiftLeft(uint64_t a, uint64_t b, bool /*isUnsigned*/) { return a << b % 64; }
+
+uint64_t shiftRight(uint64_t a, uint64_t b, bool isUnsigned) {
+  return isUnsigned ? a >> b % 64 : static_cast<int64_t>(a) >> b % 64;
+}
+
 constexpr BinaryOperator kBinaryOperators[] = {
-    {"*", 10, [](int64_t a, int64_t b) -> int64_t { return wrapping(a) * wrapping(b); }},
-    {"/", 10, [](int64_t a, int64_t b) -> int64_t { return b == -1 ? 0 - wrapping(a) : a / b; }},
-    {"%", 10, [](int64_t a, int64_t b) -> int64_t { return wrapping(a) % wrapping(b); }},
-    {"+", 9, [](int64_t a, int64_t b) -> int64_t { return wrapping(a) + wrapping(b); }},
-    {"-", 9, [](int64_t a, int64_t b) -> int64_t { return wrapping(a) - wrapping(b); }},
-    {"<<", 8, [](int64_t a, int64_t b) -> int64_t { return wrapping(b) < 64 ? a << b : 0; }},
-    {">>", 8, [](int64_t a, int64_t b) -> int64_t { return a >> std::min<uint64_t>(b, 63); }},
-    {"<", 7, [](int64_t a, int64_t b) -> int64_t { return a < b; }},
-    {">", 7, [](int64_t a, int64_t b) -> int64_t { return a > b; }},
-    {"<=", 7, [](int64_t a, int64_t b) -> int64_t { return a <= b; }},
-    {">=", 7, [](int64_t a, int64_t b) -> int64_t { return a >= b; }},
-    {"==", 6, [](int64_t a, int64_t b) -> int64_t { return a == b; }},
-    {"!=", 6, [](int64_t a, int64_t b) -> int64_t { return a != b; }},
-    {"&", 5, [](int64_t a, int64_t b) -> int64_t { return a & b; }},
-    {"^", 4, [](int64_t a, int64_t b) -> int64_t { return a ^ b; }},
-    {"|", 3, [](int64_t a, int64_t b) -> int64_t { return a | b; }},
-    {"&&", 2, [](int64_t a, int64_t b) -> int64_t { return a != 0 && b != 0; }},
-    {"||", 1, [](int64_t a, int64_t b) -> int64_t { return a != 0 || b != 0; }},
+    arithmetic<std::multiplies<>>("*", 10, Sign::Common),
+    arithmetic<std::divides<>>("/", 10, Sign::Common),
+    onBits<std::modulus<>>("%", 10, Sign::Unsigned),
+    arithmetic<std::plus<>>("+", 9, Sign::Common),
+    arithmetic<std::minus<>>("-", 9, Sign::Common),
+    {"<<", 8, Sign::OfLeft, shiftLeft},
+    {">>", 8, Sign::OfLeft, shiftRight},
+    arithmetic<std::less<>>("<", 7, Sign::Signed),
+    arithmetic<std::greater<>>(">", 7, Sign::Signed),
+    arithmetic<std::less_equal<>>("<=", 7, Sign::Signed),
+    arithmetic<std::greater_equal<>>(">=", 7, Sign::Signed),
+    arithmetic<std::equal_to<>>("==", 6, Sign::Signed),
+    arithmetic<std::not_equal_to<>>("!=", 6, Sign::Signed),
+    onBits<std::bit_and<>>("&", 5, Sign::Common),
+    onBits<std::bit_xor<>>("^", 4, Sign::Common),
+    onBits<std::bit_or<>>("|", 3, Sign::Common),
+    onBits<std::logical_and<>>("&&", 2, Sign::Signed),
+    onBits<std::logical_or<>>("||", 1, Sign::Signed),
 };
 
 const BinaryOperator* binaryOperatorAt(const Token& token) {
@@ -64,15 +92,29 @@ Constant parseLiteral(Lexer& lexer) {
   const int radix = hasPrefix ? text[1] | ' ' : 0;
   if (radix == 'f') return {Type::F32, integer(2, 16)};
   if (radix == 'd') return {Type::F64, integer(2, 16)};
-  if (radix == 'x') return {Type::S64, integer(2, 16)};
-  if (radix == 'b') return {Type::S64, integer(2, 2)};
-  if (text.find_first_of(".eE") == std::string_view::npos) return {Type::S64, integer(0, hasPrefix ? 8 : 10)};
+  const auto whole = [&](int64_t bits) { return Constant{Type::S64, bits, literal.ends_with('U') || bits < 0}; };
+  if (radix == 'x') return whole(integer(2, 16));
+  if (radix == 'b') return whole(integer(2, 2));
+  if (text.find_first_of(".eE") == std::string_view::npos) return whole(integer(0, hasPrefix ? 8 : 10));
   return {Type::F64, std::bit_cast<int64_t>(readDigits<double>(literal, text))};
 }
 
 int64_t integerOf(const Lexer& lexer, Constant constant) {
   if (constant.type != Type::S64) lexer.fail("expected an integer, found a floating-point constant");
   return constant.bits;
+}
+
+Constant apply(const Lexer& lexer, const BinaryOperator& binary, Constant left, Constant right) {
+  if (left.type == Type::F64 && right.type == Type::F64 && binary.onDoubles != nullptr) {
+    const double result = binary.onDoubles(std::bit_cast<double>(left.bits), std::bit_cast<double>(right.bits));
+    if (binary.sign == Sign::Signed) return {.bits = static_cast<int64_t>(result)};
+    return {Type::F64, std::bit_cast<int64_t>(result)};
+  }
+  const uint64_t a = integerOf(lexer, left), b = integerOf(lexer, right);
+  if (b == 0 && (binary.text == "/" || binary.text == "%")) lexer.fail("a constant is divided by zero");
+  const bool isUnsigned = left.isUnsigned || (binary.sign != Sign::OfLeft && right.isUnsigned);
+  return {.bits = static_cast<int64_t>(binary.onIntegers(a, b, isUnsigned)),
+          .isUnsigned = binary.sign == Sign::Unsigned || (binary.sign != Sign::Signed && isUnsigned)};
 }
 
 Constant parseExpression(Lexer& lexer, int precedence, unsigned depth);
@@ -82,14 +124,18 @@ Constant parseUnary(Lexer& lexer, unsigned depth) {
   if (lexer.peek().is(Token::Kind::Number)) return parseLiteral(lexer);
   if (lexer.accept("WARP_SZ")) return {.bits = 32};
   if (lexer.accept('+')) return parseUnary(lexer, depth + 1);
-  if (lexer.accept('~')) return {.bits = ~integerOf(lexer, parseUnary(lexer, depth + 1))};
+  if (lexer.accept('~')) return {.bits = ~integerOf(lexer, parseUnary(lexer, depth + 1)), .isUnsigned = true};
   if (lexer.accept('!')) return {.bits = integerOf(lexer, parseUnary(lexer, depth + 1)) == 0 ? 1 : 0};
   if (lexer.accept('-')) {
-    const auto [type, bits] = parseUnary(lexer, depth + 1);
+    const auto [type, bits, isUnsigned] = parseUnary(lexer, depth + 1);
     const uint64_t sign = uint64_t{1} << (bitWidth(type) - 1);
-    return {type, static_cast<int64_t>(isFloat(type) ? bits ^ sign : 0 - wrapping(bits))};
+    return {type, static_cast<int64_t>(isFloat(type) ? bits ^ sign : 0 - wrapping(bits)), isUnsigned};
   }
   if (!lexer.accept('(')) lexer.failExpecting("an operand");
+  if (const bool isUnsigned = lexer.accept(".u64"); isUnsigned || lexer.accept(".s64")) {
+    lexer.expect(')');
+    return {.bits = integerOf(lexer, parseUnary(lexer, depth + 1)), .isUnsigned = isUnsigned};
+  }
   const Constant inner = parseExpression(lexer, 0, depth + 1);
   lexer.expect(')');
   return inner;
@@ -101,9 +147,7 @@ Constant parseExpression(Lexer& lexer, int precedence, unsigned depth) {
     const BinaryOperator* binary = binaryOperatorAt(lexer.peek());
     if (binary == nullptr || binary->precedence <= precedence) break;
     lexer.take();
-    const int64_t right = integerOf(lexer, parseExpression(lexer, binary->precedence, depth + 1));
-    if (right == 0 && (binary->text == "/" || binary->text == "%")) lexer.fail("a constant is divided by zero");
-    left.bits = binary->apply(integerOf(lexer, left), right);
+    left = apply(lexer, *binary, left, parseExpression(lexer, binary->precedence, depth + 1));
   }
   if (precedence > 0 || !lexer.accept('?')) return left;
   const Constant ifTrue = parseExpression(lexer, 0, depth + 1);

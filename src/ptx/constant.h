@@ -11,12 +11,13 @@ namespace heddle::ptx {
 struct Constant {
   Type type = Type::S64;  ///< S64, F32 or F64.
   int64_t bits = 0;
+  bool isUnsigned = false;  ///< Of an integer. It matters only within an expression.
 
   /// Its bits as a value of `target`. A float keeps its bits in an untyped or integer place.
   uint64_t bitsAs(Type target) const;
 };
 
-/// C's operators, on integers. A float takes only a sign.
+/// C's operators and the casts (.s64) and (.u64), on integers of 64 bits. Doubles take arithmetic and comparisons.
 Constant parseConstant(Lexer& lexer);
 
 /// One literal, from 0 to `most`.

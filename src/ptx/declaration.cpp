@@ -122,7 +122,8 @@ void Declarator::parseElements(Module& module, size_t depth, uint64_t& offset, u
 
 void Declarator::parseValue(Module& module, uint64_t offset) {
   const auto bytes = static_cast<uint8_t>(std::min<uint64_t>(spans_.back(), 8));
-  if (lexer_.peek().is(Token::Kind::Word)) return parseAddress(module, {.offset = offset, .bytes = bytes});
+  if (lexer_.peek().is(Token::Kind::Word) && lexer_.peek().text != "WARP_SZ")
+    return parseAddress(module, {.offset = offset, .bytes = bytes});
   const Constant constant = parseConstant(lexer_);
   if (!lexer_.accept('(')) return write(offset, constant.bitsAs(variable_.type), bytes);
 

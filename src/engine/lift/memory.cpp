@@ -11,6 +11,7 @@ constexpr unsigned kMaxAccessBits = 256;
 
 /// The operand's parameter, if it names one that is held in registers.
 const Operand* parameterInRegisters(Lifter& lifter, const Operand& address) {
+  if (address.is(Kind::Variable) || address.is(Kind::Element)) return nullptr;  // `array[i]`
   if (!address.is(Kind::Address)) fail("its address is not in brackets");
   const Operand& base = address.elements.front();
   return base.is(Kind::Parameter) && !lifter.parameters().isInMemory(base.index) ? &base : nullptr;
@@ -40,7 +41,12 @@ Type partType(const Instruction& inst, size_t count) {
 void liftMove(Lifter& lifter, const Instruction& inst) {
   const Operand& target = inst.operand(0);
   const Operand& source = inst.operand(1);
-  if (const unsigned count = inst.vectorSize(); count > 1) {
+  if (const unsigned count = inst.vectorSize(); count == 4 && source.is(Operand::Kind::Special)) {
+    Values components;
+    for (const std::string_view suffix : {"x", "y", "z", "w"})
+      components.push_back(lifter.read({.kind = source.kind, .text = source.text, .suffix = suffix}, inst.type()));
+    lifter.writeAll(target, components);
+  } else if (count > 1) {
     lifter.writeAll(target, lifter.readAll(source, inst.type(), count));
   } else if (const size_t parts = source.elements.size(); parts > 1) {
     lifter.define(inst, concatenate(lifter.readAll(source, partType(inst, parts), parts)));

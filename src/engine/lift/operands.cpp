@@ -56,6 +56,11 @@ Value Lifter::readName(const Operand& operand) {
       return readSpecialRegister(*this, operand);
     case Kind::Variable:
       return addressOfVariable(operand.index);
+    case Kind::Element: {
+      const Value start = readName(operand.elements[0]);
+      const Value index = read(operand.elements[1], operand.elements[1].type).signResized(start.width());
+      return start + index * (bitWidth(operand.type) / 8);
+    }
     case Kind::Parameter:
       return parameters_.addressOf(operand.index);
     case Kind::Function:
