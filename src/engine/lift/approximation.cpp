@@ -110,6 +110,11 @@ void liftApproximation(Lifter& lifter, const Instruction& inst) {
     const Subnormals subnormals = inst.has("ftz") ? Subnormals::Flushed : Subnormals::Kept;
     return lifter.define(inst, approximate(inst.opcode(), lifter.read(inst, 1), subnormals));
   }
+  if (inst.type() == Type::F64 && inst.has("ftz")) {
+    return defineFloats(lifter, inst, 1, [&](llvm::ArrayRef<Value> x) {
+      return upperWord(approximate(inst.opcode(), upperWord(x[0]), Subnormals::Flushed));
+    });
+  }
   defineFloats(lifter, inst, 1,
                [&](llvm::ArrayRef<Value> x) { return approximate(inst.opcode(), x[0], Subnormals::Kept); });
 }

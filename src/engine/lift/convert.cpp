@@ -46,9 +46,7 @@ Values readReals(Lifter& lifter, const Instruction& inst, size_t index) {
 }
 
 /// Rounds to nearest with ties away from zero, which only `cvt.rna.tf32` does.
-Value roundAwayToTf32(Value real) {
-  return select(isNan(real), real.bits() | 0x400000, real.bits() + 0x1000) & ~0x1fff;
-}
+Value roundAwayToTf32(Value real) { return select(isNan(real), real.bits(), real.bits() + 0x1000) & ~0x1fff; }
 
 Value floatToFloat(const Instruction& inst, Value real, Type target, Rounding rounding) {
   if (inst.has("satfinite")) {

@@ -43,6 +43,13 @@ Value unrounded(Opcode opcode, Value a, Value b) {
   return opcode == Opcode::Add ? a + b : a - b;
 }
 
+/// `.oob` gives 0 where a factor is the NaN with which a tensor copy fills what lies out of bounds.
+Value fmaOfFilled(llvm::ArrayRef<Value> x, Type type) {
+  const Value filling = decode(x[0].bits().like(0x7ff7).resized(16), type).bits();
+  return select(differs(x[0].bits(), filling) & differs(x[1].bits(), filling), oddFmaOfShortFloats(x[0], x[1], x[2]),
+                0);
+}
+
 /// An invalid division or root is where most NaNs start, and x86 gives them a sign that printf would show.
 Value compute(const Instruction& inst, llvm::ArrayRef<Value> x, Rounding rounding) {
   switch (inst.opcode()) {
@@ -54,6 +61,7 @@ Value compute(const Instruction& inst, llvm::ArrayRef<Value> x, Rounding roundin
       return roundedProduct(x[0], x[1], rounding);
     case Opcode::Fma:
     case Opcode::Mad:
+      if (inst.has("oob")) return fmaOfFilled(x, elementOf(inst.type()));
       if (bitWidth(elementOf(inst.type())) == 16) return oddFmaOfShortFloats(x[0], x[1], x[2]);
       return roundedFma(x[0], x[1], x[2], rounding);
     case Opcode::Div:
@@ -61,7 +69,7 @@ Value compute(const Instruction& inst, llvm::ArrayRef<Value> x, Rounding roundin
       return canonicalizeNan(inst.has("approx") ? approximateQuotient(x[0], x[1])
                                                 : roundedQuotient(x[0], x[1], rounding));
     case Opcode::Rcp:
-      inst.take({"approx"});
+      if (inst.has("approx") && x[0].width() == 64) return upperWord(x[0].like(1) / upperWord(x[0]));
       return roundedQuotient(x[0].like(1), x[0], rounding);
     case Opcode::Sqrt:
       inst.take({"approx"});

@@ -106,6 +106,8 @@ Value flushSubnormal(Value stored, Type type) {
   return select(isSubnormal, bits & sign, bits).as(stored.type());
 }
 
+Value upperWord(Value real) { return (real.bits() & ~uint64_t{UINT32_MAX}).asFloat(); }
+
 Value canonicalizeNan(Value real) {
   if (real.width() == 64) return real;
   return select(isNan(real), real.bits().like(0x7fffffff).asFloat(), real);
@@ -125,6 +127,9 @@ Value finishFloat(const Instruction& inst, Value real, Type type, Rounding round
     real = select(real < 1, real, 1);
   }
   if (inst.has("relu")) real = select(real <= 0, real.like(0), real);
+  // A result is tiny if it would be so with an unbounded exponent, even where a subnormal rounds up to a normal.
+  if (type == Type::F16 && inst.has("ftz"))
+    real = select(magnitude(real) < 0x1.ffep-15, copySign(real.like(0), real), real);
   const Value stored = encode(real, type, rounding);
   return inst.has("ftz") ? flushSubnormal(stored, type) : stored;
 }

@@ -16,6 +16,8 @@ double largestOf(Type type);
 
 /// Subnormals of the scalar type `type` become zeros of the same sign.
 Value flushSubnormal(Value stored, Type type);
+/// A double without its low 32 bits, which is all that the gross approximations read and write.
+Value upperWord(Value real);
 /// Gives a float NaN the bits that a GPU gives it. A double stays as it is.
 Value canonicalizeNan(Value real);
 

@@ -79,9 +79,18 @@ Outcome getLaunchBuffer(const SystemCall& call) {
 }
 
 /// Every stream that a kernel creates is the null stream. That keeps all the order that streams and events can ask for.
-Outcome createHandle(const SystemCall& call) {
+Outcome createHandle(const SystemCall& call, Value hasGoodFlags) {
   store(call.pointer(0), {call.lifter().integer(64, 0)});
-  return call.success();
+  return select(hasGoodFlags, call.lifter().word(0), int{CUDA_ERROR_INVALID_VALUE});
+}
+
+Outcome createStream(const SystemCall& call) {
+  return createHandle(call, call.word(1) <= unsigned{CU_STREAM_NON_BLOCKING});
+}
+
+/// An event of a kernel's cannot take the time.
+Outcome createEvent(const SystemCall& call) {
+  return createHandle(call, equal(call.word(1) & ~int{CU_EVENT_BLOCKING_SYNC}, int{CU_EVENT_DISABLE_TIMING}));
 }
 
 Outcome keepOrder(const SystemCall& call) { return call.success(); }
@@ -109,8 +118,8 @@ constexpr SystemFunction kSystemFunctions[] = {
      [](const SystemCall& call) -> Outcome { return call.ask(Service::LastError, {call.lifter().word(0)}, 32); }},
     {"cudaGraphSetConditional",
      [](const SystemCall& call) { return call.tell(Service::SetConditional, {call.wide(0), call.word(1)}); }},
-    {"cudaStreamCreateWithFlags", createHandle},
-    {"cudaEventCreateWithFlags", createHandle},
+    {"cudaStreamCreateWithFlags", createStream},
+    {"cudaEventCreateWithFlags", createEvent},
     {"cudaStreamDestroy", keepOrder},
     {"cudaStreamWaitEvent", keepOrder},
     {"cudaEventRecord", keepOrder},
