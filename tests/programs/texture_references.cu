@@ -27,7 +27,7 @@ int main() {
   CHECK_OK(cudaBindTextureToArray(picture, array, format));
   readPicture<<<1, 1>>>(out);
   CHECK_OK(cudaUnbindTexture(&picture));
-  CHECK_EQ(out[0], 0.5);
+  CHECK_EQ(out[0], 32768 / 65535.F);  // The filter keeps 16 bits.
   CHECK_OK(cudaFreeArray(array));
   return finish();
 }

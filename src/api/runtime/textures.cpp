@@ -83,7 +83,8 @@ cudaError_t chooseReading(const cudaResourceDesc& resource, const cudaTextureDes
   }
   cudaChannelFormatDesc element;
   HEDDLE_TRY(elementOfResource(resource, element));
-  if (!asInteger && holdsIntegers(element) && element.x == 32) return cudaErrorInvalidNormSetting;
+  const bool hasNoRange = element.f == cudaChannelFormatKindFloat || (holdsIntegers(element) && element.x == 32);
+  if (!asInteger && hasNoRange) return cudaErrorInvalidNormSetting;
   asInteger = asInteger && holdsIntegers(element);
   return asInteger && sampling.filterMode == cudaFilterModeLinear ? cudaErrorInvalidFilterSetting : cudaSuccess;
 }

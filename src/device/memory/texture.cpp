@@ -18,6 +18,8 @@ constexpr int kMaxPitch = CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH;
 
 Status checkTexels(const Model& model, const LinearTexels& texels) {
   const auto limit = [&](int attribute) { return static_cast<uint64_t>(model.attribute(attribute).value_or(0)); };
+  if (const uint64_t alignment = limit(CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT); texels.start.value() % alignment != 0)
+    return failure(CUDA_ERROR_INVALID_VALUE, fmt::format("a texture's memory must be aligned to {} bytes", alignment));
   const bool fits = texels.height == 0
                         ? texels.width <= limit(kMaxLinearWidth)
                         : texels.width <= limit(kMaxPitchedWidth) && texels.height <= limit(kMaxPitchedHeight) &&

@@ -24,6 +24,7 @@ struct Sampling {
   bool normalizedCoordinates = false;
   bool readsIntegers = false;  ///< Otherwise integers of 8 and 16 bits become floats in [0, 1] or [-1, 1].
   bool isSrgb = false;
+  bool isSeamless = false;  ///< A cube's filter reaches into the next face.
   float levelBias = 0, minLevel = 0, maxLevel = 0;
   std::array<float, 4> border = {};
 };

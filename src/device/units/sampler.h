@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "device/memory/texture.h"
 
@@ -18,6 +20,15 @@ struct TexturePlace {
   int32_t slice = 0;  ///< The layer or face, which the texture must have.
 };
 
+inline constexpr int32_t kCubeFaces = 6;
+
+/// A filter takes subnormals as zeros.
+inline double filterInput(float value) { return std::fabs(value) < std::numeric_limits<float>::min() ? 0 : value; }
+/// The nearest multiple of 1 / `steps`.
+inline float inSteps(double value, int steps) { return static_cast<float>(std::floor(value * steps + 0.5) / steps); }
+
+/// Turns a direction into a face of the cube that `place.slice` counts, and a place on that face.
+void projectOnCube(TexturePlace& place);
 /// The texel at whole coordinates, which are the place's offsets.
 Texel fetchTexel(const Texture& texture, const TexturePlace& place);
 

@@ -17,8 +17,6 @@ namespace {
 using abi::Geometry;
 using Vector = std::array<float, 3>;
 
-constexpr int32_t kCubeFaces = 6;
-
 bool isCube(Geometry geometry) { return geometry == Geometry::Cube || geometry == Geometry::LayeredCube; }
 
 bool hasLayers(Geometry geometry) {
@@ -32,19 +30,6 @@ Vector vectorAt(Caller& caller, uint32_t word, uint32_t count) {
   for (uint32_t index = 0; index < count; ++index)
     vector[index] = std::bit_cast<float>(integerAt(caller, word + index));
   return vector;
-}
-
-/// Turns a direction into a face and a place on it.
-void projectOnCube(TexturePlace& place) {
-  const auto [x, y, z] = place.coordinates;
-  const auto pick = [&](int32_t face, float major, float s, float t) {
-    place.slice = place.slice * kCubeFaces + face + (major < 0 ? 1 : 0);
-    place.coordinates = {(s / std::fabs(major) + 1) / 2, (t / std::fabs(major) + 1) / 2};
-  };
-  place.dimensions = 2;
-  if (std::fabs(z) >= std::fabs(x) && std::fabs(z) >= std::fabs(y)) return pick(4, z, z < 0 ? -x : x, -y);
-  if (std::fabs(y) >= std::fabs(x)) return pick(2, y, x, y < 0 ? -z : z);
-  pick(0, x, x < 0 ? z : -z, -y);
 }
 
 TexturePlace placeOf(const Texture& texture, abi::TextureFetch fetch, Caller& caller) {

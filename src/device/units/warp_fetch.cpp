@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "abi/texture.h"
+#include "device/units/sampler.h"
 
 namespace heddle::device {
 namespace {
@@ -61,12 +62,13 @@ class WarpFetch {
       if (weights[corner] == 0) continue;
       const Color color = texelAt(fixedX / kWholeWeight + corner % 2, fixedY / kWholeWeight + corner / 2);
       for (size_t channel = 0; channel < kChannels; ++channel) {
-        sums[channel] += static_cast<double>(color[channel]) * weights[corner];
+        sums[channel] += filterInput(color[channel]) * weights[corner];
       }
     }
     Color mixed;
     for (size_t channel = 0; channel < kChannels; ++channel) {
-      mixed[channel] = static_cast<Result>(sums[channel] / kWholeWeight);
+      const double mean = sums[channel] / kWholeWeight;
+      mixed[channel] = std::is_integral_v<Channel> ? inSteps(mean, UINT16_MAX) : static_cast<Result>(mean);
     }
     return give(lane, mixed);
   }

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "api/driver/core/system.h"
 #include "api/driver/memory/array.h"
 #include "device/memory/texture.h"
+#include "device/queue/scheduler.h"
 
 namespace heddle::driver {
 namespace {
@@ -19,6 +21,7 @@ struct Textures {
 
   std::mutex mutex;
   std::map<uint64_t, Entry> entries;
+  std::vector<uint64_t> destroyed;
 };
 
 Result<device::Sampling> samplingOf(const TextureDescription& description, CUarray_format format) {
@@ -35,6 +38,7 @@ Result<device::Sampling> samplingOf(const TextureDescription& description, CUarr
       .normalizedCoordinates = (asked.flags & CU_TRSF_NORMALIZED_COORDINATES) != 0,
       .readsIntegers = (asked.flags & CU_TRSF_READ_AS_INTEGER) != 0 && !isNormalized(format),
       .isSrgb = (asked.flags & CU_TRSF_SRGB) != 0,
+      .isSeamless = (asked.flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0,
       .levelBias = asked.mipmapLevelBias,
       .minLevel = asked.minMipmapLevelClamp,
       .maxLevel = asked.maxMipmapLevelClamp,
@@ -125,17 +129,30 @@ Result<TextureDescription> describeTexture(uint64_t handle, TextureKind kind) {
   return found->second.description;
 }
 
-Status destroyTexture(Context& context, uint64_t handle, TextureKind kind) {
+Status destroyTexture(uint64_t handle, TextureKind kind) {
   if (handle == 0) return {};
   HEDDLE_TRY(describeTexture(handle, kind));
-  HEDDLE_TRY(context.device().synchronize());
+  auto& textures = immortal<Textures>();
+  std::unique_lock lock(textures.mutex);
+  if (textures.entries.erase(handle) != 0) textures.destroyed.push_back(handle);
+  // A program whose device is never idle would run out of handles.
+  constexpr size_t kMostKept = 4096;
+  const bool mustWait = textures.destroyed.size() >= kMostKept;
+  lock.unlock();
+  if (mustWait) Context::drainAll();
+  releaseDestroyedTextures();
+  return {};
+}
+
+void releaseDestroyedTextures() {
   auto& textures = immortal<Textures>();
   const std::scoped_lock lock(textures.mutex);
-  textures.entries.erase(handle);
-  return platform().textures().destroy(handle);
+  if (!platform().scheduler().isIdle()) return;
+  for (const uint64_t handle : std::exchange(textures.destroyed, {})) (void)platform().textures().destroy(handle);
 }
 
 void destroyTexturesOf(const Context& context) {
+  releaseDestroyedTextures();
   auto& textures = immortal<Textures>();
   const std::scoped_lock lock(textures.mutex);
   std::erase_if(textures.entries, [&](const auto& entry) {

@@ -18,8 +18,10 @@ enum class TextureKind : uint8_t { Texture, Surface };
 
 Result<uint64_t> createTexture(Context& context, const TextureDescription& description);
 Result<TextureDescription> describeTexture(uint64_t handle, TextureKind kind);
-/// Waits for the work that may use it.
-Status destroyTexture(Context& context, uint64_t handle, TextureKind kind);
+/// Does not wait: work that is queued may still use it.
+Status destroyTexture(uint64_t handle, TextureKind kind);
+/// Lets go of those that were destroyed meanwhile, if no device has work.
+void releaseDestroyedTextures();
 void destroyTexturesOf(const Context& context);
 
 }  // namespace heddle::driver
