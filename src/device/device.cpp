@@ -52,15 +52,15 @@ void Device::fail(Error error) {
 }
 
 Status Device::setLimit(Limit limit, uint64_t value) {
-  if (limit == Limit::HeapBytes && heap_->isInUse()) {
-    return failure(CUDA_ERROR_INVALID_VALUE, "the heap's size cannot change after a kernel has used it");
+  if (isFixed_[static_cast<size_t>(limit)]) {
+    return failure(CUDA_ERROR_INVALID_VALUE, "the size cannot change after the launch of a kernel that may use it");
   }
-  if (limit == Limit::StackBytes) {
-    if (value > ptx::kMaxLocalBytes) {
-      return failure(CUDA_ERROR_INVALID_VALUE,
-                     fmt::format("a thread's stack has at most {} bytes", ptx::kMaxLocalBytes));
-    }
-    value = roundUp(value, 16);
+  if (limit == Limit::StackBytes && value >= ptx::kMaxLocalBytes) {
+    return failure(CUDA_ERROR_INVALID_VALUE, fmt::format("a thread's stack has under {} bytes", ptx::kMaxLocalBytes));
+  }
+  if (limit == Limit::StackBytes &&
+      value * model().threadsPerMultiprocessor * model().multiprocessors > model().memoryBytes) {
+    return failure(CUDA_ERROR_OUT_OF_MEMORY, "the GPU's memory does not hold such a stack for each resident thread");
   }
   limits_[static_cast<size_t>(limit)].store(value, std::memory_order_relaxed);
   return {};

@@ -45,8 +45,9 @@ class Device {
   bool hasFailed() const { return hasFailed_.load(std::memory_order_acquire); }
 
   uint64_t limit(Limit limit) const { return limits_[static_cast<size_t>(limit)].load(std::memory_order_relaxed); }
-  /// The heap's size is fixed once a kernel has used it.
   Status setLimit(Limit limit, uint64_t value);
+  /// Once a kernel that can print or allocate has been launched, the size of that buffer or heap stays.
+  void fixLimit(Limit limit) { isFixed_[static_cast<size_t>(limit)].store(true, std::memory_order_relaxed); }
 
   /// Whether kernels that start from now on may use the memory of the device `peer`.
   void setPeerAccess(int peer, bool allowed);
@@ -61,6 +62,7 @@ class Device {
   int ordinal_;
   std::atomic<uint64_t> deviceBits_;
   std::atomic<uint64_t> limits_[4] = {1024, 8650752, 8 << 20, 2048};
+  std::atomic<bool> isFixed_[4] = {};
   std::unique_ptr<Heap> heap_;
   std::unique_ptr<PrintBuffer> printBuffer_;
   std::shared_ptr<Stream> legacy_;

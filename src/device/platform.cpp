@@ -32,9 +32,10 @@ Result<Platform*> Platform::create() {
   if (!arena) return arena.error();
   // The workers and the handler of faults run this library's code until the process ends.
   os::Library::holding(&wasForked);
-  explainHostFaults(**arena);
   os::callInForkedChild([] { wasForked = true; });
-  return new Platform(std::move(*settings), std::move(*arena));
+  auto* const platform = new Platform(std::move(*settings), std::move(*arena));
+  explainHostFaults(platform->memory());
+  return platform;
 }
 
 Result<Platform*> Platform::get() {

@@ -18,6 +18,8 @@ class Fault {
   /// Has `then` called once the instruction is done. Does nothing on a CPU that cannot step, or where the thread blocks
   /// the signal for that. A debugger would take the step for its own.
   void afterInstruction(std::function<void()> then) const;
+  /// Call this before jumping out of the handler, so that the thread can take its next fault.
+  void prepareToLeave() const;
 
  private:
   const void* address_;

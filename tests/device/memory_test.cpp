@@ -75,9 +75,13 @@ TEST_F(MemoryTest, RegisteredRangesMayNotOverlap) {
 TEST_F(MemoryTest, TwoMappingsShowOnePhysicalMemory) {
   const DeviceAddress range = *memory.reserve(0, 3 * kSlabBytes, 0);
   const auto physical = *memory.createPhysical(0, kSlabBytes);
-  ASSERT_TRUE(memory.map(range, kSlabBytes, physical, 0) && memory.map(range + kSlabBytes, kSlabBytes, physical, 0));
-  EXPECT_FALSE(memory.map(range, kSlabBytes, physical, 0));
-  EXPECT_FALSE(memory.map(range + 3 * kSlabBytes, kSlabBytes, physical, 0));
+  ASSERT_TRUE(memory.map(range, physical) && memory.map(range + kSlabBytes, physical));
+  EXPECT_FALSE(memory.map(range, physical));
+  EXPECT_FALSE(memory.map(range + 3 * kSlabBytes, physical));
+  EXPECT_FALSE(memory.resolve(range, 4));
+  ASSERT_TRUE(memory.setAccess(range, Access::Write, Access::None));
+  ASSERT_TRUE(memory.setAccess(range + kSlabBytes, Access::Read, Access::None));
+  EXPECT_FALSE(memory.resolve(range + kSlabBytes, 4, Access::Write));
   std::byte* both = *memory.resolve(range, 2 * kSlabBytes);
   std::memset(both, 7, 4);
   EXPECT_EQ(both[kSlabBytes], std::byte{7});

@@ -115,6 +115,7 @@ void liveBlocksNeverOverlap(cudaStream_t one, cudaStream_t other) {
       overlaps += &live != &block && live.start < block.start + block.bytes && block.start < live.start + live.bytes;
   }
   CHECK_EQ(overlaps, 0);
+  CHECK_OK(cudaDeviceSynchronize());  // cudaFree does not wait for the users of a pool's memory.
   for (const Block& block : blocks) CHECK_OK(cudaFree(block.start));
   cudaMemPool_t pool = nullptr;
   CHECK_OK(cudaDeviceGetMemPool(&pool, 0));

@@ -1,5 +1,5 @@
 // Allocating and freeing linear memory, and what is known of an address.
-// Unlike the driver, the runtime allocates 0 bytes as a null pointer, and frees a null pointer.
+// Unlike the driver, the runtime allocates 0 bytes as a null pointer.
 #include <cstdint>
 #include <iterator>
 
@@ -66,15 +66,11 @@ cudaError_t api::cudaMalloc3D(cudaPitchedPtr* memory, cudaExtent extent) {
   return api::cudaMallocPitch(&memory->ptr, &memory->pitch, extent.width, rows);
 }
 
-cudaError_t api::cudaFree(void* pointer) { return pointer == nullptr ? cudaSuccess : DRIVER(cuMemFree_v2)(pointer); }
+cudaError_t api::cudaFree(void* pointer) { return DRIVER(cuMemFree_v2)(pointer); }
 
-cudaError_t api::cudaFreeHost(void* pointer) {
-  return pointer == nullptr ? cudaSuccess : DRIVER(cuMemFreeHost)(pointer);
-}
+cudaError_t api::cudaFreeHost(void* pointer) { return DRIVER(cuMemFreeHost)(pointer); }
 
-cudaError_t api::cudaFreeAsync(void* pointer, cudaStream_t stream) {
-  return pointer == nullptr ? cudaSuccess : DRIVER(cuMemFreeAsync)(pointer, stream);
-}
+cudaError_t api::cudaFreeAsync(void* pointer, cudaStream_t stream) { return DRIVER(cuMemFreeAsync)(pointer, stream); }
 
 cudaError_t api::cudaMemGetInfo(size_t* freeBytes, size_t* totalBytes) {
   size_t unwanted = 0;

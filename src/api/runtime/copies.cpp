@@ -64,9 +64,9 @@ cudaError_t copyRows(const CopyEnd& to, const CopyEnd& from, size_t width, size_
 bool isEmptyBox(const cudaExtent& box) { return box.width == 0 || box.height == 0 || box.depth == 0; }
 
 cudaError_t copyBox(const cudaMemcpy3DParms* params, Order order) {
+  if (params != nullptr && isEmptyBox(params->extent)) return cudaSuccess;
   CUDA_MEMCPY3D plan;
   HEDDLE_TRY(planCopy(params, plan));
-  if (isEmptyBox(params->extent)) return cudaSuccess;
   return order ? DRIVER(cuMemcpy3DAsync_v2)(&plan, *order) : DRIVER(cuMemcpy3D_v2)(&plan);
 }
 

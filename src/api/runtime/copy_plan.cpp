@@ -26,17 +26,17 @@ cudaMemcpyKind kindOf(CUmemorytype from, CUmemorytype to) {
   return to == CU_MEMORYTYPE_HOST ? cudaMemcpyDeviceToHost : cudaMemcpyDeviceToDevice;
 }
 
-/// Checks one end, and completes it: a single row needs no pitch, and a single slice no height.
-cudaError_t resolveEnd(CopyEnd& end, CUmemorytype& type, const cudaExtent& box) {
+/// Checks one end. The pitch of a single row, and the height of a single slice, are left to the driver.
+cudaError_t resolveEnd(const CopyEnd& end, CUmemorytype& type, const cudaExtent& box) {
   if (end.array != nullptr) {
     if (type == CU_MEMORYTYPE_HOST) return cudaErrorInvalidMemcpyDirection;
     type = CU_MEMORYTYPE_ARRAY;
     return cudaSuccess;
   }
   const bool oneSlice = box.depth <= 1 && end.z == 0;
-  if (oneSlice && box.height <= 1 && end.y == 0) end.pitch = std::max(end.pitch, end.xBytes + box.width);
-  if (oneSlice) end.rowsPerSlice = std::max(end.rowsPerSlice, end.y + box.height);
-  return box.width > end.pitch || box.height > end.rowsPerSlice ? cudaErrorInvalidPitchValue : cudaSuccess;
+  const bool oneRow = oneSlice && box.height <= 1 && end.y == 0;
+  const bool fits = (oneRow || box.width <= end.pitch) && (oneSlice || box.height <= end.rowsPerSlice);
+  return fits ? cudaSuccess : cudaErrorInvalidPitchValue;
 }
 
 /// What one step along x is in a cudaMemcpy3DParms: an element of an array, or a byte.
@@ -61,29 +61,27 @@ cudaError_t planCopy(const CopyEnd& to, const CopyEnd& from, const cudaExtent& b
                      CUDA_MEMCPY3D& plan) {
   if (!isKind(kind)) return cudaErrorInvalidMemcpyDirection;
   Direction types = kDirections[kind];
-  CopyEnd source = from;
-  CopyEnd target = to;
-  HEDDLE_TRY(resolveEnd(source, types.from, box));
-  HEDDLE_TRY(resolveEnd(target, types.to, box));
+  HEDDLE_TRY(resolveEnd(from, types.from, box));
+  HEDDLE_TRY(resolveEnd(to, types.to, box));
   // The driver reads the one of an end's three addresses that its type names.
-  plan = {.srcXInBytes = source.xBytes,
-          .srcY = source.y,
-          .srcZ = source.z,
+  plan = {.srcXInBytes = from.xBytes,
+          .srcY = from.y,
+          .srcZ = from.z,
           .srcMemoryType = types.from,
-          .srcHost = source.pointer,
-          .srcDevice = convert<CUdeviceptr>(source.pointer),
-          .srcArray = convert<CUarray>(source.array),
-          .srcPitch = source.pitch,
-          .srcHeight = source.rowsPerSlice,
-          .dstXInBytes = target.xBytes,
-          .dstY = target.y,
-          .dstZ = target.z,
+          .srcHost = from.pointer,
+          .srcDevice = convert<CUdeviceptr>(from.pointer),
+          .srcArray = convert<CUarray>(from.array),
+          .srcPitch = from.pitch,
+          .srcHeight = from.rowsPerSlice,
+          .dstXInBytes = to.xBytes,
+          .dstY = to.y,
+          .dstZ = to.z,
           .dstMemoryType = types.to,
-          .dstHost = const_cast<void*>(target.pointer),
-          .dstDevice = convert<CUdeviceptr>(target.pointer),
-          .dstArray = convert<CUarray>(target.array),
-          .dstPitch = target.pitch,
-          .dstHeight = target.rowsPerSlice,
+          .dstHost = const_cast<void*>(to.pointer),
+          .dstDevice = convert<CUdeviceptr>(to.pointer),
+          .dstArray = convert<CUarray>(to.array),
+          .dstPitch = to.pitch,
+          .dstHeight = to.rowsPerSlice,
           .WidthInBytes = box.width,
           .Height = box.height,
           .Depth = box.depth};

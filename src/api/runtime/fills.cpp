@@ -16,7 +16,7 @@ cudaError_t fillRows(void* to, size_t pitch, int value, size_t width, size_t hei
 
 cudaError_t fillBox(const cudaPitchedPtr& to, int value, const cudaExtent& box, Order order) {
   if (box.width == 0 || box.height == 0 || box.depth == 0) return cudaSuccess;
-  if (box.depth > 1 && box.height > to.ysize) return cudaErrorInvalidValue;
+  if ((box.depth > 1 || (box.height > 1 && to.ysize != 0)) && box.height > to.ysize) return cudaErrorInvalidValue;
   if (box.height == to.ysize) return fillRows(to.ptr, to.pitch, value, box.width, box.height * box.depth, order);
   for (size_t z = 0; z < box.depth; ++z) {
     char* slice = static_cast<char*>(to.ptr) + z * to.ysize * to.pitch;

@@ -84,11 +84,13 @@ Status Function::check(const LaunchShape& shape) const {
 
 Status Function::pack(const Arguments& arguments, std::byte* to) const {
   if (arguments.pointers == nullptr) {
-    if (arguments.packed.size() < facts().parameterBytes) {
-      return badLaunch("kernel {} takes {} bytes of arguments, not {}", displayName(), facts().parameterBytes,
-                       arguments.packed.size());
+    if (arguments.packed.data() == nullptr && facts().parameterBytes != 0) {
+      return badLaunch("kernel {} takes {} bytes of arguments, and is given none", displayName(),
+                       facts().parameterBytes);
     }
-    std::copy_n(arguments.packed.data(), facts().parameterBytes, to);
+    // As on a GPU, a buffer may leave the last arguments out.
+    const size_t given = std::min<size_t>(arguments.packed.size(), facts().parameterBytes);
+    std::fill(std::copy_n(arguments.packed.data(), given, to), to + facts().parameterBytes, std::byte{0});
     return {};
   }
   void* const* from = arguments.pointers;

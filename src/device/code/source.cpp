@@ -62,6 +62,8 @@ Result<std::shared_ptr<const ModuleSource>> ModuleSource::read(std::string ptx, 
   const ptx::Depth depth = ptx.size() <= kMostCheckedBytes ? ptx::Depth::Whole : ptx::Depth::Heads;
   HEDDLE_LET(index, ptx::parse(std::move(ptx), depth));
   std::shared_ptr<const ModuleSource> source(new ModuleSource(std::move(index), model));
+  if (source->index_.version >= 100)
+    return failure(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, "the PTX is of version 10 or later, and CUDA 13's is 9");
   // A literal image keeps the variables that a GPU's compiler would drop.
   if (source->constantBytes_ > ptx::kMaxConstantBytes && !source->isLiteral_) {
     return failure(
@@ -99,6 +101,10 @@ KernelFacts ModuleSource::factsOf(const ptx::Module& slice, const ptx::Function&
     facts.requiredBlock = {(*required)[0], (*required)[1], (*required)[2]};
   }
   facts.registers = registersOf(slice, kernel, model_, facts.maxThreads);
+  for (const ptx::Function& function : slice.functions) {
+    facts.prints |= function.name == "vprintf";
+    facts.allocates |= function.name == "malloc" || function.name == "free" || function.name.ends_with("Malloc");
+  }
   const auto layout = ptx::layOut(slice, kernel);
   if (!layout) {
     facts.refusal = layout.error();

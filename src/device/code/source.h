@@ -31,6 +31,7 @@ struct KernelFacts {
   /// What a launch may ask for until the program raises it.
   uint32_t maxDynamicSharedBytes = 0;
   abi::Extent requiredBlock = {0, 0, 0};
+  bool prints = false, allocates = false;
   std::optional<Error> refusal;  ///< Why no launch of it can succeed.
 };
 

@@ -10,6 +10,7 @@
 #include "device/execute/block_scheduler.h"
 #include "device/execute/collectives.h"
 #include "device/execute/thread_stacks.h"
+#include "device/memory/access_fault.h"
 #include "device/observe/debugger.h"
 #include "device/observe/observer.h"
 #include "support/hash.h"
@@ -59,6 +60,7 @@ class BlockRunner::State : public abi::Block {
   /// Runs `body`, which a fault may leave by `longjmp`. Nothing on the way from here to there has a destructor.
   template <class Body>
   Outcome guarded(Body body) {
+    const RunningBlock running(*this, *kernel_);
     ending_ = Outcome::Done;
     if (setjmp(escape_) != 0) return ending_;
     return body();

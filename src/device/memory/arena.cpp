@@ -19,8 +19,8 @@ constexpr uint64_t kLeadBytes = 4096;
 
 void* pointerTo(uint64_t address) { return DeviceAddress(address).pointer(); }
 
-bool mapHugeZeros(os::Placement placement, uint64_t bytes) {
-  if (os::mapZeros(bytes, placement) == nullptr) return false;
+bool mapHugeZeros(os::Placement placement, uint64_t bytes, os::Protection protection = os::Protection::ReadWrite) {
+  if (os::mapZeros(bytes, placement, protection) == nullptr) return false;
   os::adviseHugePages(placement.address, bytes, true);
   return true;
 }
@@ -122,6 +122,8 @@ bool Arena::mapFile(uint64_t start, uint64_t bytes, int file, uint64_t offset) {
   return true;
 }
 
-void Arena::clear(uint64_t start, uint64_t bytes) { mapHugeZeros(os::Placement::over(pointerTo(start)), bytes); }
+void Arena::clear(uint64_t start, uint64_t bytes, os::Protection protection) {
+  mapHugeZeros(os::Placement::over(pointerTo(start)), bytes, protection);
+}
 
 }  // namespace heddle::device

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "device/memory/address.h"
+#include "os/memory.h"
 #include "support/error.h"
 
 namespace heddle::device {
@@ -28,8 +29,8 @@ class FreeRanges {
   std::map<uint64_t, uint64_t> ends_;  // By start.
 };
 
-/// Every byte of it is always mapped, so generated code needs one range test and never takes a signal. It grows in
-/// place. The caller serialises the methods that change it.
+/// Every byte of it is always mapped, so generated code needs one range test. It takes a signal only in a reserved
+/// range; see access_fault.h. The arena grows in place. The caller serialises the methods that change it.
 class Arena {
  public:
   static Result<std::unique_ptr<Arena>> create();
@@ -67,7 +68,7 @@ class Arena {
   /// Shows a file in slabs that are taken.
   static bool mapFile(uint64_t start, uint64_t bytes, int file, uint64_t offset);
   /// Puts fresh zeros in slabs that are taken, and returns their pages to the system.
-  static void clear(uint64_t start, uint64_t bytes);
+  static void clear(uint64_t start, uint64_t bytes, os::Protection protection = os::Protection::ReadWrite);
 
  private:
   explicit Arena(uint64_t base);

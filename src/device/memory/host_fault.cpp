@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "device/memory/access_fault.h"
 #include "device/observe/observer.h"
 #include "os/faults.h"
 #include "os/files.h"
@@ -9,7 +10,7 @@
 namespace heddle::device {
 namespace {
 
-const Arena* watchedArena = nullptr;
+const Memory* watchedMemory = nullptr;
 
 void explain(DeviceAddress address) {
   char text[400];
@@ -23,7 +24,8 @@ void explain(DeviceAddress address) {
 
 bool onFault(const os::Fault& fault) {
   const DeviceAddress address(fault.address());
-  if ((address.value() & Arena::kDeviceBits) == 0 || !watchedArena->contains(address)) return false;
+  if (!watchedMemory->arena().contains(address)) return false;
+  if ((address.value() & Arena::kDeviceBits) == 0) return RunningBlock::handle(fault, *watchedMemory);
   if (observer() != nullptr && observer()->onHostFault(address, fault)) return true;
   if (!observerNeeds().isolation) explain(address);  // The checker's report says more.
   return false;
@@ -31,8 +33,8 @@ bool onFault(const os::Fault& fault) {
 
 }  // namespace
 
-void explainHostFaults(const Arena& arena) {
-  watchedArena = &arena;
+void explainHostFaults(const Memory& memory) {
+  watchedMemory = &memory;
   os::handleFaults(onFault);
 }
 

@@ -20,6 +20,12 @@ constexpr uint64_t kLowestAddress = 4096;
 
 Error invalid(std::string message) { return failure(CUDA_ERROR_INVALID_VALUE, std::move(message)); }
 
+Error lacksAccess(const Allocation& allocation) {
+  const bool isClosed = allocation.access == Access::None;
+  return invalid(fmt::format("the memory at {:#x} {}", allocation.address.value(),
+                             isClosed ? "is mapped, but cuMemSetAccess has not opened it" : "is read-only"));
+}
+
 /// A spare slab follows, so that the checker sees an overrun as one.
 uint64_t unchargedSpan(uint64_t bytes) { return roundUp(bytes, kSlabBytes) + kSlabBytes; }
 
@@ -97,7 +103,8 @@ void Memory::State::remove(Allocation allocation) {
       ++unregistrations;
       break;
     case MemoryKind::Mapped:
-      Arena::clear(start, allocation.bytes);
+      Arena::clear(start, allocation.bytes, os::Protection::None);
+      if (hostViews.erase(start) != 0) os::unmap(allocation.address.pointer(), allocation.bytes);
       files.erase(slab);
       break;
     case MemoryKind::Imported:
@@ -178,7 +185,7 @@ void Memory::freeAllOf(const Device& owner) {
   }
 }
 
-Status Memory::registerHost(const Device& owner, void* start, uint64_t bytes, uint32_t flags) {
+Status Memory::registerHost(const Device& owner, void* start, uint64_t bytes, uint32_t flags, Access access) {
   const DeviceAddress address(start);
   if (address.value() < kLowestAddress || bytes == 0 || bytes > ~address.value())
     return invalid("the range is null or empty");
@@ -188,7 +195,13 @@ Status Memory::registerHost(const Device& owner, void* start, uint64_t bytes, ui
     return failure(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, "part of the range is registered already");
   }
   state_->isShared = true;
-  state_->add({address, bytes, MemoryKind::Registered, &owner, owner.ordinal(), flags});
+  state_->add({.address = address,
+               .bytes = bytes,
+               .kind = MemoryKind::Registered,
+               .owner = &owner,
+               .ordinal = owner.ordinal(),
+               .flags = flags,
+               .access = access});
   return {};
 }
 
@@ -221,13 +234,16 @@ std::optional<Allocation> Memory::findLocated(const void* located) const {
 
 uint64_t Memory::hostViewBit() const { return state_->isolation.hostViewBit(); }
 
-Result<std::byte*> Memory::resolve(DeviceAddress address, uint64_t bytes) const {
+Result<std::byte*> Memory::resolve(DeviceAddress address, uint64_t bytes, Access access) const {
   if (address.value() < kLowestAddress) return invalid("the pointer is null");
-  if (!arena_->contains(address)) return static_cast<std::byte*>(address.pointer());
   const std::lock_guard lock(state_->mutex);
   const Allocation* allocation = state_->holding(address);
+  if (!arena_->contains(address)) {
+    if (allocation != nullptr && allocation->access < access) return lacksAccess(*allocation);
+    return static_cast<std::byte*>(address.pointer());
+  }
   if (allocation == nullptr) return invalid(fmt::format("{:#x} is not in any allocation", address.value()));
-  while (bytes > allocation->address + allocation->bytes - address) {
+  while (allocation->access >= access && bytes > allocation->address + allocation->bytes - address) {
     const Allocation* next = state_->holding(allocation->address + allocation->bytes);
     if (allocation->kind != MemoryKind::Mapped || next == nullptr || next->kind != MemoryKind::Mapped) {
       return invalid(fmt::format("{} bytes at {:#x} run past the end of an allocation of {} bytes", bytes,
@@ -235,6 +251,7 @@ Result<std::byte*> Memory::resolve(DeviceAddress address, uint64_t bytes) const 
     }
     allocation = next;
   }
+  if (allocation->access < access) return lacksAccess(*allocation);
   return Arena::locate(address);
 }
 

@@ -27,6 +27,9 @@ enum class MemoryKind : uint8_t {
   Imported,    ///< Another process's allocation.
 };
 
+/// What the devices may do with memory. Each includes those before it.
+enum class Access : uint8_t { None, Read, Write };
+
 struct Allocation {
   DeviceAddress address;
   uint64_t bytes = 0;
@@ -37,6 +40,7 @@ struct Allocation {
   uint64_t id = 0;          ///< Never used twice.
   bool isInternal = false;  ///< Backs a variable, an array or the heap: the program may not free it.
   bool isCharged = true;    ///< See Memory::allocateUncharged.
+  Access access = Access::Write;
 };
 
 /// Memory without an address, for virtual memory management. It lives as long as a mapping or a handle does.
@@ -44,6 +48,7 @@ struct PhysicalMemory {
   int file = -1;  ///< A memory file. To export it is to duplicate this.
   uint64_t bytes = 0;
   int ordinal = 0;
+  bool isExportable = true;
 };
 
 /// What another process needs to open an allocation. Plain bytes, which fit a CUipcMemHandle.
@@ -74,7 +79,7 @@ class Memory {
   Status free(DeviceAddress address);
   void freeAllOf(const Device& owner);
 
-  Status registerHost(const Device& owner, void* start, uint64_t bytes, uint32_t flags);
+  Status registerHost(const Device& owner, void* start, uint64_t bytes, uint32_t flags, Access access = Access::Write);
   Status unregisterHost(void* start);
 
   /// The allocation that holds the byte at `address`. Nothing for pageable host memory.
@@ -85,8 +90,8 @@ class Memory {
   uint64_t hostViewBit() const;
   std::vector<Allocation> allocations() const;
   /// Where the CPU finds a range. Pageable host memory is passed through. Fails for null, for a range that leaves its
-  /// allocation, and for device memory that is not allocated.
-  Result<std::byte*> resolve(DeviceAddress address, uint64_t bytes) const;
+  /// allocation, for device memory that is not allocated, and for memory that lacks the access.
+  Result<std::byte*> resolve(DeviceAddress address, uint64_t bytes, Access access = Access::Read) const;
   /// The total is the model's; what is free is also bounded by what this machine can back.
   Usage usage(int ordinal) const;
 
@@ -113,9 +118,14 @@ class Memory {
   Result<std::shared_ptr<PhysicalMemory>> createPhysical(int ordinal, uint64_t bytes);
   /// Takes a copy of the descriptor.
   Result<std::shared_ptr<PhysicalMemory>> importPhysical(int ordinal, int file);
-  Status map(DeviceAddress address, uint64_t bytes, std::shared_ptr<PhysicalMemory> physical, uint64_t offset);
-  /// The range may cover several whole mappings.
+  /// Maps all of it, with no access.
+  Status map(DeviceAddress address, std::shared_ptr<PhysicalMemory> physical);
+  /// The range may cover several whole mappings, and gaps.
   Status unmap(DeviceAddress address, uint64_t bytes);
+  /// For the mapping that starts there. The system's page protection holds kernels to it, and host code to `ofHost`.
+  Status setAccess(DeviceAddress address, Access ofDevices, Access ofHost);
+  /// The start, as the CPU finds it, and the size of the reserved range that holds the byte.
+  std::optional<std::pair<uint64_t, uint64_t>> reservationAt(DeviceAddress address) const;
   std::shared_ptr<PhysicalMemory> physicalAt(DeviceAddress address) const;
 
   /// Moves the allocation's slabs to shared memory. No work may be running.

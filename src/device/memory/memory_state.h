@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "device/memory/isolation.h"
 #include "device/memory/memory.h"
@@ -46,6 +47,7 @@ struct Memory::State {
   Isolation isolation;
   std::map<uint64_t, Allocation> allocations;
   std::map<uint64_t, uint64_t> reservations;
+  std::set<uint64_t> hostViews;  // The mappings that host code finds at their device address.
   std::map<uint64_t, std::shared_ptr<PhysicalMemory>> files;  // By the first slab that shows each.
   std::array<uint64_t, kMaxDevices> deviceBytes = {};
   uint64_t nextId = 1;

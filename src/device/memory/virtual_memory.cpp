@@ -14,6 +14,11 @@ bool isWholeSlabs(uint64_t bytes) { return bytes > 0 && bytes % kSlabBytes == 0;
 
 Error badGranularity() { return failure(CUDA_ERROR_INVALID_VALUE, "sizes and addresses must be multiples of 2 MiB"); }
 
+os::Protection protectionFor(Access access) {
+  if (access == Access::None) return os::Protection::None;
+  return access == Access::Read ? os::Protection::Read : os::Protection::ReadWrite;
+}
+
 }  // namespace
 
 std::shared_ptr<PhysicalMemory> adoptFile(int file, uint64_t bytes, int ordinal) {
@@ -32,6 +37,7 @@ Result<DeviceAddress> Memory::reserve(int ordinal, uint64_t bytes, uint64_t alig
   if (start % alignment != 0 || !arena_->takeAt(start, bytes)) start = arena_->take(bytes, alignment);
   if (start == 0) return failure(CUDA_ERROR_OUT_OF_MEMORY, "there is no room for so large a range of addresses");
   state_->reservations[start] = bytes;
+  Arena::clear(start, bytes, os::Protection::None);
   return DeviceAddress(start | Arena::deviceBit(ordinal));
 }
 
@@ -70,11 +76,9 @@ Result<std::shared_ptr<PhysicalMemory>> Memory::importPhysical(int ordinal, int 
   return adoptFile(copy, facts->bytes, ordinal);
 }
 
-Status Memory::map(DeviceAddress address, uint64_t bytes, std::shared_ptr<PhysicalMemory> physical, uint64_t offset) {
-  if (!isWholeSlabs(bytes) || address.value() % kSlabBytes != 0 || offset % kSlabBytes != 0) return badGranularity();
-  if (offset > physical->bytes || bytes > physical->bytes - offset) {
-    return failure(CUDA_ERROR_INVALID_VALUE, "the mapping is larger than its physical memory");
-  }
+Status Memory::map(DeviceAddress address, std::shared_ptr<PhysicalMemory> physical) {
+  if (address.value() % kSlabBytes != 0) return badGranularity();
+  const uint64_t bytes = physical->bytes;
   const std::lock_guard lock(state_->mutex);
   const uint64_t start = state_->keyOf(address);
   uint64_t reservedUpTo = start;
@@ -84,8 +88,13 @@ Status Memory::map(DeviceAddress address, uint64_t bytes, std::shared_ptr<Physic
   if (reservedUpTo < start + bytes) return failure(CUDA_ERROR_INVALID_VALUE, "the range is not reserved");
   if (state_->overlapsAny(start, bytes))
     return failure(CUDA_ERROR_INVALID_VALUE, "part of the range is mapped already");
-  if (!Arena::mapFile(start, bytes, physical->file, offset)) return state_->outOfMemory(bytes, physical->ordinal);
-  state_->add({.address = address, .bytes = bytes, .kind = MemoryKind::Mapped, .ordinal = physical->ordinal});
+  if (!Arena::mapFile(start, bytes, physical->file, 0)) return state_->outOfMemory(bytes, physical->ordinal);
+  os::protect(Arena::locate(address), bytes, os::Protection::None);
+  state_->add({.address = address,
+               .bytes = bytes,
+               .kind = MemoryKind::Mapped,
+               .ordinal = physical->ordinal,
+               .access = Access::None});
   state_->files[start] = std::move(physical);
   return {};
 }
@@ -93,16 +102,41 @@ Status Memory::map(DeviceAddress address, uint64_t bytes, std::shared_ptr<Physic
 Status Memory::unmap(DeviceAddress address, uint64_t bytes) {
   const std::lock_guard lock(state_->mutex);
   std::vector<Allocation> mappings;
-  for (uint64_t done = 0; done < bytes || mappings.empty(); done += mappings.back().bytes) {
+  if (!isWholeSlabs(bytes) || address.value() % kSlabBytes != 0) return badGranularity();
+  for (uint64_t done = 0; done < bytes;) {
     const Allocation* mapping = state_->holding(address + done);
-    if (mapping == nullptr || mapping->kind != MemoryKind::Mapped || mapping->address != address + done ||
-        mapping->bytes > bytes - done) {
-      return failure(CUDA_ERROR_INVALID_VALUE, "the range is not made of whole mappings");
+    const bool isWhole = mapping != nullptr && mapping->address == address + done && mapping->bytes <= bytes - done;
+    if (!reservationAt(address + done) || (mapping != nullptr && !isWhole)) {
+      return failure(CUDA_ERROR_INVALID_VALUE, "the range is not reserved, or holds only part of a mapping");
     }
-    mappings.push_back(*mapping);
+    if (isWhole) mappings.push_back(*mapping);
+    done += isWhole ? mapping->bytes : kSlabBytes;
   }
   for (const Allocation& mapping : mappings) state_->remove(mapping);
   return {};
+}
+
+Status Memory::setAccess(DeviceAddress address, Access ofDevices, Access ofHost) {
+  const std::lock_guard lock(state_->mutex);
+  const uint64_t start = state_->keyOf(address);
+  Allocation& mapping = state_->allocations.at(start);
+  if (ofHost != Access::None && !state_->hostViews.contains(start)) {
+    if (os::mapFile(state_->files.at(start)->file, 0, mapping.bytes, os::Placement::at(address.pointer())) == nullptr)
+      return failure(CUDA_ERROR_NOT_SUPPORTED, "host code cannot be given this address; reserve it on device 0");
+    state_->hostViews.insert(start);
+  }
+  if (state_->hostViews.contains(start)) os::protect(address.pointer(), mapping.bytes, protectionFor(ofHost));
+  os::protect(Arena::locate(address), mapping.bytes, protectionFor(mapping.access = ofDevices));
+  return {};
+}
+
+std::optional<std::pair<uint64_t, uint64_t>> Memory::reservationAt(DeviceAddress address) const {
+  const std::lock_guard lock(state_->mutex);
+  const uint64_t place = state_->keyOf(address);
+  const auto after = state_->reservations.upper_bound(place);
+  if (after == state_->reservations.begin() || place - std::prev(after)->first >= std::prev(after)->second)
+    return std::nullopt;
+  return *std::prev(after);
 }
 
 std::shared_ptr<PhysicalMemory> Memory::physicalAt(DeviceAddress address) const {

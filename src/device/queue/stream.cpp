@@ -85,6 +85,8 @@ Result<bool> queryPoint(const Point& point) {
 
 Status Queue::launch(Function& function, const LaunchShape& shape, const Arguments& arguments) {
   HEDDLE_TRY(function.check(shape));
+  if (function.facts().prints) device_.fixLimit(Limit::PrintBytes);
+  if (function.facts().allocates) device_.fixLimit(Limit::HeapBytes);
   auto task =
       std::make_unique<LaunchTask>(device_, function, function.versionFor(shape, observerNeeds().probes), shape);
   HEDDLE_TRY(task->prepare(arguments));

@@ -9,6 +9,7 @@ namespace {
 constexpr uint64_t kSuccess = 0;
 constexpr uint64_t kMemoryAllocation = 2;
 constexpr uint64_t kInvalidConfiguration = 9;
+constexpr uint64_t kPendingCountExceeded = 69;
 constexpr uint64_t kInvalidDeviceFunction = 98;
 constexpr uint64_t kTailLaunchStream = 3;
 
@@ -49,11 +50,15 @@ uint64_t ChildLaunches::launch(Caller& caller) {
   const std::lock_guard lock(mutex_);
   auto prepared = prepared_.extract(caller.word(0));
   if (!prepared) return errors_.try_emplace(idOf(caller), kInvalidConfiguration).first->second;
+  // Other children may end while their parent runs, so only these are sure to be pending on a GPU too.
+  const bool isTail = caller.word(1) == kTailLaunchStream;
+  if (isTail && ++tailLaunches_ > module_.device().limit(Limit::PendingLaunches))
+    return errors_[idOf(caller)] = kPendingCountExceeded;
   Child& child = launched_.emplace_back(std::move(prepared.mapped()));
   const std::byte* arguments = Arena::locate(child.buffer->address);
   child.arguments.assign(arguments, arguments + child.function->facts().parameterBytes);
   child.buffer = nullptr;
-  child.isTail = caller.word(1) == kTailLaunchStream;
+  child.isTail = isTail;
   return kSuccess;
 }
 

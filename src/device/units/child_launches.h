@@ -42,6 +42,7 @@ class ChildLaunches {
   std::mutex mutex_;
   std::map<uint64_t, Child> prepared_;  // By the address of the buffer.
   std::vector<Child> launched_;
+  uint64_t tailLaunches_ = 0;
   std::map<ThreadId, uint64_t> errors_;
 };
 

@@ -18,7 +18,7 @@ uint64_t Heap::allocate(uint64_t bytes) {
     storage_ = std::move(*storage);
     free_.add(storage_->address.value(), storage_->bytes);
   }
-  if (bytes > storage_->bytes) return 0;
+  if (bytes >= storage_->bytes - storage_->bytes / 32) return 0;  // A GPU keeps its books in the heap.
   bytes = roundUp(std::max<uint64_t>(bytes, 1), kAlignment);
   uint64_t address = 0;
   if (observerNeeds().isolation) {
@@ -36,11 +36,6 @@ bool Heap::free(uint64_t address) {
   const auto block = sizes_.extract(address);
   if (block) free_.add(address, block.mapped());
   return block || address == 0;
-}
-
-bool Heap::isInUse() const {
-  const std::lock_guard lock(mutex_);
-  return storage_ != nullptr;
 }
 
 }  // namespace heddle::device

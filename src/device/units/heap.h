@@ -21,11 +21,10 @@ class Heap {
   uint64_t allocate(uint64_t bytes);
   /// Whether the address was null or a block of this heap.
   bool free(uint64_t address);
-  bool isInUse() const;
 
  private:
   Device& device_;
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::shared_ptr<const Allocation> storage_;  // From the first use on.
   FreeRanges free_;
   uint64_t cursor_ = 0;

@@ -13,6 +13,16 @@ namespace {
 /// A larger width or precision is taken as this one. The C library builds some numbers on the stack.
 constexpr long kMaxField = 4096;
 
+/// The conversion is done as in C all the same.
+void warnOfConversion(std::string_view conversion) {
+  static constinit std::atomic_flag hasWarned;
+  if (hasWarned.test_and_set()) return;
+  std::fprintf(stderr,
+               "heddle: warning: a kernel prints with %.*s, which a GPU garbles along with the arguments after it; it "
+               "knows the sizes h, l and ll, and no `.*`\n",
+               static_cast<int>(conversion.size()), conversion.data());
+}
+
 class Formatter {
  public:
   Formatter(Caller& caller, std::string_view format, uint64_t arguments)
@@ -74,10 +84,13 @@ class Formatter {
     std::string specification(take(1));
     specification += takeAll("-+ #0");
     if (const long width = takeNumber()) specification += std::to_string(width);
+    const bool hasVariablePrecision = rest_.starts_with(".*");
     const long precision = takeIf('.') ? takeNumber() : -1;
     if (precision >= 0) specification += "." + std::to_string(precision);
     const std::string size(takeAll("hlzjtL"));
     const char conversion = rest_.empty() ? '\0' : take(1)[0];
+    if (hasVariablePrecision || size == "hh" || size.find_first_of("zjt") != std::string::npos)
+      warnOfConversion(start.substr(0, start.size() - rest_.size()));
     const auto isOneOf = [&](std::string_view letters) { return letters.find(conversion) != std::string_view::npos; };
 
     if (isOneOf("diouxX") && size.find_first_not_of('h') != std::string::npos) {

@@ -49,6 +49,10 @@ const void* Fault::instruction() const { return programCounter(*static_cast<cons
 
 bool Fault::isWrite() const { return faultWasWrite(*static_cast<const ucontext_t*>(context_)); }
 
+void Fault::prepareToLeave() const {
+  sigprocmask(SIG_SETMASK, &static_cast<ucontext_t*>(context_)->uc_sigmask, nullptr);
+}
+
 void Fault::afterInstruction(std::function<void()> then) const {
   auto& context = *static_cast<ucontext_t*>(context_);
   if (afterStep != nullptr || sigismember(&context.uc_sigmask, SIGTRAP) != 0 || !setSingleStep(context, true)) return;

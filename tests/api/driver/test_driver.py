@@ -63,7 +63,7 @@ def test_look_up_follows_the_version_and_the_default_stream(heddle: Heddle) -> N
         heddle,
         """
         assert look_up("cuCtxCreate", 11000) == exported("cuCtxCreate_v2")
-        assert look_up("cuCtxCreate", 13020) == exported("cuCtxCreate_v4")
+        assert look_up("cuCtxCreate", 13000) == exported("cuCtxCreate_v4")
         assert look_up("cuMemcpyHtoD", 7000, 2) == exported("cuMemcpyHtoD_v2_ptds") != exported("cuMemcpyHtoD_v2")
         assert look_up("cuMemAlloc", 7000, 2) == exported("cuMemAlloc_v2")
         assert look_up("cuCtxSynchronize", 13000)[0] not in (None, exported("cuCtxSynchronize")[0])

@@ -45,6 +45,8 @@ Result<std::string> ptxIn(std::string_view bytes) {
     }
   }
   Result<std::string> text = ptx::bestPtx(bytes, architecture());
+  if (text && text->find(".version") == std::string::npos)
+    return failure(CUDA_ERROR_INVALID_IMAGE, "the image is no fat binary, and no PTX, which starts with '.version'");
   if (text) return text;
   const bool hasPtx = ptx::bestImage(*images, ptx::ImageKind::Ptx, architecture()) != nullptr;
   return failure(hasPtx ? CUDA_ERROR_INVALID_IMAGE : CUDA_ERROR_NO_BINARY_FOR_GPU, text.error().message);

@@ -22,7 +22,7 @@ class Context : public Handled<Context, CUcontext, Kind::Context> {
     std::atomic<CUfunc_cache> cache = CU_FUNC_CACHE_PREFER_NONE;
     std::atomic<size_t> syncDepth = 2;
     std::atomic<size_t> fetchGranularity = 64;
-    std::atomic<size_t> persistingBytes = 0;
+    std::atomic<size_t> persistingTenths = 3;  ///< Of the most that may persist in L2.
   };
 
   Context(CUdevice ordinal, bool isPrimary) : ordinal_(ordinal), isPrimary_(isPrimary) {}

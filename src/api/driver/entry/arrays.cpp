@@ -13,6 +13,13 @@ Status createArray(Context& context, CUarray* handle, const CUDA_ARRAY3D_DESCRIP
   return handOut(handle, Array::allocate(context, descriptor));
 }
 
+Status waitBeforeFree(const Object& array) {
+  HEDDLE_TRY(checkUnsafeCall());
+  HEDDLE_TRY(array.owner()->device().synchronize());
+  releaseDestroyedTextures();
+  return {};
+}
+
 }  // namespace
 
 extern "C" {
@@ -47,10 +54,10 @@ CUresult cuArray3DGetDescriptor_v2(CUDA_ARRAY3D_DESCRIPTOR* descriptor, CUarray 
   });
 }
 
-// Copies and texture objects hold the storage themselves, so there is no need to wait for them.
 CUresult cuArrayDestroy(CUarray handle) {
   return enter([&]() -> Status {
     HEDDLE_LET(array, Array::find(handle));
+    HEDDLE_TRY(waitBeforeFree(*array));
     if (!array->isLevel) array->retire();
     return {};
   });
@@ -74,12 +81,17 @@ CUresult cuMipmappedArrayGetLevel(CUarray* array, CUmipmappedArray handle, unsig
 }
 
 CUresult cuMipmappedArrayDestroy(CUmipmappedArray array) {
-  return enter([&] { return MipmappedArray::destroy(array); });
+  return enter([&]() -> Status {
+    HEDDLE_LET(mipmap, MipmappedArray::find(array));
+    HEDDLE_TRY(waitBeforeFree(*mipmap));
+    return MipmappedArray::destroy(array);
+  });
 }
 
 CUresult cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* resource, const CUDA_TEXTURE_DESC* sampling,
                            const CUDA_RESOURCE_VIEW_DESC* view) {
   return enter([&](Context& context) -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
     HEDDLE_NEED(texture);
     HEDDLE_NEED(resource);
     HEDDLE_NEED(sampling);
@@ -90,7 +102,10 @@ CUresult cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* resou
 }
 
 CUresult cuTexObjectDestroy(CUtexObject texture) {
-  return enter([&](Context& context) { return destroyTexture(context, texture, TextureKind::Texture); });
+  return enter([&](Context&) -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
+    return destroyTexture(texture, TextureKind::Texture);
+  });
 }
 
 CUresult cuTexObjectGetResourceDesc(CUDA_RESOURCE_DESC* resource, CUtexObject texture) {
@@ -117,6 +132,7 @@ CUresult cuTexObjectGetResourceViewDesc(CUDA_RESOURCE_VIEW_DESC* view, CUtexObje
 
 CUresult cuSurfObjectCreate(CUsurfObject* surface, const CUDA_RESOURCE_DESC* resource) {
   return enter([&](Context& context) -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
     HEDDLE_NEED(surface);
     HEDDLE_NEED(resource);
     return answer(surface, createTexture(context, {*resource}));
@@ -124,7 +140,10 @@ CUresult cuSurfObjectCreate(CUsurfObject* surface, const CUDA_RESOURCE_DESC* res
 }
 
 CUresult cuSurfObjectDestroy(CUsurfObject surface) {
-  return enter([&](Context& context) { return destroyTexture(context, surface, TextureKind::Surface); });
+  return enter([&](Context&) -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
+    return destroyTexture(surface, TextureKind::Surface);
+  });
 }
 
 CUresult cuSurfObjectGetResourceDesc(CUDA_RESOURCE_DESC* resource, CUsurfObject surface) {

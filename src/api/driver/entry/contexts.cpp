@@ -3,7 +3,9 @@
 
 #include "api/driver/core/enter.h"
 #include "api/driver/core/host_thread.h"
+#include "api/driver/core/limits.h"
 #include "api/driver/entry/unlisted.h"
+#include "api/driver/graph/capture.h"
 
 namespace heddle::driver {
 namespace {
@@ -24,22 +26,6 @@ Status checkCreated(const Context& context) {
 void forget(Context& context) {
   if (!contextStack().empty() && contextStack().back() == context.handle()) contextStack().pop_back();
   context.retire();
-}
-
-std::optional<device::Limit> deviceLimit(CUlimit limit) {
-  if (limit == CU_LIMIT_STACK_SIZE) return device::Limit::StackBytes;
-  if (limit == CU_LIMIT_PRINTF_FIFO_SIZE) return device::Limit::PrintBytes;
-  if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) return device::Limit::HeapBytes;
-  if (limit == CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT) return device::Limit::PendingLaunches;
-  return std::nullopt;
-}
-
-Result<std::atomic<size_t>*> hintedLimit(Context& context, CUlimit limit) {
-  if (limit == CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH) return &context.hints.syncDepth;
-  if (limit == CU_LIMIT_MAX_L2_FETCH_GRANULARITY) return &context.hints.fetchGranularity;
-  if (limit == CU_LIMIT_PERSISTING_L2_CACHE_SIZE) return &context.hints.persistingBytes;
-  if (limit >= CU_LIMIT_MAX) return invalidValue("there is no such limit");
-  return failure(CUDA_ERROR_UNSUPPORTED_LIMIT, "the limit concerns graphics contexts");
 }
 
 }  // namespace
@@ -89,6 +75,7 @@ CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned flags) {
   return enter([&]() -> Status {
     HEDDLE_LET(context, Context::primary(device));
     HEDDLE_TRY(checkContextFlags(flags));
+    if ((flags & CU_CTX_MAP_HOST) != 0) return invalidValue("a primary context always maps host memory");
     context->flags = flags;
     return {};
   });
@@ -216,19 +203,13 @@ CUresult cuCtxSetFlags(unsigned flags) {
 }
 
 CUresult cuCtxGetLimit(size_t* value, CUlimit limit) {
-  return enter([&](Context& context) -> Status {
-    if (const auto own = deviceLimit(limit)) return answer(value, context.device().limit(*own));
-    HEDDLE_LET(hint, hintedLimit(context, limit));
-    return answer(value, hint->load());
-  });
+  return enter([&](Context& context) -> Status { return answer(value, limitOf(context, limit)); });
 }
 
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
   return enter([&](Context& context) -> Status {
-    if (const auto own = deviceLimit(limit)) return context.device().setLimit(*own, value);
-    HEDDLE_LET(hint, hintedLimit(context, limit));
-    *hint = value;
-    return {};
+    HEDDLE_TRY(checkUnsafeCall());
+    return setLimit(context, limit, value);
   });
 }
 
@@ -238,6 +219,7 @@ CUresult cuCtxGetCacheConfig(CUfunc_cache* preference) {
 
 CUresult cuCtxSetCacheConfig(CUfunc_cache preference) {
   return enter([&](Context& context) -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
     if (preference > CU_FUNC_CACHE_PREFER_EQUAL) return invalidValue("there is no such cache preference");
     context.hints.cache = preference;
     return {};

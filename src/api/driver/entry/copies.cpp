@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "api/driver/core/enter.h"
+#include "api/driver/graph/capture.h"
 #include "api/driver/memory/transfer.h"
 
 namespace heddle::driver {
@@ -24,19 +25,54 @@ Status copyBox(Stream& stream, const Request* request, Timing timing) {
 }
 
 /// The addresses say where the memory is, so the contexts only order the copy: one that is not asynchronous comes after
-/// the work of both.
+/// the work of both, and before their next.
 Status copyBetweenPeers(Stream& stream, const CUDA_MEMCPY3D& request, CUcontext to, CUcontext from, Timing timing) {
+  HEDDLE_TRY(checkNotCapturing(stream));
+  std::vector<device::Stream*> others;
   for (CUcontext handle : {to, from}) {
     HEDDLE_LET(context, Context::resolve(handle));
-    if (timing == Synchronous) HEDDLE_TRY(context->legacyStream().synchronize());
+    if (timing == Asynchronous || &context->legacyStream() == &stream) continue;
+    HEDDLE_TRY(context->legacyStream().checkDirect());
+    others.push_back(&context->legacyStream().queue());
   }
+  const auto order = [](device::Stream& first, device::Stream& second) {
+    device::Event end;
+    first.record(end);
+    second.wait(end);
+  };
+  for (device::Stream* other : others) order(*other, stream.queue());
   HEDDLE_TRY(copy(stream, request, timing));
-  return timing == Synchronous ? stream.synchronize() : Status();
+  for (device::Stream* other : others) order(stream.queue(), *other);
+  return {};
 }
 
 Status copyPeerBox(Stream& stream, const CUDA_MEMCPY3D_PEER* request, Timing timing) {
   HEDDLE_NEED(request);
   return copyBetweenPeers(stream, requestFor(*request), request->dstContext, request->srcContext, timing);
+}
+
+Status checkBatch(Stream& stream, size_t count) {
+  if (&stream == &stream.context().legacyStream()) return invalidValue("a batch cannot use the legacy stream");
+  if (stream.isCapturing()) return failure(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "a batch cannot be captured");
+  return count != 0 ? Status() : invalidValue("the batch is empty");
+}
+
+Status checkManner(CUmemcpySrcAccessOrder order, unsigned flags) {
+  if (order < CU_MEMCPY_SRC_ACCESS_ORDER_STREAM || order > CU_MEMCPY_SRC_ACCESS_ORDER_ANY)
+    return invalidValue("there is no such order of access to the source");
+  return checkFlags(flags, CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE);
+}
+
+/// `firsts[i]` is the first copy to which `attributes[i]` applies.
+Status checkAttributes(std::span<const CUmemcpyAttributes> attributes, const size_t* firsts, size_t copies) {
+  if (attributes.empty() || firsts == nullptr || firsts[0] != 0)
+    return invalidValue("the first copy has no attributes");
+  for (size_t i = 0; i < attributes.size(); ++i) {
+    if (firsts[i] >= copies || (i > 0 && firsts[i] <= firsts[i - 1]))
+      return invalidValue("the indices of the attributes must grow, and lie within the batch");
+    HEDDLE_TRY(checkManner(attributes[i].srcAccessOrder, attributes[i].flags));
+  }
+  return {};
 }
 
 /// A batch may ask that its sources be read during the call.
@@ -180,10 +216,13 @@ CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER* request, CUstream handle)
 }
 
 CUresult cuMemcpyBatchAsync_v2(CUdeviceptr* to, CUdeviceptr* from, size_t* sizes, size_t count,
-                               CUmemcpyAttributes* attributes, size_t*, size_t attributeCount, CUstream handle) {
+                               CUmemcpyAttributes* attributes, size_t* firsts, size_t attributeCount, CUstream handle) {
   return enter(handle, [&](Stream& stream) -> Status {
     if (to == nullptr || from == nullptr || sizes == nullptr || attributes == nullptr)
       return nullArgument("one of the lists");
+    HEDDLE_TRY(checkBatch(stream, count));
+    HEDDLE_TRY(checkAttributes({attributes, attributeCount}, firsts, count));
+    if (std::count(sizes, sizes + count, 0) != 0) return invalidValue("a copy of the batch is empty");
     for (size_t i = 0; i < count; ++i) {
       HEDDLE_TRY(copyLine(stream, Place::anywhere(to[i]), Place::anywhere(from[i]), sizes[i], Asynchronous));
     }
@@ -198,9 +237,13 @@ CUresult cuMemcpy3DBatchAsync_v2(size_t count, CUDA_MEMCPY3D_BATCH_OP* operation
   return enter(handle, [&](Stream& stream) -> Status {
     HEDDLE_NEED(operations);
     HEDDLE_TRY(checkFlags(flags, 0));
+    HEDDLE_TRY(checkBatch(stream, count));
     bool readsDuringCall = false;
     for (const CUDA_MEMCPY3D_BATCH_OP& operation : std::span(operations, count)) {
+      HEDDLE_TRY(checkManner(operation.srcAccessOrder, operation.flags));
       HEDDLE_LET(request, requestFor(operation));
+      if (request.WidthInBytes == 0 || request.Height == 0 || request.Depth == 0)
+        return invalidValue("a copy of the batch is empty");
       HEDDLE_TRY(copy(stream, request, Asynchronous));
       readsDuringCall |= operation.srcAccessOrder == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
     }

@@ -78,6 +78,7 @@ Status lookUp(const char* name, void** function, int version, cuuint64_t flags,
               CUdriverProcAddressQueryResult* outcome) {
   HEDDLE_NEED(name);
   HEDDLE_TRY(answer(function, nullptr));
+  if (version > CUDA_VERSION) return invalidValue("the version is newer than the driver");
   HEDDLE_TRY(checkFlags(flags, CU_GET_PROC_ADDRESS_LEGACY_STREAM | CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM));
   const bool wantsTwin = flags == CU_GET_PROC_ADDRESS_DEFAULT ? HostThread::current().nullStreamIsOwn
                                                               : flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;

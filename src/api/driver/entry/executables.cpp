@@ -1,5 +1,6 @@
 // Executable graphs: making, launching and changing them.
 #include "api/driver/entry/enter_graphs.h"
+#include "api/driver/graph/capture.h"
 #include "api/driver/graph/executable.h"
 #include "api/driver/graph/work.h"
 
@@ -8,6 +9,7 @@ namespace {
 
 Status instantiate(Context& context, CUgraphExec* executable, CUgraph handle, CUDA_GRAPH_INSTANTIATE_PARAMS& request) {
   HEDDLE_NEED(executable);
+  HEDDLE_TRY(checkUnsafeCall());
   const GraphLock lock;
   HEDDLE_LET(graph, Graph::find(handle));
   return handOut(executable, Executable::instantiate(context, *graph, request));
@@ -39,7 +41,10 @@ CUresult cuGraphInstantiateWithParams(CUgraphExec* executable, CUgraph graph, CU
 }
 
 CUresult cuGraphExecDestroy(CUgraphExec executable) {
-  return enter([&] { return Executable::destroy(executable); });
+  return enter([&]() -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
+    return Executable::destroy(executable);
+  });
 }
 
 CUresult cuGraphLaunch(CUgraphExec executableHandle, CUstream handle) {

@@ -72,7 +72,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
     const std::span<const CUlaunchAttribute> attributes(config->attrs, config->numAttrs);
     for (const CUlaunchAttribute& attribute : attributes)
       HEDDLE_TRY(applyAttribute(attribute.id, attribute.value, shape));
-    HEDDLE_TRY(launch(stream, {function, shape, parameters, extra}));
+    HEDDLE_TRY(launch(stream, {function, shape, parameters, extra, attributes}));
     return recordLaunchEvents(stream, attributes);
   });
 }

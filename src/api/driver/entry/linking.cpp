@@ -1,4 +1,5 @@
 // The linker. Its "cubin" is PTX, which clients pass on to the loader.
+#include <filesystem>
 #include <functional>
 
 #include "api/driver/code/image.h"
@@ -63,6 +64,11 @@ CUresult cuLinkAddData_v2(CUlinkState state, CUjitInputType type, void* data, si
 CUresult cuLinkAddFile_v2(CUlinkState state, CUjitInputType type, const char* path, unsigned, CUjit_option*, void**) {
   return enter([&]() -> Status {
     HEDDLE_LET(linker, Linker::find(state));
+    HEDDLE_NEED(path);
+    // Programs name the toolkit's copy of cudadevrt, which need not be there.
+    if (std::error_code ignored;
+        !std::filesystem::exists(path, ignored) && !std::string_view(path).ends_with("libcudadevrt.a"))
+      return failure(CUDA_ERROR_FILE_NOT_FOUND, std::string("there is no file ") + path);
     return linker->add(type, [&] { return ptxInFile(path); });
   });
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "api/driver/core/enter.h"
+#include "api/driver/graph/capture.h"
 #include "api/driver/memory/advice.h"
 #include "api/driver/memory/allocation.h"
 
@@ -21,7 +22,11 @@ Status advise(DeviceAddress start, size_t bytes, CUmem_advise advice, const CUme
     case CU_MEM_ADVISE_SET_PREFERRED_LOCATION:
     case CU_MEM_ADVISE_SET_ACCESSED_BY:
     case CU_MEM_ADVISE_UNSET_ACCESSED_BY: {
-      HEDDLE_LET(device, deviceAt(location));
+      const bool isNode = location.type > CU_MEM_LOCATION_TYPE_HOST;
+      const Result<CUdevice> found = deviceAt(location);
+      if (!found) return invalidValue(found.error().message);
+      if (isNode && advice != CU_MEM_ADVISE_SET_PREFERRED_LOCATION) return invalidValue("a NUMA node is no accessor");
+      const CUdevice device = *found;
       return changeAdvice(start, bytes, [&](Advice& run) {
         if (advice == CU_MEM_ADVISE_SET_PREFERRED_LOCATION) run.preferred = device;
         if (advice == CU_MEM_ADVISE_SET_ACCESSED_BY) run.accessedBy |= accessorBit(device);
@@ -93,12 +98,16 @@ Status describeRange(const Advice& advice, CUmem_range_attribute attribute, void
 extern "C" {
 
 CUresult cuMemAdvise_v2(CUdeviceptr start, size_t bytes, CUmem_advise advice, CUmemLocation location) {
-  return enter([&] { return advise(addressOf(start), bytes, advice, location); });
+  return enter([&]() -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
+    return advise(addressOf(start), bytes, advice, location);
+  });
 }
 
 CUresult cuMemPrefetchAsync_v2(CUdeviceptr start, size_t bytes, CUmemLocation location, unsigned flags,
                                CUstream stream) {
-  return enter(stream, [&](Stream&) -> Status {
+  return enter(stream, [&](Stream& found) -> Status {
+    HEDDLE_TRY(checkNotCapturing(found));
     HEDDLE_TRY(checkFlags(flags, 0));
     return prefetch(start, bytes, location);
   });
@@ -148,6 +157,7 @@ CUresult cuMemRangeGetAttributes(void** values, size_t* valueBytes, CUmem_range_
 
 CUresult cuStreamAttachMemAsync(CUstream handle, CUdeviceptr start, size_t bytes, unsigned flags) {
   return enter(handle, [&](Stream& stream) -> Status {
+    HEDDLE_TRY(stream.checkUnsafe());
     if (flags != CU_MEM_ATTACH_GLOBAL && flags != CU_MEM_ATTACH_HOST && flags != CU_MEM_ATTACH_SINGLE) {
       return invalidValue("attach it globally, to the host or to a single stream");
     }
@@ -155,7 +165,8 @@ CUresult cuStreamAttachMemAsync(CUstream handle, CUdeviceptr start, size_t bytes
       return invalidValue("memory cannot be attached to the legacy stream alone");
     }
     HEDDLE_LET(allocation, allocationAt(addressOf(start)));
-    if (allocation.kind != device::MemoryKind::Managed || (bytes != 0 && bytes != allocation.bytes)) {
+    if (allocation.kind != device::MemoryKind::Managed || allocation.address != addressOf(start) ||
+        (bytes != 0 && bytes != allocation.bytes)) {
       return invalidValue("only the whole of a managed allocation can be attached");
     }
     return {};

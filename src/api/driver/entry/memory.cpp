@@ -73,6 +73,7 @@ CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsigned flags) {
 
 CUresult cuMemFree_v2(CUdeviceptr address) {
   return enter([&]() -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
     if (address == 0) return {};
     if (device::observer() != nullptr) device::observer()->onFreeRequest(addressOf(address));
     Result<Context*> context = Context::current();
@@ -90,6 +91,7 @@ CUresult cuMemGetAddressRange_v2(CUdeviceptr* start, size_t* bytes, CUdeviceptr 
   return enter([&](Context&) -> Status {
     const Result<device::Allocation> allocation = allocationAt(addressOf(address));
     if (!allocation) return failure(CUDA_ERROR_NOT_FOUND, allocation.error().message);
+    if (allocation->access == device::Access::None) return failure(CUDA_ERROR_NOT_FOUND, "the mapping has no access");
     offer(start, allocation->address.value());
     offer(bytes, allocation->bytes);
     return {};
@@ -106,6 +108,7 @@ CUresult cuMemHostAlloc(void** pointer, size_t bytes, unsigned flags) {
 
 CUresult cuMemFreeHost(void* pointer) {
   return enter([&](Context& context) -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
     if (pointer == nullptr) return {};
     if (device::observer() != nullptr) device::observer()->onFreeRequest(DeviceAddress(pointer));
     HEDDLE_LET(allocation,
@@ -121,7 +124,8 @@ CUresult cuMemHostRegister_v2(void* pointer, size_t bytes, unsigned flags) {
     HEDDLE_TRY(checkFlags(flags, 2 * CU_MEMHOSTREGISTER_READ_ONLY - 1));
     if (bytes == 0) return invalidValue("the size is 0 bytes");
     HEDDLE_TRY(checkUnsafeCall());
-    return memory().registerHost(context.device(), pointer, bytes, flags | CU_MEMHOSTREGISTER_DEVICEMAP);
+    const auto access = (flags & CU_MEMHOSTREGISTER_READ_ONLY) != 0 ? device::Access::Read : device::Access::Write;
+    return memory().registerHost(context.device(), pointer, bytes, flags | CU_MEMHOSTREGISTER_DEVICEMAP, access);
   });
 }
 

@@ -20,6 +20,7 @@ class Pointer {
   Status describe(CUpointer_attribute attribute, void* value) const {
     const bool isKnown = allocation_.has_value();
     const device::Allocation allocation = allocation_.value_or(device::Allocation{.ordinal = CU_DEVICE_INVALID});
+    const auto reserved = memory().reservationAt(addressOf(address_));
     switch (attribute) {
       case CU_POINTER_ATTRIBUTE_CONTEXT:
         return answerAs<CUcontext>(value, context());
@@ -39,17 +40,20 @@ class Pointer {
       case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
         return answerAs<unsigned>(value, is(device::MemoryKind::Device) && !allocation.isInternal);
       case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+        return answerAs<CUdeviceptr>(
+            value, reserved ? reserved->first | (address_ & device::Arena::kDeviceBits) : allocation.address.value());
       case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR:
         return answerAs<CUdeviceptr>(value, allocation.address.value());
       case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+        return answerAs<size_t>(value, reserved ? reserved->second : allocation.bytes);
       case CU_POINTER_ATTRIBUTE_MAPPING_SIZE:
         return answerAs<size_t>(value, allocation.bytes);
       case CU_POINTER_ATTRIBUTE_MAPPED:
         return answerAs<unsigned>(value, isKnown);
       case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
-        return answerAs<unsigned>(value, is(device::MemoryKind::Mapped) ? CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR : 0);
+        return answerAs<unsigned>(value, isExportable() ? CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR : 0);
       case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS:
-        return answerAs<unsigned>(value, isKnown ? CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE : 0);
+        return answerAs<unsigned>(value, accessFlags());
       case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: {
         const auto pool = Pool::of(allocation.address);
         return answerAs<CUmemoryPool>(value, pool ? pool->handle() : nullptr);
@@ -67,6 +71,17 @@ class Pointer {
 
  private:
   bool is(device::MemoryKind kind) const { return allocation_ && allocation_->kind == kind; }
+
+  bool isExportable() const {
+    const auto physical = memory().physicalAt(addressOf(address_));
+    return physical != nullptr && physical->isExportable;
+  }
+
+  unsigned accessFlags() const {
+    if (!allocation_ || allocation_->access == device::Access::None) return CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE;
+    return allocation_->access == device::Access::Read ? CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ
+                                                       : CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE;
+  }
 
   CUcontext context() const {
     const Context* owner = allocation_ ? Context::of(*allocation_) : nullptr;

@@ -29,7 +29,7 @@ Status allocateInOrder(Stream& stream, CUdeviceptr* address, size_t bytes, Pool&
     HEDDLE_TRY(stream.submit(allocation));
     return answer(address, allocation.request.dptr);
   }
-  HEDDLE_TRY(stream.checkDirect());
+  HEDDLE_TRY(stream.checkUnsafe());
   HEDDLE_LET(start, pool.allocate(stream, bytes));
   return answer(address, start.value());
 }
@@ -64,12 +64,12 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPoo
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
-  return enter(handle,
-               [&](Stream& stream) { return address != 0 ? freeInOrder(stream, addressOf(address)) : Status(); });
+  return enter(handle, [&](Stream& stream) { return freeInOrder(stream, addressOf(address)); });
 }
 
 CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* properties) {
   return enter([&]() -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
     HEDDLE_NEED(pool);
     HEDDLE_NEED(properties);
     return handOut(pool, Pool::createFrom(*properties));
@@ -78,6 +78,7 @@ CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* properties) {
 
 CUresult cuMemPoolDestroy(CUmemoryPool handle) {
   return enter([&]() -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
     HEDDLE_LET(pool, Pool::find(handle));
     return pool->close();
   });
@@ -122,6 +123,7 @@ CUresult cuMemSetMemPool(CUmemLocation* location, CUmemAllocationType type, CUme
 
 CUresult cuMemPoolTrimTo(CUmemoryPool handle, size_t bytes) {
   return enter([&]() -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
     HEDDLE_LET(pool, Pool::find(handle));
     pool->trimTo(bytes);
     return {};
@@ -130,6 +132,7 @@ CUresult cuMemPoolTrimTo(CUmemoryPool handle, size_t bytes) {
 
 CUresult cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void* value) {
   return enter([&]() -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
     HEDDLE_LET(pool, Pool::find(handle));
     return pool->attribute(attribute, value);
   });
@@ -137,6 +140,7 @@ CUresult cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attribut
 
 CUresult cuMemPoolSetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void* value) {
   return enter([&]() -> Status {
+    HEDDLE_TRY(checkUnsafeCall());
     HEDDLE_LET(pool, Pool::find(handle));
     return pool->setAttribute(attribute, value);
   });

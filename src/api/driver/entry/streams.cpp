@@ -51,12 +51,15 @@ CUresult cuStreamDestroy_v2(CUstream handle) {
 }
 
 CUresult cuStreamSynchronize(CUstream handle) {
-  return enter(handle, [](Stream& stream) { return stream.synchronize(); });
+  return enter(handle, [](Stream& stream) -> Status {
+    HEDDLE_TRY(stream.checkUnsafe());
+    return stream.queue().synchronize();
+  });
 }
 
 CUresult cuStreamQuery(CUstream handle) {
   return enter(handle, [](Stream& stream) -> Status {
-    HEDDLE_TRY(stream.checkDirect());
+    HEDDLE_TRY(stream.checkUnsafe());
     HEDDLE_LET(isDone, stream.queue().query());
     return isDone ? Status() : failure(CUDA_ERROR_NOT_READY, "not ready");
   });
@@ -76,23 +79,28 @@ CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback callback, void* d
 }
 
 CUresult cuStreamGetFlags(CUstream handle, unsigned* flags) {
-  return enter(handle, [&](Stream& stream) {
+  return enter(handle, [&](Stream& stream) -> Status {
+    HEDDLE_TRY(checkNotCapturing(stream));
     return answer(flags, stream.queue().kind() == device::StreamKind::NonBlocking ? CU_STREAM_NON_BLOCKING : 0);
   });
 }
 
 CUresult cuStreamGetPriority(CUstream handle, int* priority) {
-  return enter(handle, [&](Stream& stream) {
-    return answer(priority, stream.attribute(CU_STREAM_ATTRIBUTE_PRIORITY)->priority);
-  });
+  return enter(handle, [&](Stream& stream) { return answer(priority, stream.priority()); });
 }
 
 CUresult cuStreamGetId(CUstream handle, unsigned long long* id) {
-  return enter(handle, [&](Stream& stream) { return answer(id, stream.id()); });
+  return enter(handle, [&](Stream& stream) -> Status {
+    HEDDLE_TRY(checkNotCapturing(stream));
+    return answer(id, stream.id());
+  });
 }
 
 CUresult cuStreamGetDevice(CUstream handle, CUdevice* device) {
-  return enter(handle, [&](Stream& stream) { return answer(device, stream.context().ordinal()); });
+  return enter(handle, [&](Stream& stream) -> Status {
+    HEDDLE_TRY(checkNotCapturing(stream));
+    return answer(device, stream.context().ordinal());
+  });
 }
 
 CUresult cuStreamGetCtx(CUstream handle, CUcontext* context) {

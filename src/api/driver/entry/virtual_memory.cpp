@@ -56,12 +56,31 @@ Status checkFileHandle(unsigned types) {
   return notSupported("sharing by any handle but a file descriptor");
 }
 
+device::Access accessOf(CUmemAccess_flags flags) {
+  if (flags == CU_MEM_ACCESS_FLAGS_PROT_NONE) return device::Access::None;
+  return flags == CU_MEM_ACCESS_FLAGS_PROT_READ ? device::Access::Read : device::Access::Write;
+}
+
+/// All devices use the same pages, so they get the most that any of them was given.
+Status enforce(CUdeviceptr start, Mapping& mapping) {
+  device::Access most = device::Access::None;
+  for (const auto& [user, flags] : mapping.access) most = user >= 0 ? std::max(most, accessOf(flags)) : most;
+  return memory().setAccess(addressOf(start), most, accessOf(mapping.access[CU_DEVICE_CPU]));
+}
+
 /// A reserved range has the device's bit of the context that reserved it, wherever its pages belong.
 Status grant(CUdeviceptr start, Mapping& mapping, const CUmemAccessDesc& access) {
-  HEDDLE_LET(user, deviceAt(access.location));
-  if (user == CU_DEVICE_CPU) return notSupported("access to a mapping from the host");
+  if (!deviceAt(access.location)) return invalidValue("there is no such location");
+  if (access.flags > CU_MEM_ACCESS_FLAGS_PROT_READ && access.flags != CU_MEM_ACCESS_FLAGS_PROT_READWRITE)
+    return invalidValue("the access is none, to read, or to read and write");
+  const CUdevice user = *deviceAt(access.location);
+  if (user == CU_DEVICE_CPU && mapping.physical->properties.location.type == CU_MEM_LOCATION_TYPE_DEVICE)
+    return failure(CUDA_ERROR_NOT_SUPPORTED, "CUDA cannot open a device's memory to the host");
+  // Queued work has been checked against the present rights.
+  if (access.flags < mapping.access[user]) Context::drainAll();
   mapping.access[user] = access.flags;
-  if (access.flags == CU_MEM_ACCESS_FLAGS_PROT_NONE) return {};
+  HEDDLE_TRY(enforce(start, mapping));
+  if (access.flags == CU_MEM_ACCESS_FLAGS_PROT_NONE || user == CU_DEVICE_CPU) return {};
   for (CUdevice holder = 0; holder < deviceCount(); ++holder) {
     if ((start & device::Arena::deviceBit(holder)) != 0) Context::shareMemory(holder, user);
   }
@@ -104,6 +123,7 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t bytes, const C
     HEDDLE_LET(home, homeOf(properties));
     HEDDLE_TRY(checkFileHandle(properties->requestedHandleTypes));
     HEDDLE_LET(pages, memory().createPhysical(std::max(home, 0), bytes));
+    pages->isExportable = properties->requestedHandleTypes != CU_MEM_HANDLE_TYPE_NONE;
     return answer(handle, Physical::create(pages, *properties).number());
   });
 }
@@ -145,9 +165,12 @@ CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset, CUmemGeneric
   return enter([&]() -> Status {
     HEDDLE_TRY(checkFlags(flags, 0));
     HEDDLE_LET(physical, Physical::fromNumber(handle));
+    if (bytes == 0 || bytes % device::kSlabBytes != 0) return invalidValue("the size is no multiple of 2 MiB");
+    if (offset != 0 || bytes != physical->pages->bytes)
+      return failure(CUDA_ERROR_NOT_SUPPORTED, "CUDA maps only the whole of a physical allocation");
     auto& mappings = immortal<Mappings>();
     const std::scoped_lock lock(mappings.mutex);
-    HEDDLE_TRY(memory().map(addressOf(address), bytes, physical->pages, offset));
+    HEDDLE_TRY(memory().map(addressOf(address), physical->pages));
     mappings.byStart[address] = {bytes, physical->share(), {}};
     return {};
   });
@@ -170,11 +193,12 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc
     if (bytes == 0 || count == 0) return invalidValue("the range or the list is empty");
     auto& mappings = immortal<Mappings>();
     const std::scoped_lock lock(mappings.mutex);
-    for (CUdeviceptr at = address; at - address < bytes;) {
-      auto* entry = mappings.holding(at);
-      if (entry == nullptr) return notMapped();
-      for (const CUmemAccessDesc& access : std::span(accesses, count)) HEDDLE_TRY(grant(at, entry->second, access));
-      at = entry->first + entry->second.bytes;
+    CUdeviceptr end = address;
+    while (end - address < bytes && mappings.byStart.contains(end)) end += mappings.byStart[end].bytes;
+    if (end - address != bytes) return invalidValue("the range is not made of whole mappings");
+    for (CUdeviceptr at = address; at != end; at += mappings.byStart[at].bytes) {
+      for (const CUmemAccessDesc& access : std::span(accesses, count))
+        HEDDLE_TRY(grant(at, mappings.byStart[at], access));
     }
     return {};
   });
@@ -187,7 +211,7 @@ CUresult cuMemGetAccess(unsigned long long* flags, const CUmemLocation* location
     auto& mappings = immortal<Mappings>();
     const std::scoped_lock lock(mappings.mutex);
     auto* entry = mappings.holding(address);
-    if (entry == nullptr) return notMapped();
+    if (entry == nullptr) return memory().find(addressOf(address)) ? answer(flags, 0) : notMapped();
     return answer(flags, entry->second.access[user]);
   });
 }

@@ -151,12 +151,14 @@ Result<CUstreamCaptureStatus> captureStatus(Stream& stream) {
   return capture->isSpoiled ? CU_STREAM_CAPTURE_STATUS_INVALIDATED : CU_STREAM_CAPTURE_STATUS_ACTIVE;
 }
 
-Status captureOperation(Stream& stream, Operation operation) {
+Status captureOperation(Stream& stream, Result<Operation> operation) {
   const GraphLock lock;
   auto& [capture, frontier] = stream.capturePoint();
   if (!capture) return notCapturing();
   if (capture->isSpoiled) return spoiledEarlier();
-  const Result<Node*> node = capture->graph->add({std::move(operation)}, frontier.nodes, frontier.edges.data());
+  const Result<Node*> node = operation
+                                 ? capture->graph->add({std::move(*operation)}, frontier.nodes, frontier.edges.data())
+                                 : operation.error();
   if (!node) {
     capture->isSpoiled = true;
     return node.error();
@@ -206,6 +208,10 @@ Status checkOutsideCapture(Stream& stream) {
     return spoilIf([&](const Capture& capture) { return blocksLegacyStream(capture, stream.context()); },
                    CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, kImplicitMessage);
   }
+  return checkNotCapturing(stream);
+}
+
+Status checkNotCapturing(Stream& stream) {
   if (!stream.isCapturing()) return {};
   return spoilIf([&](const Capture& capture) { return &capture == stream.capturePoint().capture.get(); },
                  CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "the call is not allowed on a stream that is capturing");

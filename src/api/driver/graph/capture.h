@@ -30,7 +30,8 @@ void abandonCapture(Stream& stream);
 Result<CUstreamCaptureStatus> captureStatus(Stream& stream);
 
 // For a stream that captures.
-Status captureOperation(Stream& stream, Operation operation);
+/// One that could not be made spoils the capture.
+Status captureOperation(Stream& stream, Result<Operation> operation);
 Status captureRecord(Stream& stream, Event& event);
 /// For a wait in which the stream captures, or the event was recorded in one that did.
 Status captureWait(Stream& stream, const Event& event);
@@ -38,6 +39,8 @@ Status captureWait(Stream& stream, const Event& event);
 /// One load, for the hot paths.
 bool anyCaptureIsOpen();
 Status checkOutsideCapture(Stream& stream);
+/// The same for a query, which the legacy stream always answers.
+Status checkNotCapturing(Stream& stream);
 /// Before a wait for the whole context.
 Status checkNothingCaptures(const Context& context);
 /// Before a call whose effect a graph would not repeat, such as an allocation. The modes decide whom that concerns.

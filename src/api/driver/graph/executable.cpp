@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "api/driver/graph/graph_memory.h"
+#include "api/driver/graph/update.h"
 #include "device/observe/observer.h"
 
 namespace heddle::driver {
@@ -59,14 +60,22 @@ Result<std::shared_ptr<Plan>> planOf(const Graph& graph) {
   return plan;
 }
 
+bool callsHost(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes(), [](const auto& node) {
+    return std::holds_alternative<HostCall>(node->work.operation) ||
+           std::ranges::any_of(node->work.bodies, [](const auto& body) { return callsHost(*body); });
+  });
+}
+
 /// A conditional node whose body holds what only a stream can do, or null.
 const Node* misusedConditional(const Graph& graph) {
   for (const auto& node : graph.nodes()) {
     for (const auto& body : node->work.bodies) {
       if (const Node* inner = misusedConditional(*body)) return inner;
       if (typeOf(node->work.operation) == CU_GRAPH_NODE_TYPE_CONDITIONAL &&
-          body->contains({CU_GRAPH_NODE_TYPE_WAIT_EVENT, CU_GRAPH_NODE_TYPE_EVENT_RECORD, CU_GRAPH_NODE_TYPE_MEM_ALLOC,
-                          CU_GRAPH_NODE_TYPE_MEM_FREE, CU_GRAPH_NODE_TYPE_BATCH_MEM_OP})) {
+          (callsHost(*body) ||
+           body->contains({CU_GRAPH_NODE_TYPE_WAIT_EVENT, CU_GRAPH_NODE_TYPE_EVENT_RECORD, CU_GRAPH_NODE_TYPE_MEM_ALLOC,
+                           CU_GRAPH_NODE_TYPE_MEM_FREE, CU_GRAPH_NODE_TYPE_BATCH_MEM_OP}))) {
         return node.get();
       }
     }
@@ -141,32 +150,6 @@ bool hasLiveAllocation(const Plan& plan) {
   });
 }
 
-CUgraphExecUpdateResult adopt(Plan& next, const Plan& old, CUgraphExecUpdateResultInfo& info);
-
-/// Checks that `next` may stand in for `old`, and gives it what an update keeps.
-CUgraphExecUpdateResult adopt(Step& next, const Step& old, CUgraphExecUpdateResultInfo& info) {
-  info.errorNode = next.node;
-  if (typeOf(next.operation) != typeOf(old.operation)) return CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED;
-  if (next.after != old.after) return CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
-  if (next.bodies.size() != old.bodies.size()) return CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED;
-  for (size_t i = 0; i < next.bodies.size(); ++i) {
-    if (const auto result = adopt(*next.bodies[i], *old.bodies[i], info)) return result;
-  }
-  next.node = old.node;
-  next.isEnabled = old.isEnabled;
-  return CU_GRAPH_EXEC_UPDATE_SUCCESS;
-}
-
-CUgraphExecUpdateResult adopt(Plan& next, const Plan& old, CUgraphExecUpdateResultInfo& info) {
-  info.errorNode = nullptr;
-  if (next.steps.size() != old.steps.size()) return CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
-  for (size_t i = 0; i < next.steps.size(); ++i) {
-    if (const auto result = adopt(next.steps[i], old.steps[i], info)) return result;
-  }
-  info.errorNode = nullptr;
-  return CU_GRAPH_EXEC_UPDATE_SUCCESS;
-}
-
 /// The step of a node, in a plan that nothing else holds. Null if there is none.
 Step* ownStep(std::shared_ptr<Plan>& plan, CUgraphNode node) {
   if (plan.use_count() > 1) plan = std::make_shared<Plan>(*plan);
@@ -208,7 +191,7 @@ Result<Executable*> Executable::instantiate(Context& context, Graph& graph, CUDA
   if (const Node* node = misusedConditional(graph)) {
     request.hErrNode_out = node->handle();
     return refuse(CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED,
-                  invalidValue("the body of a conditional node has an event or memory node"));
+                  invalidValue("the body of a conditional node has a host, event or memory node"));
   }
   const auto plan = planOf(graph);
   if (!plan) return refuse(CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE, plan.error());
@@ -238,10 +221,8 @@ Status Executable::update(const Graph& graph, CUgraphExecUpdateResultInfo& info)
   info = {CU_GRAPH_EXEC_UPDATE_ERROR};
   HEDDLE_LET(next, planOf(graph));
   const std::scoped_lock lock(mutex_);
-  info.result = adopt(*next, *plan_, info);
-  if (info.result != CU_GRAPH_EXEC_UPDATE_SUCCESS) {
-    return failure(CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE, "the graph differs in its shape or in the type of a node");
-  }
+  HEDDLE_TRY(Update(flags_, info).adopt(*next, *plan_));
+  info = {CU_GRAPH_EXEC_UPDATE_SUCCESS};
   plan_ = next;
   return {};
 }
@@ -257,10 +238,11 @@ Status Executable::replace(CUgraphNode node, const Work& work) {
   HEDDLE_LET(next, stepOf(node, work));
   return change(node, [&](Step& step) -> Status {
     next.after = step.after;
-    CUgraphExecUpdateResultInfo info{};
-    if (adopt(next, step, info) != CU_GRAPH_EXEC_UPDATE_SUCCESS)
-      return invalidValue("the node has another type or shape");
+    if (typeOf(next.operation) != typeOf(step.operation)) return invalidValue("the node is of another type");
     keepAttributes(next.operation, step.operation);
+    CUgraphExecUpdateResultInfo info{};
+    if (const Status adopted = Update(flags_, info).adopt(next, step); !adopted)
+      return invalidValue(adopted.error().message);
     step = std::move(next);
     return {};
   });

@@ -34,8 +34,8 @@ Status changeAdvice(DeviceAddress start, uint64_t bytes, const std::function<voi
   auto& table = immortal<AdviceTable>();
   const std::scoped_lock lock(table.mutex);
   Runs& runs = table.byAllocation.try_emplace(allocation->id, Runs{{0, {}}}).first->second;
-  const auto end = splitAt(runs, (offset + bytes - 1) / kPageBytes + 1);
-  for (auto run = splitAt(runs, offset / kPageBytes); run != end; ++run) change(run->second);
+  const auto end = splitAt(runs, (start.value() + bytes - 1) / kPageBytes + 1);
+  for (auto run = splitAt(runs, start.value() / kPageBytes); run != end; ++run) change(run->second);
   return {};
 }
 

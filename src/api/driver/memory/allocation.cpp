@@ -9,6 +9,7 @@
 #include "api/driver/memory/advice.h"
 #include "api/driver/memory/pool.h"
 #include "device/observe/observer.h"
+#include "device/queue/scheduler.h"
 
 namespace heddle::driver {
 namespace {
@@ -52,8 +53,8 @@ Status waitForUsers(Context& context, const device::Allocation& allocation) {
 
 Status freeNow(Context& context, DeviceAddress start) {
   if (const auto pool = Pool::of(start)) {
-    HEDDLE_TRY(context.device().synchronize());
-    pool->free(start, nullptr);
+    // A GPU does not wait here. Work that is still queued keeps the memory all the same.
+    pool->free(start, platform().scheduler().isIdle() ? nullptr : &context.legacyStream());
     return {};
   }
   if (const auto ofGraph = GraphMemory::at(start.value())) {
@@ -66,15 +67,19 @@ Status freeNow(Context& context, DeviceAddress start) {
 }
 
 Status freeInOrder(Stream& stream, DeviceAddress start) {
+  if (!stream.isCapturing()) HEDDLE_TRY(stream.checkUnsafe());
+  if (start.value() == 0) return {};
   if (device::observer() != nullptr) device::observer()->onFreeRequest(start);
   if (auto ofGraph = GraphMemory::at(start.value())) return stream.submit(GraphFree{std::move(ofGraph)});
   if (stream.isCapturing()) return invalidValue("a graph can only free what a graph has allocated");
-  HEDDLE_TRY(stream.checkDirect());
   if (const auto pool = Pool::of(start)) {
     pool->free(start, &stream);
     return {};
   }
   HEDDLE_LET(allocation, freeable(start));
+  if (allocation.kind == device::MemoryKind::Managed) {
+    return failure(CUDA_ERROR_NOT_SUPPORTED, "CUDA cannot free managed memory in stream order; call cudaFree");
+  }
   if (device::observer() != nullptr) device::observer()->onReturn(start, &stream.queue());
   stream.queue().call([allocation] {
     const auto now = memory().find(allocation.address);

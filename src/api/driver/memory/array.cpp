@@ -1,4 +1,5 @@
 #include "api/driver/memory/array.h"
+#include "api/driver/core/system.h"
 
 #include <fmt/format.h>
 
@@ -30,7 +31,12 @@ Result<device::ArrayShape> shapeOf(const CUDA_ARRAY3D_DESCRIPTOR& descriptor) {
   if ((descriptor.Flags & (CUDA_ARRAY3D_SPARSE | CUDA_ARRAY3D_DEFERRED_MAPPING)) != 0) {
     return notSupported("a sparse array, or one that is mapped later,");
   }
-  HEDDLE_TRY(checkFlags(descriptor.Flags, 2 * CUDA_ARRAY3D_VIDEO_ENCODE_DECODE - 1));
+  HEDDLE_TRY(checkFlags(descriptor.Flags, (2 * CUDA_ARRAY3D_VIDEO_ENCODE_DECODE - 1) & ~CUDA_ARRAY3D_DEPTH_TEXTURE));
+  const size_t widest = model().attribute(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH).value_or(0);
+  if ((descriptor.Flags & CUDA_ARRAY3D_TEXTURE_GATHER) != 0 &&
+      (descriptor.Height == 0 || descriptor.Depth != 0 || std::max(descriptor.Width, descriptor.Height) > widest)) {
+    return invalidValue(fmt::format("an array for gathering has two dimensions, of at most {} each", widest));
+  }
   HEDDLE_LET(format, texelFormat(descriptor.Format, descriptor.NumChannels));
   return device::ArrayShape{
       .format = format,

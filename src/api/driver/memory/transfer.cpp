@@ -19,6 +19,7 @@ constexpr uint64_t kMaxStagedBytes = 1 << 20;
 
 enum class Residence : uint8_t {
   Pageable,
+  Pinned,
   Shared,  ///< The host may look at it straight after the call.
   Device,
 };
@@ -43,12 +44,25 @@ struct Located {
   std::shared_ptr<const void> storage;
 };
 
+/// A pitch or a height of 0 stands for one that just fits.
+End completed(End end, const device::Box& box) {
+  if (end.pitch == 0) end.pitch = end.x + box.rowBytes;
+  if (end.height == 0) end.height = end.y + box.height;
+  return end;
+}
+
+device::Box boxOf(const CUDA_MEMCPY3D& request) { return {request.WidthInBytes, request.Height, request.Depth}; }
+
 End sourceOf(const CUDA_MEMCPY3D& c) {
-  return {c.srcMemoryType, c.srcHost, c.srcDevice, c.srcArray, c.srcXInBytes, c.srcY, c.srcZ, c.srcPitch, c.srcHeight};
+  return completed(
+      {c.srcMemoryType, c.srcHost, c.srcDevice, c.srcArray, c.srcXInBytes, c.srcY, c.srcZ, c.srcPitch, c.srcHeight},
+      boxOf(c));
 }
 
 End destinationOf(const CUDA_MEMCPY3D& c) {
-  return {c.dstMemoryType, c.dstHost, c.dstDevice, c.dstArray, c.dstXInBytes, c.dstY, c.dstZ, c.dstPitch, c.dstHeight};
+  return completed(
+      {c.dstMemoryType, c.dstHost, c.dstDevice, c.dstArray, c.dstXInBytes, c.dstY, c.dstZ, c.dstPitch, c.dstHeight},
+      boxOf(c));
 }
 
 CUDA_MEMCPY3D join(const End& to, const End& from, const device::Box& box) {
@@ -59,8 +73,6 @@ CUDA_MEMCPY3D join(const End& to, const End& from, const device::Box& box) {
           box.rowBytes, box.height, box.depth};
 }
 
-device::Box boxOf(const CUDA_MEMCPY3D& request) { return {request.WidthInBytes, request.Height, request.Depth}; }
-
 bool isEmpty(const device::Box& box) { return box.rowBytes == 0 || box.height == 0 || box.depth == 0; }
 
 Residence residenceOf(DeviceAddress address) {
@@ -68,8 +80,8 @@ Residence residenceOf(DeviceAddress address) {
   if (!allocation) return Residence::Pageable;
   using enum device::MemoryKind;
   const device::MemoryKind kind = allocation->kind;
-  const bool isShared = kind == Managed || kind == Pinned || kind == Registered || isAlwaysAwaited(*allocation);
-  return isShared ? Residence::Shared : Residence::Device;
+  if (kind == Pinned || kind == Registered) return Residence::Pinned;
+  return kind == Managed || isAlwaysAwaited(*allocation) ? Residence::Shared : Residence::Device;
 }
 
 /// x + y * pitch + z * slicePitch, or the largest number if that overflows.
@@ -81,12 +93,11 @@ uint64_t offsetOf(uint64_t x, uint64_t y, uint64_t z, const device::Rows& rows) 
   return overflows ? UINT64_MAX : sum;
 }
 
-Result<Located> locateInMemory(const End& end, const device::Box& box) {
-  if ((box.height > 1 || box.depth > 1) && end.pitch < end.x + box.rowBytes) {
+Result<Located> locateInMemory(const End& end, const device::Box& box, device::Access access) {
+  if (end.pitch < end.x + box.rowBytes) {
     return invalidValue(fmt::format("rows of {} bytes do not fit a pitch of {}", end.x + box.rowBytes, end.pitch));
   }
-  if (box.depth > 1 && end.height < end.y + box.height)
-    return invalidValue("the rows do not fit the height of a slice");
+  if (end.height < end.y + box.height) return invalidValue("the rows do not fit the height of a slice");
   const DeviceAddress base = end.type == CU_MEMORYTYPE_HOST ? DeviceAddress(end.host) : addressOf(end.device);
   if (base.value() == 0) return nullArgument("the address");
   device::Rows rows{nullptr, end.pitch, end.pitch * end.height};
@@ -97,14 +108,14 @@ Result<Located> locateInMemory(const End& end, const device::Box& box) {
   if (end.type == CU_MEMORYTYPE_DEVICE && residence == Residence::Pageable) {
     return invalidValue(fmt::format("{:#x} is given as device memory, but lies in no allocation", start.value()));
   }
-  HEDDLE_LET(first, memory().resolve(start, extent));
+  HEDDLE_LET(first, memory().resolve(start, extent, access));
   rows.start = first;
   return Located{rows, residence};
 }
 
-Result<Located> locate(const End& end, const device::Box& box) {
+Result<Located> locate(const End& end, const device::Box& box, device::Access access = device::Access::Read) {
   if (end.type < CU_MEMORYTYPE_HOST || end.type > CU_MEMORYTYPE_UNIFIED) return invalidValue("no such type of memory");
-  if (end.type != CU_MEMORYTYPE_ARRAY) return locateInMemory(end, box);
+  if (end.type != CU_MEMORYTYPE_ARRAY) return locateInMemory(end, box, access);
   HEDDLE_LET(array, Array::find(end.array));
   HEDDLE_LET(rows, array->storage()->rows(end.x, end.y, end.z, box));
   return Located{rows, Residence::Device, array->storage()};
@@ -138,7 +149,8 @@ device::CopyRequest::End requestedEnd(const End& end, const device::Box& box) {
 
 bool hostWaits(const Located& to, const Located& from, Timing timing) {
   if (timing == Timing::Synchronous) return to.residence != Residence::Device || from.residence != Residence::Device;
-  return to.residence == Residence::Pageable || from.residence == Residence::Pageable;
+  return to.residence == Residence::Pageable || from.residence == Residence::Pageable ||
+         (to.residence == Residence::Pinned && from.residence == Residence::Pinned);
 }
 
 }  // namespace
@@ -190,7 +202,7 @@ Result<CUDA_MEMCPY3D> requestFor(const CUDA_MEMCPY3D_BATCH_OP& operation) {
 Result<Transfer> makeTransfer(const CUDA_MEMCPY3D& request) {
   const device::Box box = boxOf(request);
   if (isEmpty(box)) return invalidValue("the copy is empty");
-  HEDDLE_LET(to, locate(destinationOf(request), box));
+  HEDDLE_LET(to, locate(destinationOf(request), box, device::Access::Write));
   HEDDLE_LET(from, locate(sourceOf(request), box));
   return Transfer{request, copyBetween(to, from, box)};
 }
@@ -201,7 +213,7 @@ Status copy(Stream& stream, const CUDA_MEMCPY3D& request, Timing timing) {
   if (device::Observer* tool = device::observer()) {
     tool->onCopyRequest({requestedEnd(destinationOf(request), box), requestedEnd(sourceOf(request), box)});
   }
-  HEDDLE_LET(to, locate(destinationOf(request), box));
+  HEDDLE_LET(to, locate(destinationOf(request), box, device::Access::Write));
   HEDDLE_LET(from, locate(sourceOf(request), box));
   if (stream.isCapturing() && timing == Timing::Asynchronous) {
     return stream.submit(Transfer{request, copyBetween(to, from, box)});
@@ -237,7 +249,10 @@ Result<Memset> makeMemset(const CUDA_MEMSET_NODE_PARAMS& request) {
   if (request.width > UINT64_MAX / unit) return invalidValue("the range runs past the end of all memory");
   const device::Box box{request.width * unit, request.height};
   if (isEmpty(box)) return invalidValue("the range is empty");
-  HEDDLE_LET(to, locateInMemory({.type = CU_MEMORYTYPE_DEVICE, .device = request.dst, .pitch = request.pitch}, box));
+  const size_t pitch = request.height > 1 ? request.pitch : box.rowBytes;
+  HEDDLE_LET(to,
+             locateInMemory({.type = CU_MEMORYTYPE_DEVICE, .device = request.dst, .pitch = pitch, .height = box.height},
+                            box, device::Access::Write));
   return Memset{request, {to.rows, box, request.value, unit}};
 }
 

@@ -111,6 +111,7 @@ Status Event::checkUsable() const {
 
 Status Event::synchronize() const {
   HEDDLE_TRY(checkUsable());
+  HEDDLE_TRY(checkUnsafeCall());
   HEDDLE_TRY(event_.synchronize());
   if (!shared_) return {};
   for (const uint64_t record = shared_->queued(); !shared_->hasReached(record);) {
@@ -121,6 +122,7 @@ Status Event::synchronize() const {
 
 Result<bool> Event::query() const {
   HEDDLE_TRY(checkUsable());
+  HEDDLE_TRY(checkUnsafeCall());
   HEDDLE_LET(isReached, event_.query());
   return isReached && (!shared_ || shared_->hasReached(shared_->queued()));
 }

@@ -18,7 +18,9 @@ Status HostTask::locateRanges() {
   for (const HeddleRange& range : ranges_) {
     memory_.push_back(nullptr);
     if (range.bytes == 0) continue;
-    HEDDLE_LET(start, locateAllocated(range.address, range.bytes));
+    HEDDLE_LET(start, locateAllocated(
+                          range.address, range.bytes,
+                          (range.access & HEDDLE_RANGE_WRITE) != 0 ? device::Access::Write : device::Access::Read));
     memory_.back() = start;
   }
   return {};
@@ -43,11 +45,11 @@ device::UsedRange usedRangeOf(const HeddleRange& range) {
           (range.access & HEDDLE_RANGE_WRITE) != 0};
 }
 
-Result<std::byte*> locateAllocated(CUdeviceptr address, size_t bytes) {
+Result<std::byte*> locateAllocated(CUdeviceptr address, size_t bytes, device::Access access) {
   if (!memory().find(addressOf(address))) {
     return invalidValue(fmt::format("{:#x} lies in no memory that the device can reach", address));
   }
-  return memory().resolve(addressOf(address), bytes);
+  return memory().resolve(addressOf(address), bytes, access);
 }
 
 }  // namespace heddle::driver

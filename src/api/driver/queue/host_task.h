@@ -6,6 +6,7 @@
 
 #include "api/driver/core/errors.h"
 #include "device/device.h"
+#include "device/memory/memory.h"
 #include "device/observe/observer.h"
 #include "heddle/driver_extension.h"
 
@@ -33,6 +34,6 @@ class HostTask {
 device::UsedRange usedRangeOf(const HeddleRange& range);
 
 /// Where the CPU finds bytes that lie in one allocation.
-Result<std::byte*> locateAllocated(CUdeviceptr address, size_t bytes);
+Result<std::byte*> locateAllocated(CUdeviceptr address, size_t bytes, device::Access access = device::Access::Read);
 
 }  // namespace heddle::driver

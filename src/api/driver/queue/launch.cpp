@@ -1,4 +1,5 @@
 #include "api/driver/queue/launch.h"
+#include <fmt/core.h>
 
 #include "api/driver/graph/capture.h"
 #include "device/observe/observer.h"
@@ -6,7 +7,7 @@
 namespace heddle::driver {
 namespace {
 
-Result<device::Arguments> argumentsOf(const LaunchRequest& request) {
+Result<device::Arguments> argumentsOf(const LaunchRequest& request, const device::KernelFacts& facts) {
   if (request.extra == nullptr) return device::Arguments{.pointers = request.parameters};
   const std::byte* buffer = nullptr;
   const size_t* bytes = nullptr;
@@ -22,7 +23,18 @@ Result<device::Arguments> argumentsOf(const LaunchRequest& request) {
   if (buffer == nullptr) return device::Arguments{.pointers = request.parameters};
   if (request.parameters != nullptr) return invalidValue("the arguments are in both `kernelParams` and `extra`");
   if (bytes == nullptr) return invalidValue("`extra` has a buffer but not its size");
+  if (*bytes > facts.parameterBytes) {
+    return failure(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
+                   fmt::format("the kernel takes {} bytes of arguments, not {}", facts.parameterBytes, *bytes));
+  }
   return device::Arguments{.packed = {buffer, *bytes}};
+}
+
+Result<Operation> capturedLaunch(Stream& stream, const LaunchRequest& request) {
+  HEDDLE_LET(kept, makeKernelCall(request, &stream.context()));
+  kept.attributes[CU_LAUNCH_ATTRIBUTE_PRIORITY].priority = stream.priority();
+  for (const CUlaunchAttribute& attribute : request.attributes) kept.attributes[attribute.id] = attribute.value;
+  return Operation(std::move(kept));
 }
 
 }  // namespace
@@ -34,17 +46,16 @@ Status launch(Stream& stream, const LaunchRequest& request) {
   }
   if (device::observer() != nullptr) device::observer()->onLaunchRequest(function->code(), request.shape);
   if (stream.isCapturing()) [[unlikely]] {
-    HEDDLE_LET(call, makeKernelCall(request, &stream.context()));
-    return captureOperation(stream, std::move(call));
+    return captureOperation(stream, capturedLaunch(stream, request));
   }
   HEDDLE_TRY(stream.checkDirect());
-  HEDDLE_LET(arguments, argumentsOf(request));
+  HEDDLE_LET(arguments, argumentsOf(request, function->code().facts()));
   return stream.queue().launch(function->code(), request.shape, arguments);
 }
 
 Result<KernelCall> makeKernelCall(const LaunchRequest& request, Context* context) {
   HEDDLE_LET(function, Function::resolve(request.function, context));
-  HEDDLE_LET(arguments, argumentsOf(request));
+  HEDDLE_LET(arguments, argumentsOf(request, function->code().facts()));
   const device::Function& code = function->code();
   HEDDLE_TRY(code.check(request.shape));
   auto block = std::make_shared<ArgumentBlock>();

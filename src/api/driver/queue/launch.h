@@ -11,6 +11,8 @@ struct LaunchRequest {
   device::LaunchShape shape;
   void** parameters = nullptr;
   void** extra = nullptr;
+  /// What applyAttribute has taken. A captured launch keeps them.
+  std::span<const CUlaunchAttribute> attributes;
 };
 
 /// Allocates nothing and takes no lock of the driver's, unless the stream captures.

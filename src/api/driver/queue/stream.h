@@ -46,6 +46,8 @@ class Stream : public Handled<Stream, CUstream, Kind::Stream> {
   bool isCapturing() const { return isCapturing_.load(std::memory_order_acquire); }
   /// Whether work may go to `queue` now: not on a stream that captures, nor on the legacy stream beside one.
   Status checkDirect();
+  /// The same for a call that a capture in another stream may forbid too. See checkUnsafeCall.
+  Status checkUnsafe();
   Status submit(Operation operation);
   Status synchronize();
 
@@ -53,6 +55,7 @@ class Stream : public Handled<Stream, CUstream, Kind::Stream> {
   CapturePoint& capturePoint() { return capturePoint_; }
   void setCapturePoint(CapturePoint point);
 
+  int priority() const { return attribute(CU_STREAM_ATTRIBUTE_PRIORITY)->priority; }
   Result<CUstreamAttrValue> attribute(CUstreamAttrID id) const;
   Status setAttribute(CUstreamAttrID id, const CUstreamAttrValue& value);
   void copyAttributesFrom(const Stream& other);

@@ -1,0 +1,33 @@
+// Kernels that use a reserved range against its access rights, which the system's page protection catches.
+#pragma once
+
+#include <utility>
+
+#include "abi/frame.h"
+#include "os/faults.h"
+
+namespace heddle::device {
+
+class Memory;
+
+/// Says, for as long as it lives, which block the calling thread runs.
+class RunningBlock {
+ public:
+  RunningBlock(abi::Block& block, const abi::Kernel& kernel)
+      : block_(block), kernel_(kernel), outer_(std::exchange(current, this)) {}
+  RunningBlock(const RunningBlock&) = delete;
+  ~RunningBlock() { current = outer_; }
+
+  /// Ends the calling thread's kernel if the fault is its bug. Otherwise says whether the access may be tried again.
+  static bool handle(const os::Fault& fault, const Memory& memory);
+
+ private:
+  bool isPointedAt(const Memory& memory, uint64_t place) const;
+
+  static inline thread_local constinit const RunningBlock* current = nullptr;
+  abi::Block& block_;
+  const abi::Kernel& kernel_;
+  const RunningBlock* outer_;
+};
+
+}  // namespace heddle::device
