@@ -30,30 +30,33 @@ inline std::vector<float> randomFloats(size_t count) {
   return values;
 }
 
-class DeviceFloats {
+template <class Element>
+class DeviceArray {
  public:
-  explicit DeviceFloats(size_t count) : count_(count) { CUDA_CHECK(cudaMalloc(&data_, bytes())); }
-  explicit DeviceFloats(const std::vector<float>& values) : DeviceFloats(values.size()) {
+  explicit DeviceArray(size_t count) : count_(count) { CUDA_CHECK(cudaMalloc(&data_, bytes())); }
+  explicit DeviceArray(const std::vector<Element>& values) : DeviceArray(values.size()) {
     CUDA_CHECK(cudaMemcpy(data_, values.data(), bytes(), cudaMemcpyHostToDevice));
   }
-  DeviceFloats(const DeviceFloats&) = delete;
-  DeviceFloats& operator=(const DeviceFloats&) = delete;
-  ~DeviceFloats() { CUDA_CHECK(cudaFree(data_)); }
+  DeviceArray(const DeviceArray&) = delete;
+  DeviceArray& operator=(const DeviceArray&) = delete;
+  ~DeviceArray() { CUDA_CHECK(cudaFree(data_)); }
 
-  operator float*() const { return data_; }
-  size_t bytes() const { return count_ * sizeof(float); }
+  operator Element*() const { return data_; }
+  size_t bytes() const { return count_ * sizeof(Element); }
 
   // Copies the values out and leaves NaNs, so that the next step cannot pass with this one's results.
-  void moveTo(std::vector<float>& values) {
+  void moveTo(std::vector<Element>& values) {
     values.resize(count_);
     CUDA_CHECK(cudaMemcpy(values.data(), data_, bytes(), cudaMemcpyDeviceToHost));
     CUDA_CHECK(cudaMemset(data_, 0xff, bytes()));
   }
 
  private:
-  float* data_ = nullptr;
+  Element* data_ = nullptr;
   size_t count_;
 };
+
+using DeviceFloats = DeviceArray<float>;
 
 // The best of up to 20 runs, or of as many as fit in 50 ms. The first run also loads the kernel, and is not timed.
 template <class Run>

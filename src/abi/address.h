@@ -31,6 +31,10 @@ constexpr uint32_t sharedWindowBytes(uint32_t staticBytes, uint32_t dynamicBytes
   return (kSharedMargin + staticBytes + dynamicBytes + kSharedMargin + 63) & ~63U;
 }
 
+/// The shared windows of a cluster's blocks lie this far apart, by rank. So an address in another block's differs from
+/// one in the own by a multiple of it, and may be negative.
+inline constexpr uint32_t kClusterStride = 256 << 10;
+
 /// The warp tier interleaves local memory word by word. This is where byte `offset` of `lane` lies in its warp's share.
 constexpr uint64_t interleavedOffset(uint32_t offset, uint32_t lane) {
   return uint64_t{offset & ~3U} * kWarpSize + lane * 4 + (offset & 3);

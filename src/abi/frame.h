@@ -23,7 +23,7 @@ struct Extent {
 inline constexpr uint32_t kMostThreadsAlongX = 1U << 31;
 
 /// Why a kernel ends early.
-enum class Fault : uint32_t { IllegalAddress, Misaligned, Trap, StackOverflow, BadCall };
+enum class Fault : uint32_t { IllegalAddress, Misaligned, Trap, StackOverflow, BadCall, IllegalInstruction };
 
 /// A load or store of up to 32 lanes that failed the quick test in generated code.
 struct alignas(64) Transfer {
@@ -60,6 +60,8 @@ struct Launch {
   Host host;
   Extent grid;
   Extent block;
+  Extent cluster;
+  uint32_t isExplicitCluster;
   /// Aligned to 16, and readable for Kernel::parameterBytes rounded up to 16.
   const std::byte* parameters;
   /// The addresses of the module's global and constant variables, by their index in the module.
@@ -75,6 +77,7 @@ struct Launch {
   uint64_t gridWorkspace;
   uint32_t dynamicSharedBytes;
   uint32_t sharedWindowBytes;
+  uint32_t clusterWindowBytes;  ///< From the start of the first block's window to the end of the last one's.
   /// The local memory that a thread gets besides its own, where Kernel::recurses.
   uint32_t stackBytes;
   uint32_t multiprocessors;
@@ -90,8 +93,11 @@ struct Launch {
 struct Block {
   const Launch* launch;
   Extent index;
-  uint32_t localBytes;  ///< Of a thread.
-  std::byte* shared;    ///< Launch::sharedWindowBytes.
+  uint32_t localBytes;       ///< Of a thread.
+  std::byte* shared;         ///< Launch::sharedWindowBytes.
+  std::byte* clusterShared;  ///< `shared` of the cluster's first block.
+  uint32_t* tiles;           ///< See tiles.h.
+  uint32_t rank;             ///< In the cluster.
   /// `localBytes` for each of Kernel::lanes. A thread's lies in one piece for Form::Threads; for the other forms
   /// each warp has one piece, see `interleavedOffset`.
   std::byte* local;
@@ -131,6 +137,7 @@ struct Kernel {
   uint32_t localBytes;
   uint32_t savedBytes;
   uint32_t exchangeWords;
+  uint32_t tileWords;  ///< Of a warp.
   uint32_t recurses;
   uint32_t polls;  ///< Not 0 if a block may wait for another.
   uint32_t pointerParameterCount;

@@ -20,11 +20,29 @@ enum class MatrixMode : uint8_t {
 enum class Matrix : uint8_t { A, B, C, D };
 
 constexpr uint32_t bitsOf(MatrixElement element) {
-  constexpr uint8_t kBits[] = {16, 16, 32, 32, 64, 8, 8, 8, 8, 4, 4, 1, 32};
-  return kBits[static_cast<uint8_t>(element)];
+  using enum MatrixElement;
+  switch (element) {
+    case B1:
+      return 1;
+    case S4:
+    case U4:
+      return 4;
+    case S8:
+    case U8:
+    case E4m3:
+    case E5m2:
+      return 8;
+    case F16:
+    case Bf16:
+      return 16;
+    case F64:
+      return 64;
+    default:
+      return 32;
+  }
 }
 
-/// A register is one exchange word. It holds 32 bits of elements, the first in its low bits, or one double.
+/// A register holds 32 bits of elements, the first in its low bits, or one double.
 constexpr uint32_t elementsPerRegister(MatrixElement element) {
   return bitsOf(element) < 32 ? 32 / bitsOf(element) : 1;
 }
@@ -33,30 +51,44 @@ struct MatrixPosition {
   uint32_t row, column;
 };
 
-/// A is m by k, B is k by n, and C and D are m by n. It travels as one 64-bit operand of Sync::Matrix.
+/// A is m by k, B is k by n, and C and D are m by n. Each warp of a warpgroup has 16 rows of its own.
 struct MatrixProduct {
-  uint8_t m = 0;  ///< 8, 16 or 32, as `n` is.
-  uint8_t n = 0;
+  uint8_t m = 0;       ///< 8, 16 or 32.
+  uint8_t nTiles = 0;  ///< n, in eights.
   uint8_t kTiles = 0;  ///< k, in units of the elements that four registers hold.
-  MatrixElement a{}, b{}, c{}, d{};
+  MatrixElement a : 4 = {};
+  MatrixElement b : 4 = {};
+  MatrixElement c : 4 = {};
+  MatrixElement d : 4 = {};
   MatrixMode mode = MatrixMode::Plain;
+  /// Only two of each four units along a row of A are stored, and a word of metadata says where they belong.
+  bool isSparse : 1 = false;
+  uint8_t selector : 2 = 0;  ///< Which lanes of a quad have the metadata.
+  /// Then B lies in shared memory, as A may, and a word says whether C is added.
+  bool isOfWarpgroup : 1 = false;
+  bool hasSharedA : 1 = false;
+  bool transposesA : 1 = false;
+  bool transposesB : 1 = false;
+  bool negates : 1 = false;
+  uint8_t unused = 0;
 
-  static constexpr MatrixProduct unpack(uint64_t word) { return std::bit_cast<MatrixProduct>(word); }
-  constexpr uint64_t pack() const { return std::bit_cast<uint64_t>(*this); }
-
-  /// At most 256.
+  constexpr uint32_t n() const { return nTiles * 8; }
   constexpr uint32_t k() const { return kTiles * 4 * elementsPerRegister(a); }
 
   constexpr MatrixElement element(Matrix matrix) const {
-    const MatrixElement all[] = {a, b, c, d};
-    return all[static_cast<uint8_t>(matrix)];
+    return matrix == Matrix::A ? a : matrix == Matrix::B ? b : matrix == Matrix::C ? c : d;
   }
-
-  /// How many elements of the matrix each lane holds.
+  /// How many elements of the whole matrix each lane holds.
   constexpr uint32_t elements(Matrix matrix) const {
-    return (matrix == Matrix::B ? k() : m) * (matrix == Matrix::A ? k() : n) / kWarpSize;
+    return (matrix == Matrix::B ? k() : m) * (matrix == Matrix::A ? k() : n()) / kWarpSize;
   }
   constexpr uint32_t registers(Matrix matrix) const { return elements(matrix) / elementsPerRegister(element(matrix)); }
+  /// The 32-bit words that an instruction gives for it. Those of a matrix in shared memory are its descriptor.
+  constexpr uint32_t words(Matrix matrix) const {
+    if ((matrix == Matrix::A && hasSharedA) || (matrix == Matrix::B && isOfWarpgroup)) return 2;
+    return registers(matrix) * (element(matrix) == MatrixElement::F64 ? 2 : 1) /
+           (matrix == Matrix::A && isSparse ? 2 : 1);
+  }
 
   /// Which element of the matrix a lane holds at `index`. This is the layout of `mma`; `wmma`, whose layout PTX leaves
   /// open, repeats the same tiles.

@@ -39,6 +39,7 @@ enum class ProbeKind : uint8_t {
   Free,        ///< Before it. The value is the address.
   Reach,       ///< At the first instruction of a basic block of the PTX.
   Value,       ///< After an access, for each 8 bytes that it loaded or stored. An atomic gives what it found.
+  Issue,       ///< Before what the cluster serves or waits for. See BlockObserver for the events that follow.
 };
 
 constexpr bool isAccess(ProbeKind kind) {
@@ -91,7 +92,7 @@ struct ProbeSite {
   Scope scope;
   uint8_t bytes;
   uint8_t flags;
-  uint16_t sync;  ///< An abi::Sync, for barriers and warp operations.
+  uint16_t sync;  ///< An abi::Sync, for barriers, warp operations and the rows that those move.
 };
 
 /// A kernel with probes exports one of these beside its abi::Kernel.

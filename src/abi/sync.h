@@ -15,12 +15,15 @@ enum class Sync : uint32_t {
 
 /// Whom a thread waits for. The tiers, the scheduler and the probes go by this, not by the operation.
 enum class SyncKind : uint8_t {
-  Poll,          ///< Nobody in particular.
-  Convergence,   ///< The lanes of its warp that can run, and stand earlier in the program.
-  HandOver,      ///< The warps of its block that can run.
-  BlockBarrier,  ///< All live threads of the block, at barrier 0.
-  NamedBarrier,  ///< As many threads as the second operand says, at the barrier that the first names.
-  Collective,    ///< The live lanes of the first operand, at the same operation and mask, anywhere in the program.
+  Poll,            ///< Nobody in particular.
+  Convergence,     ///< The lanes of its warp that can run, and stand earlier in the program.
+  HandOver,        ///< The warps of its block that can run.
+  BlockBarrier,    ///< All live threads of the block, at barrier 0.
+  NamedBarrier,    ///< As many threads as the second operand says, at the barrier that the first names.
+  Collective,      ///< The live lanes of the first operand, at the same operation and mask, anywhere in the program.
+  Warpgroup,       ///< The live threads of four warps.
+  Mbarrier,        ///< Whoever ends the phase. The wait times out when nothing else in the cluster can go on.
+  ClusterBarrier,  ///< All live threads of the cluster, who need only have arrived.
 };
 
 struct SyncFacts {

@@ -75,6 +75,8 @@ void CommandLine::addDeviceOptions() {
   add("--model", "HEDDLE_MODEL", CLI::IsMember(models), "The GPU that the CPU poses as");
   add("--tier", "HEDDLE_TIER", CLI::IsMember({"auto", "warp", "thread"}),
       "Run whole warps in SIMD lanes, or each thread alone");
+  add("--numerics", "HEDDLE_NUMERICS", CLI::IsMember({"fast", "exact"}),
+      "exact gives the sums of tensor cores an H100's bits, slowly");
   add("--threads", "HEDDLE_THREADS", CLI::Range(1, kMostThreads), "Workers; the default is one for each core");
   add("--devices", "HEDDLE_DEVICES", CLI::Range(1, kMostDevices), "The number of virtual GPUs");
   app_->add_flag_callback(

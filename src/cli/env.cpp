@@ -26,8 +26,8 @@ std::string withInFront(const std::string& list, Words folders) {
 
 Result<Variables> toolkitVariables() {
   Variables variables = searchPathsWithoutForeignToolkit();
-  for (const char* name : {"HEDDLE_DEVICE", "HEDDLE_MODEL", "HEDDLE_TIER", "HEDDLE_THREADS", "HEDDLE_DEVICES",
-                           "HEDDLE_VERBOSE", "HEDDLE_HOME"}) {
+  for (const char* name : {"HEDDLE_DEVICE", "HEDDLE_MODEL", "HEDDLE_TIER", "HEDDLE_NUMERICS", "HEDDLE_THREADS",
+                           "HEDDLE_DEVICES", "HEDDLE_VERBOSE", "HEDDLE_HOME"}) {
     if (const std::string value = os::variable(name); !value.empty() && value != "auto") variables[name] = value;
   }
   const std::string toolkit = toolkitFolder();

@@ -71,6 +71,10 @@ Result<Settings> Settings::fromEnvironment() {
   const std::optional<abi::Tier> tier = abi::tierNamed(variable("HEDDLE_TIER", "auto"));
   if (!tier) return badValue("HEDDLE_TIER", "one of auto, warp, thread");
   settings.tier = *tier;
+  const std::string numerics = variable("HEDDLE_NUMERICS");
+  if (!numerics.empty() && numerics != "fast" && numerics != "exact")
+    return badValue("HEDDLE_NUMERICS", "fast or exact");
+  settings.numerics = numerics == "exact" ? Numerics::Exact : Numerics::Fast;
   HEDDLE_TRY(readNumber("HEDDLE_INTERIM_BLOCKS", settings.interimBlocks));
   HEDDLE_TRY(readNumber("HEDDLE_SHUFFLE", settings.shuffle));
   if (settings.shuffle) settings.threads = 1;  // So that a seed can be replayed.

@@ -6,8 +6,8 @@
 //   relax()                tells the core that this thread only spins
 //   withWidestVectors(f)   gives f(Vectors()), for the widest vectors that this CPU has
 //
-// A Vectors type has a `kName`, a width `kBits`, and `call<function, Parameters...>`: the function, which must be
-// `always_inline`, compiled for those vectors.
+// A Vectors type has a `kName`, a width `kBits`, whether it `kConvertsHalves`, and `call<function, Parameters...>`: the
+// function, which must be `always_inline`, compiled for those vectors.
 #pragma once
 
 #if defined(__x86_64__)

@@ -254,7 +254,9 @@ Result<std::string> imageBytes(const Image& image) {
 
 const Image* bestImage(std::span<const Image> images, ImageKind kind, unsigned deviceArchitecture) {
   const auto merit = [&](const Image& image) {
-    return image.architecture <= deviceArchitecture ? int64_t{image.architecture} : -int64_t{image.architecture};
+    const bool fits =
+        image.isSpecific ? image.architecture == deviceArchitecture : image.architecture <= deviceArchitecture;
+    return fits ? 2 * int64_t{image.architecture} + (image.isSpecific ? 1 : 0) : -int64_t{image.architecture};
   };
   const Image* best = nullptr;
   for (const Image& image : images) {

@@ -61,8 +61,8 @@ std::vector<std::string_view> splitFatBinaries(std::string_view section);
 /// The image's contents, decompressed; PTX comes without its padding.
 Result<std::string> imageBytes(const Image& image);
 
-/// The image of this kind for the newest architecture that is not newer than the device's; failing that the oldest,
-/// since the CPU device runs any. Null when there is none of the kind.
+/// The image of this kind that a GPU would run: the one for just its architecture, or else the newest that is not
+/// newer. Failing that the oldest, since the CPU device runs any. Null when there is none of the kind.
 const Image* bestImage(std::span<const Image> images, ImageKind kind, unsigned deviceArchitecture);
 
 /// readImages, bestImage and imageBytes in one. Without PTX, the Error says how to rebuild the program.

@@ -68,7 +68,10 @@ struct Function {
   std::optional<Dimensions> requiredThreads;  ///< .reqntid
   uint32_t minBlocks = 0;                     ///< .minnctapersm, or 0
   uint32_t maxRegisters = 0;                  ///< .maxnreg, or 0
-  bool needsCluster = false;                  ///< .reqnctapercluster, of more than one block
+  std::optional<Dimensions> requiredCluster;  ///< .reqnctapercluster
+  uint32_t maxClusterBlocks = 0;              ///< .maxclusterrank, or 0
+  bool needsCluster = false;                  ///< .explicitcluster
+  bool gridCountsClusters = false;            ///< .blocksareclusters
   std::optional<uint32_t> aliasOf;            ///< .alias: the function whose body this one has
 
   /// From `.entry` or `.func` to the end of the parameters, and from the linkage to the closing brace.

@@ -211,14 +211,20 @@ class ModuleParser {
     } else if (lexer_.accept(".maxnreg")) {
       function.maxRegisters = parseCount(lexer_);
     } else if (lexer_.accept(".reqnctapercluster")) {
-      function.needsCluster = parseDimensions() != Dimensions{1, 1, 1};
-    } else if (lexer_.accept(".maxnctapersm") || lexer_.accept(".maxclusterrank") || lexer_.accept(".abi_preserve") ||
+      function.requiredCluster = parseDimensions();
+    } else if (lexer_.accept(".maxclusterrank")) {
+      function.maxClusterBlocks = parseCount(lexer_);
+    } else if (lexer_.accept(".explicitcluster")) {
+      function.needsCluster = true;
+    } else if (lexer_.accept(".blocksareclusters")) {
+      function.gridCountsClusters = true;
+    } else if (lexer_.accept(".maxnctapersm") || lexer_.accept(".abi_preserve") ||
                lexer_.accept(".abi_preserve_control")) {
       parseCount(lexer_);
     } else if (lexer_.accept(".pragma")) {
       lexer_.skipPast(';');
     } else {
-      return lexer_.accept(".noreturn") || lexer_.accept(".explicitcluster") || lexer_.accept(".blocksareclusters");
+      return lexer_.accept(".noreturn");
     }
     return true;
   }

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import ROOT, Built, Heddle
+from harness import ROOT, Built, Heddle, link_flags
 from test_conformance import CASES, RECORDED_FLAGS
 
 pytestmark = pytest.mark.gpu
@@ -26,7 +26,7 @@ def test_prints_the_recorded_output(heddle: Heddle, built: Built, case: Path) ->
 
 @pytest.mark.parametrize("source", sorted((ROOT / "examples/tuned").glob("*.cu")), ids=lambda source: source.stem)
 def test_ladder_passes_its_own_checks(heddle: Heddle, source: Path) -> None:
-    assert " us " in heddle("run", source, env=ON_GPU).stdout
+    assert " us " in heddle("run", *link_flags(source), source, env=ON_GPU).stdout
 
 
 def test_default_target_loads(heddle: Heddle, built: Built) -> None:

@@ -145,18 +145,6 @@ TEST_F(BlockRunnerTest, AllLanesOfAFailingServiceAreServedAndNoOtherWarp) {
   EXPECT_EQ(log_, (Log{0, 16}));
 }
 
-TEST_F(BlockRunnerTest, MatrixProductsRoundToHalves) {
-  using enum abi::MatrixElement;
-  const uint64_t product = abi::MatrixProduct{16, 8, 1, F16, F16, F16, F16}.pack();
-  const auto body = [&](Thread thread) {
-    // A is all 3, B is all -0.5, and C is 2^-7 or 1: D is -12 + C.
-    log_.push_back(
-        thread.wait(1, Sync::Matrix, {kAllLanes, product, 0x42004200, 0x42004200, 0xb800b800, 0x3c002000, 0}));
-  };
-  EXPECT_EQ(runThreads(32, body), Outcome::Done);
-  EXPECT_EQ(log_, Log(32, 0xc980c9ff));
-}
-
 TEST_F(BlockRunnerTest, AWarpMayTakeOnlySomeOfItsLanes) {
   static Log calls;
   abi::ResumeWarp* entry = [](abi::Block* block, uint32_t warp, uint32_t point, uint32_t lanes, uint32_t live) {

@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import ROOT, Built, Heddle
+from harness import ROOT, Built, Heddle, link_flags
 
 EXAMPLES = sorted([*(ROOT / "examples").glob("*.cu"), *(ROOT / "examples/tuned").glob("*.cu")])
 
 
 @pytest.mark.parametrize("source", EXAMPLES, ids=lambda source: source.stem)
 def test_example_passes_its_own_check(heddle: Heddle, source: Path) -> None:
-    result = heddle("run", "--tier", "warp", source)
+    result = heddle("run", "--tier", "warp", *link_flags(source), source)
     assert result.stdout != ""
     assert result.stderr == ""
 

@@ -51,7 +51,58 @@ Occupancy Function::occupancy(uint32_t threads, uint64_t dynamicSharedBytes) con
                            {threads, facts().registers, facts().staticSharedBytes + dynamicSharedBytes});
 }
 
-Status Function::check(const LaunchShape& shape) const {
+std::optional<abi::Extent> Function::requiredCluster() const {
+  const auto& [x, y, z] = clusterSettings_.size;
+  if (facts().requiredCluster || x.load(std::memory_order_relaxed) == 0 || y == 0 || z == 0)
+    return facts().requiredCluster;
+  return abi::Extent{x, y, z};
+}
+
+uint32_t Function::mostClusterBlocks() const {
+  constexpr uint32_t kPortable = 8;
+  const uint32_t most = module_.device().model().clusterBlocks;
+  return clusterSettings_.mayExceedPortableSize ? most : std::min(most, kPortable);
+}
+
+LaunchShape Function::completed(LaunchShape shape) const {
+  if (!shape.cluster) shape.cluster = requiredCluster();
+  if (facts().gridCountsClusters && shape.cluster) {
+    shape.grid = {shape.grid.x * shape.cluster->x, shape.grid.y * shape.cluster->y, shape.grid.z * shape.cluster->z};
+  }
+  return shape;
+}
+
+Status Function::checkCluster(const LaunchShape& shape) const {
+  const auto bad = [&](const std::string& cause) {
+    return failure(CUDA_ERROR_INVALID_CLUSTER_SIZE, fmt::format("kernel {} {}", displayName(), cause));
+  };
+  if (!shape.cluster) return facts().needsCluster ? bad("needs a launch with clusters") : Status();
+  const abi::Extent size = *shape.cluster;
+  const uint32_t most =
+      facts().maxClusterBlocks != 0 ? std::min(mostClusterBlocks(), facts().maxClusterBlocks) : mostClusterBlocks();
+  if (const auto required = requiredCluster(); required && size != *required)
+    return bad("needs clusters of " + textOf(*required));
+  if (!liesWithin(size, {most, most, most}) || size.x * size.y * size.z > most)
+    return bad(fmt::format("takes clusters of 1 to {} blocks on the {}, not {}", most, module_.device().model().name,
+                           textOf(size)));
+  if (shape.grid.x % size.x != 0 || shape.grid.y % size.y != 0 || shape.grid.z % size.z != 0)
+    return bad(fmt::format("has the grid {}, which clusters of {} do not divide", textOf(shape.grid), textOf(size)));
+  return {};
+}
+
+Result<uint32_t> Function::residentClusters(const LaunchShape& asked) const {
+  const LaunchShape shape = completed(asked);
+  if (!shape.cluster)
+    return failure(CUDA_ERROR_INVALID_CLUSTER_SIZE, "neither the kernel nor the launch gives a cluster's size");
+  HEDDLE_TRY(checkCluster(shape));
+  const uint32_t blocks =
+      occupancy(shape.block.x * shape.block.y * shape.block.z, shape.dynamicSharedBytes).blocksPerMultiprocessor;
+  return device::residentClusters(module_.device().model(), blocks,
+                                  shape.cluster->x * shape.cluster->y * shape.cluster->z);
+}
+
+Status Function::check(const LaunchShape& asked) const {
+  const LaunchShape shape = completed(asked);
   const Model& model = module_.device().model();
   if (facts().refusal) return *facts().refusal;
   if (!liesWithin(shape.grid, model.maxGrid)) {
@@ -73,6 +124,7 @@ Status Function::check(const LaunchShape& shape) const {
         "kernel {} takes at most {} bytes of dynamic shared memory, not {}; cudaFuncSetAttribute raises that",
         displayName(), maxDynamicSharedBytes(), shape.dynamicSharedBytes);
   }
+  HEDDLE_TRY(checkCluster(shape));
   if (!shape.cooperative) return {};
   const uint64_t blocks = uint64_t{shape.grid.x} * shape.grid.y * shape.grid.z;
   const uint64_t resident =

@@ -26,6 +26,18 @@ class Function {
   Status setMaxDynamicSharedBytes(uint64_t bytes);
   /// No block fits if `dynamicSharedBytes` is above the function's limit.
   Occupancy occupancy(uint32_t threads, uint64_t dynamicSharedBytes) const;
+  /// What cuFuncSetAttribute has said of its clusters. A size counts once all three axes have one.
+  struct ClusterSettings {
+    std::array<std::atomic<uint32_t>, 3> size = {};
+    std::atomic<bool> mayExceedPortableSize = false;
+  };
+  ClusterSettings& clusterSettings() { return clusterSettings_; }
+  uint32_t mostClusterBlocks() const;
+  /// How many of the launch's clusters the GPU holds at once.
+  Result<uint32_t> residentClusters(const LaunchShape& shape) const;
+
+  /// With what the kernel itself says of its clusters.
+  LaunchShape completed(LaunchShape shape) const;
   /// Whether a GPU would take the launch.
   Status check(const LaunchShape& shape) const;
   /// Writes the arguments to `facts().parameterBytes` bytes, for those who keep them (graphs).
@@ -46,10 +58,14 @@ class Function {
     std::unique_ptr<Link> next;
   };
 
+  std::optional<abi::Extent> requiredCluster() const;
+  Status checkCluster(const LaunchShape& shape) const;
+
   Module& module_;
   std::shared_ptr<const KernelSource> source_;
   std::vector<uint64_t> variables_;
   std::atomic<uint32_t> maxDynamicSharedBytes_;
+  ClusterSettings clusterSettings_;
   std::mutex mutex_;
   std::unique_ptr<Link> versions_;
   std::atomic<const Link*> newest_ = nullptr;

@@ -44,6 +44,22 @@ std::string displayNameOf(const std::string& symbol) {
 
 }  // namespace
 
+void ModuleSource::warnIfForOtherGpu() const {
+  static std::atomic_flag hasWarned;
+  const uint32_t own = 10 * model_.major + model_.minor;
+  const bool fits = index_.target.ends_with('a') ? index_.architecture == own : index_.architecture <= own;
+  if (fits || hasWarned.test_and_set()) return;
+  const auto isBetter = [&](const Model& other) { return 10 * other.major + other.minor == index_.architecture; };
+  const auto better = std::ranges::find_if(models(), isBetter);
+  const std::string text = fmt::format(
+      "heddle: warning: this device code was built for {}, and the model {} is sm_{}. That GPU would refuse it. Here "
+      "it runs, "
+      "but host code may choose kernels that are empty or wrong. Rebuild it for sm_{}{}\n",
+      index_.target, model_.key, own, own,
+      better != models().end() ? fmt::format(", or use --model {}", better->key) : "");
+  std::fputs(text.c_str(), stderr);
+}
+
 ModuleSource::ModuleSource(ptx::Module index, const Model& model)
     : index_(std::move(index)),
       model_(model),
@@ -100,6 +116,11 @@ KernelFacts ModuleSource::factsOf(const ptx::Module& slice, const ptx::Function&
     facts.maxThreads = std::min(facts.maxThreads, threadsOf(*required));
     facts.requiredBlock = {(*required)[0], (*required)[1], (*required)[2]};
   }
+  if (const auto& required = kernel.requiredCluster)
+    facts.requiredCluster = {(*required)[0], (*required)[1], (*required)[2]};
+  facts.maxClusterBlocks = kernel.maxClusterBlocks;
+  facts.needsCluster = kernel.needsCluster;
+  facts.gridCountsClusters = kernel.gridCountsClusters;
   facts.registers = registersOf(slice, kernel, model_, facts.maxThreads);
   for (const ptx::Function& function : slice.functions) {
     facts.prints |= function.name == "vprintf";
@@ -130,6 +151,7 @@ Result<std::shared_ptr<const KernelSource>> ModuleSource::kernel(std::string_vie
   const std::lock_guard lock(mutex_);
   std::shared_ptr<const KernelSource>& known = kernels_[head->name];
   if (known != nullptr) return known;
+  warnIfForOtherGpu();
   // A debugger's user may ask for any variable.
   HEDDLE_LET(slice, slicer_.cut(*head, isDebugged() ? ptx::Slicer::Variables::All : ptx::Slicer::Variables::Reached));
   const ptx::Function& kernel = *slice.module.findKernel(name);

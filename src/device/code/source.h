@@ -32,6 +32,10 @@ struct KernelFacts {
   uint32_t maxDynamicSharedBytes = 0;
   abi::Extent requiredBlock = {0, 0, 0};
   bool prints = false, allocates = false;
+  std::optional<abi::Extent> requiredCluster;
+  uint32_t maxClusterBlocks = 0;  ///< Or 0 for the model's limit.
+  bool needsCluster = false;
+  bool gridCountsClusters = false;
   std::optional<Error> refusal;  ///< Why no launch of it can succeed.
 };
 
@@ -70,6 +74,7 @@ class ModuleSource {
 
  private:
   ModuleSource(ptx::Module index, const Model& model);
+  void warnIfForOtherGpu() const;
   Status checkSharedMemory(const ptx::Module& module, const ptx::Function& kernel) const;
   KernelFacts factsOf(const ptx::Module& slice, const ptx::Function& kernel) const;
 

@@ -9,6 +9,7 @@
 #include "abi/result.h"
 #include "device/code/module.h"
 #include "device/device.h"
+#include "device/execute/block_memory.h"
 #include "device/execute/mix_bits.h"
 #include "device/execute/stall.h"
 
@@ -34,6 +35,9 @@ Error errorOf(const BlockFault& fault) {
       return error(CUDA_ERROR_ILLEGAL_ADDRESS, "a thread's stack overflowed (cudaLimitStackSize sets its size)");
     case abi::Fault::BadCall:
       return error(CUDA_ERROR_INVALID_PC, fmt::format("a call went to {:#x}, which is no function", fault.address));
+    case abi::Fault::IllegalInstruction:
+      return error(CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                   "a bulk copy, a tensor copy or a wgmma has operands that do not fit each other");
     case abi::Fault::Trap:
       break;
   }
@@ -104,7 +108,7 @@ BlockRunner* BlockLoop::idleRunner() {
     return nullptr;
   }
   if (task_.observer_ != nullptr)
-    runner.setObserver(observers_.emplace_back(task_.observer_->observeBlocks(code)).get());
+    runner.setObservers([&] { return observers_.emplace_back(task_.observer_->observeBlocks(code)).get(); });
   if (const auto seed = task_.device_.platform().settings().shuffle) runner.shuffleWarps(mixBits(*seed));
   bound_ = std::max(bound_, parked_ + 1);
   return &runner;
@@ -112,10 +116,11 @@ BlockRunner* BlockLoop::idleRunner() {
 
 /// A GPU starts blocks in order, and programs count on that. So only as many trade places as surely run at once.
 uint64_t BlockLoop::shuffled(uint64_t block) {
-  const uint64_t start = block - block % task_.launch_.multiprocessors;
+  const uint64_t atOnce = task_.launch_.multiprocessors / threadsOf(task_.launch_.cluster),
+                 start = block - block % atOnce;
   if (window_.empty() || start != windowStart_) {
     windowStart_ = start;
-    window_.resize(std::min<uint64_t>(task_.launch_.multiprocessors, task_.blocks_ - start));
+    window_.resize(std::min(atOnce, task_.blocks_ - start));
     std::iota(window_.begin(), window_.end(), start);
     uint64_t random = mixBits(*task_.device_.platform().settings().shuffle) + start;
     for (size_t left = window_.size(); left > 1; --left)
@@ -125,7 +130,9 @@ uint64_t BlockLoop::shuffled(uint64_t block) {
 }
 
 void BlockLoop::runRow(BlockRunner& runner) {
-  const abi::Extent grid = task_.launch_.grid;
+  const abi::Extent all = task_.launch_.grid, cluster = task_.launch_.cluster;
+  const abi::Extent grid =
+      threadsOf(cluster) == 1 ? all : abi::Extent{all.x / cluster.x, all.y / cluster.y, all.z / cluster.z};
   const bool shuffles = task_.device_.platform().settings().shuffle.has_value();
   const uint64_t next = shuffles ? shuffled(chunk_.next) : chunk_.next;
   const uint64_t row = next / grid.x;
@@ -134,7 +141,7 @@ void BlockLoop::runRow(BlockRunner& runner) {
   auto count = static_cast<uint32_t>(std::min<uint64_t>(shuffles ? 1 : chunk_.end - chunk_.next, grid.x - first.x));
   if (task_.observer_ != nullptr) {
     uint32_t unwatched = 0;
-    while (unwatched < count && !task_.observer_->watches(next + unwatched)) ++unwatched;
+    while (unwatched < count && !task_.observer_->watches((next + unwatched) * threadsOf(cluster))) ++unwatched;
     if (unwatched > 0) return runUnwatched(first, unwatched);
     count = 1;
   }
@@ -184,8 +191,8 @@ void BlockLoop::noteParked() {
     const abi::Launch& launch = task_.launch_;
     const BlockNeeds needs = {launch.block.x * launch.block.y * launch.block.z, task_.function_.facts().registers,
                               task_.function_.facts().staticSharedBytes + launch.dynamicSharedBytes};
-    task_.residency_ =
-        std::max(occupancy(task_.device_.model(), needs).blocksPerMultiprocessor, 1U) * launch.multiprocessors;
+    task_.residency_ = std::max(occupancy(task_.device_.model(), needs).blocksPerMultiprocessor, 1U) *
+                       launch.multiprocessors / threadsOf(launch.cluster);
     task_.version_.hasParked = true;
   }
   ++parked_;

@@ -6,19 +6,19 @@
 #include <cstring>
 
 #include "abi/result.h"
+#include "abi/tiles.h"
 
 namespace heddle::device {
 namespace {
 
 constexpr size_t kBufferAlignment = 64;
-constexpr size_t kReadableTailBytes = 4096;
 
 constexpr size_t paddedTo(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
 }  // namespace
 
 Status BlockMemory::bind(const abi::Kernel& kernel, const abi::Launch& launch, Environment& environment,
-                         abi::Block& block) {
+                         abi::Block& block, std::byte* clusterShared) {
   kernel_ = &kernel;
   block_ = &block;
   environment_ = &environment;
@@ -26,7 +26,9 @@ Status BlockMemory::bind(const abi::Kernel& kernel, const abi::Launch& launch, E
   // The buffers lie one after another, so only the last needs a tail.
   const size_t lanes = paddedTo(std::max(kernel.lanes, threadsOf(launch.block)), abi::kWarpSize);
   const uint32_t localBytes = kernel.localBytes + (kernel.recurses != 0 ? launch.stackBytes : 0);
-  const size_t saved = paddedTo(launch.sharedWindowBytes, kBufferAlignment);
+  const size_t tiles = clusterShared != nullptr ? 0 : paddedTo(launch.sharedWindowBytes, kBufferAlignment);
+  const size_t tileWords = kernel.tileWords != 0 ? abi::kTransientWords + lanes / abi::kWarpSize * kernel.tileWords : 0;
+  const size_t saved = tiles + tileWords * abi::kTileWordBytes;
   const size_t exchange = saved + paddedTo(kernel.savedBytes, kBufferAlignment);
   const size_t local = exchange + lanes * kernel.exchangeWords * sizeof(uint64_t);
   const size_t bytes = paddedTo(local + lanes * localBytes, kBufferAlignment) + kReadableTailBytes;
@@ -37,21 +39,33 @@ Status BlockMemory::bind(const abi::Kernel& kernel, const abi::Launch& launch, E
       return failure(CUDA_ERROR_OUT_OF_MEMORY,
                      fmt::format("there is no room for the {} bytes that a block needs", bytes));
   }
+  if (clusterShared == nullptr) clusterShared = storage_.get();
   block = {.launch = &launch,
            .localBytes = localBytes,
-           .shared = storage_.get(),
+           .shared = clusterShared + size_t{block.rank} * abi::kClusterStride,
+           .clusterShared = clusterShared,
+           .tiles = reinterpret_cast<uint32_t*>(storage_.get() + tiles),
+           .rank = block.rank,
            .local = storage_.get() + local,
            .saved = storage_.get() + saved,
            .exchange = reinterpret_cast<uint64_t*>(storage_.get() + exchange)};
   return {};
 }
 
-std::byte* BlockMemory::global(uint64_t address, uint32_t bytes) const {
-  const abi::Launch& launch = *block_->launch;
-  const uint64_t host = address & ~launch.deviceBit;
-  const uint64_t offset = host - launch.arenaBase;
-  if (offset < launch.arenaBytes && bytes <= launch.arenaBytes - offset) return reinterpret_cast<std::byte*>(host);
-  return environment_->translate(address, bytes);
+void BlockMemory::fault(uint64_t address, uint32_t alignment) {
+  throw UnitFault{address % alignment != 0 ? abi::Fault::Misaligned : abi::Fault::IllegalAddress, address};
+}
+
+std::byte* BlockMemory::generic(uint64_t address, uint64_t bytes) const {
+  const uint64_t offset = address - abi::windowBase(abi::Space::Shared);
+  if (offset <= UINT32_MAX)
+    return offset + bytes <= block_->launch->sharedWindowBytes ? block_->shared + offset : nullptr;
+  return bytes <= UINT32_MAX ? global(address, bytes) : nullptr;
+}
+
+std::byte* BlockMemory::genericOrFault(uint64_t address, uint32_t bytes) const {
+  return address - abi::windowBase(abi::Space::Shared) <= UINT32_MAX ? shared(address, bytes, bytes)
+                                                                     : globalOrFault(address, bytes, bytes);
 }
 
 const std::byte* BlockMemory::windowByte(uint32_t thread, uint64_t address) const {
@@ -82,7 +96,7 @@ bool BlockMemory::read(uint32_t thread, uint64_t address, std::span<std::byte> b
 
 uint64_t BlockMemory::windowBase(const std::byte* window) const {
   if (window == nullptr) return 0;
-  if (window == block_->shared) return abi::windowBase(abi::Space::Shared);
+  if (window == block_->shared || window == block_->clusterShared) return abi::windowBase(abi::Space::Shared);
   return abi::windowBase(window == block_->launch->parameters ? abi::Space::Parameter : abi::Space::Local);
 }
 

@@ -1,271 +1,214 @@
 #include "device/execute/block_runner.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include <csetjmp>
-#include <cstring>
-#include <optional>
-
-#include "device/execute/block_memory.h"
-#include "device/execute/block_scheduler.h"
-#include "device/execute/collectives.h"
-#include "device/execute/thread_stacks.h"
+#include "abi/result.h"
+#include "device/execute/mix_bits.h"
+#include "device/execute/resident_block.h"
 #include "device/memory/access_fault.h"
-#include "device/observe/debugger.h"
 #include "device/observe/observer.h"
+#include "device/units/async_unit.h"
 #include "support/hash.h"
 
 namespace heddle::device {
 namespace {
 
-/// How often a block's polling lanes are woken in one turn, even though they get somewhere.
+/// How often a cluster's polling lanes are woken in one turn, even though they get somewhere.
 constexpr uint32_t kMaxRoundsInTurn = 64;
-
-abi::Extent indexInBlock(uint32_t thread, abi::Extent block) {
-  return {thread % block.x, thread / block.x % block.y, thread / block.x / block.y};
-}
-
-class LaneCaller final : public Caller {
- public:
-  LaneCaller(const abi::Block& block, const BlockMemory& memory, WarpWords words, uint32_t thread)
-      : block_(block), memory_(memory), words_(words), thread_(thread) {}
-
-  uint64_t& word(uint32_t index) override { return words_(index, thread_ % abi::kWarpSize); }
-  bool read(uint64_t address, std::span<std::byte> bytes) override { return memory_.read(thread_, address, bytes); }
-  abi::Extent blockIndex() const override { return block_.index; }
-  abi::Extent threadIndex() const override { return indexInBlock(thread_, block_.launch->block); }
-
- private:
-  const abi::Block& block_;
-  const BlockMemory& memory_;
-  WarpWords words_;
-  uint32_t thread_;
-};
+/// A GPU's wait for a phase gives up after some microseconds, and a program may do something else then. One that has
+/// only waited again so many times is in a deadlock.
+constexpr uint32_t kMostTimeouts = 1 << 14;
+/// While others poll, a wait for a phase times out once in so many turns.
+constexpr uint32_t kTurnsForTimeout = 1024;
 
 }  // namespace
 
-/// It is the abi::Block that generated code sees, so the host's functions find it from that.
-class BlockRunner::State : public abi::Block {
+class BlockRunner::Cluster : public ClusterState {
  public:
-  Status bind(const abi::Kernel& kernel, const abi::Launch& launch, Environment& environment) {
-    kernel_ = &kernel;
-    environment_ = &environment;
-    sink = observer = nullptr;
+  Status bind(const abi::Kernel& code, const abi::Launch& launch, Environment& device) {
+    kernel = &code;
+    environment = &device;
+    async = &async_;
     seed.reset();
-    threads_ = threadsOf(launch.block);
-    HEDDLE_TRY(memory_.bind(kernel, launch, environment, *this));
-    return hasStacks() ? stacks_.bind(entry<abi::RunThread>(), this, threads_) : Status();
-  }
-
-  /// Runs `body`, which a fault may leave by `longjmp`. Nothing on the way from here to there has a destructor.
-  template <class Body>
-  Outcome guarded(Body body) {
-    const RunningBlock running(*this, *kernel_);
-    ending_ = Outcome::Done;
-    if (setjmp(escape_) != 0) return ending_;
-    return body();
-  }
-
-  /// Tells the observer how a block's turn has ended.
-  Outcome told(Outcome outcome) const {
-    if (observer == nullptr) return outcome;
-    if (outcome == Outcome::Done) observer->onBlockEnd();
-    if (outcome == Outcome::Faulted) observer->onFault(fault);
-    if (outcome == Outcome::Deadlocked) observer->onDeadlock(scheduler_.waits());
-    return outcome;
-  }
-
-  Outcome runRow(uint32_t count) {
-    if (kernel_->form == abi::Form::Blocks) {
-      runningWarp_ = 0;
-      entry<abi::RunBlocks>()(this, count);
-      return Outcome::Done;
+    const uint32_t size = threadsOf(launch.cluster);
+    while (all_.size() < size) all_.push_back(std::make_unique<ResidentBlock>(*this, all_.size()));
+    blocks = {all_.data(), size};
+    if (size > 1 && size > windowCount_) {
+      windows_.reset(
+          static_cast<std::byte*>(std::aligned_alloc(64, size_t{size} * abi::kClusterStride + kReadableTailBytes)));
+      windowCount_ = windows_ ? size : 0;
+      if (!windows_) return failure(CUDA_ERROR_OUT_OF_MEMORY, "there is no room for a cluster's shared memory");
     }
-    for (; count != 0; --count, ++index.x) {
-      scheduler_.start(threads_, exchange, kernel_->exchangeWords);
-      scheduler_.shuffle(seed ? mixBits(mixBits(mixBits(*seed + index.x) + index.y) + index.z) | 1 : 0);
-      if (const Outcome outcome = runTurn(); outcome != Outcome::Done) return outcome;
+    for (const auto& block : blocks) HEDDLE_TRY(block->bind(launch, size > 1 ? windows_.get() : nullptr));
+    return {};
+  }
+
+  Outcome run(abi::Extent first, uint32_t count) {
+    if (kernel->form == abi::Form::Blocks && blocks.size() == 1 && !isObserved()) {
+      blocks[0]->index = first;
+      async_.start(blocks, /*defers=*/false);
+      return guarded([&] { return blocks[0]->runWhole(count), Outcome::Done; });
+    }
+    for (current = first; count != 0; --count, ++current.x) {
+      start();
+      if (const Outcome outcome = resume(); outcome != Outcome::Done) return outcome;
     }
     return Outcome::Done;
   }
 
+  Outcome resume() {
+    return told(guarded([&] {
+      if (kernel->form != abi::Form::Blocks) return runTurn();
+      for (const auto& block : blocks) block->runWhole(1);
+      return Outcome::Done;
+    }));
+  }
+
+  /// Tells the observers how a turn has ended.
+  Outcome told(Outcome outcome) const {
+    if (!isObserved()) return outcome;
+    for (const auto& block : blocks) {
+      if (outcome == Outcome::Done) block->observer->onBlockEnd();
+      if (outcome == Outcome::Faulted && block->index == fault.block) block->observer->onFault(fault);
+      if (outcome == Outcome::Deadlocked && !block->scheduler().isDone())
+        block->observer->onDeadlock(block->scheduler().waits());
+    }
+    return outcome;
+  }
+
+  std::span<const std::unique_ptr<ResidentBlock>> blocks;
+  abi::Extent current = {};
+  bool progressed = false;
+  std::optional<uint64_t> seed;
+
+ private:
+  bool isObserved() const { return blocks[0]->observer != nullptr; }
+
+  template <class Body>
+  Outcome guarded(Body body) {
+    const RunningBlock running(*blocks[0], *kernel);
+    ending = Outcome::Done;
+    if (setjmp(escape) != 0) return ending;
+    return body();
+  }
+
+  void start() {
+    const abi::Extent size = blocks[0]->launch->cluster;
+    for (const auto& block : blocks) {
+      const uint32_t rank = block->rank;
+      const abi::Extent index = blocks.size() == 1 ? current
+                                                   : abi::Extent{current.x * size.x + rank % size.x,
+                                                                 current.y * size.y + rank / size.x % size.y,
+                                                                 current.z * size.z + rank / size.x / size.y};
+      block->index = index;
+      if (kernel->form != abi::Form::Blocks)
+        block->start(seed ? mixBits(mixBits(mixBits(*seed + index.x) + index.y) + index.z) | 1 : 0);
+      if (isObserved()) block->observer->onBlockStart(index);
+    }
+    async_.start(blocks, seed.has_value());
+    timeouts = turns_ = 0;
+    firstRank_ = seed ? mixBits(*seed + current.x) % blocks.size() : 0;
+  }
+
+  template <class Test>
+  uint32_t countBlocks(Test test) const {
+    return std::ranges::count_if(blocks, [&](const auto& block) { return std::invoke(test, block->scheduler()); });
+  }
+
+  /// Until all threads of the cluster wait or poll.
+  void runReady() {
+    for (bool hasRun = true; hasRun && ending == Outcome::Done;) {
+      hasRun = false;
+      for (size_t turn = 0; turn < blocks.size() && ending == Outcome::Done; ++turn) {
+        ResidentBlock& block = *blocks[(firstRank_ + turn) % blocks.size()];
+        block.prepareStacks();
+        hasRun |= block.runReady() && blocks.size() > 1;
+      }
+      if (hasRun || ending != Outcome::Done) continue;
+      if (countBlocks(&BlockScheduler::hasArrivedInCluster) == blocks.size() &&
+          countBlocks(&BlockScheduler::passClusterBarrier) != 0) {
+        for (const auto& block : blocks) isObserved() ? block->observer->onClusterArrived() : void();
+        hasRun = true;
+      }
+      hasRun = hasRun || async_.completeAwaited();
+    }
+  }
+
+  void timeOutPhases() {
+    for (const auto& block : blocks) block->scheduler().timeOutPhases();
+  }
+
   Outcome runTurn() {
     progressed = false;
-    if (isDebugged() && hasStacks()) stacks_.layOutAll();
-    for (uint32_t round = 0; round < kMaxRoundsInTurn; ++round) {
-      for (Batch batch = scheduler_.next(); batch.lanes != 0; batch = scheduler_.next()) {
-        const uint32_t taken = runBatch(batch);
-        if (ending_ != Outcome::Done) return ending_;
-        scheduler_.finish(batch, taken);
+    for (uint32_t round = 0; round < kMaxRoundsInTurn;) {
+      runReady();
+      if (ending != Outcome::Done) return ending;
+      if (countBlocks(&BlockScheduler::isDone) == blocks.size()) return async_.completeAll(), Outcome::Done;
+      if (countBlocks(&BlockScheduler::isPolling) == 0) {
+        if (async_.completeAll()) continue;
+        if (countBlocks(&BlockScheduler::awaitsPhase) == 0 || ++timeouts > kMostTimeouts) return Outcome::Deadlocked;
+        timeOutPhases();
+      } else if (countBlocks(&BlockScheduler::wakePollers) != 0 || async_.completeAll()) {
+        progressed = true;
+        ++round;
+      } else {
+        if (++turns_ % kTurnsForTimeout == 0) timeOutPhases();
+        break;
       }
-      if (!scheduler_.isPolling()) return scheduler_.isDone() ? Outcome::Done : Outcome::Deadlocked;
-      if (!scheduler_.wakePollers()) break;
-      progressed = true;
     }
     return Outcome::Parked;
   }
 
-  const abi::Kernel* kernel() const { return kernel_; }
-  std::string digest() const { return hashOf({memory_.contents(), stacks_.contents()}); }
-
-  std::string describeDeadlock() const {
-    return fmt::format("the threads of block ({},{},{}) wait for each other: {}", index.x, index.y, index.z,
-                       scheduler_.describeWaits());
-  }
-
-  // The functions of abi::Host.
-
-  std::byte* translate(uint64_t address, uint32_t bytes) {
-    if (address % bytes != 0) raise(abi::Fault::Misaligned, address);
-    std::byte* host = memory_.global(address, bytes);
-    if (host == nullptr) raise(abi::Fault::IllegalAddress, address);
-    return host;
-  }
-
-  void transfer(abi::Transfer* transfer) {
-    const size_t size = transfer->elementBytes;
-    for (const uint32_t lane : Bits(transfer->lanes)) {
-      std::byte* memory = locate(*transfer, transfer->addresses[lane]);
-      for (size_t element = 0; element < transfer->elements; ++element, memory += size) {
-        std::byte* value = transfer->values + (element * abi::kWarpSize + lane) * size;
-        transfer->isStore != 0 ? std::memcpy(memory, value, size) : std::memcpy(value, memory, size);
-      }
-    }
-  }
-
-  [[noreturn]] void raise(abi::Fault kind, uint64_t address) {
-    const uint32_t thread = hasStacks() ? stacks_.current() : runningWarp_ * abi::kWarpSize;
-    fault = {kind, address, index, indexInBlock(thread, launch->block)};
-    stacks_.skipRest();
-    end(Outcome::Faulted);
-  }
-
-  void serve(uint32_t warp, uint32_t lanes, abi::Service service) {
-    bool goesOn = true;
-    for (const uint32_t lane : Bits(environment_->serveWarp(service, wordsOf(warp), lanes))) {
-      LaneCaller caller(*this, memory_, wordsOf(warp), warp * abi::kWarpSize + lane);
-      goesOn &= environment_->serve(service, caller);
-    }
-    if (!goesOn) end(Outcome::Stopped);
-  }
-
-  void collect(uint32_t warp, uint32_t lanes, abi::Sync sync) { computeCollective(sync, wordsOf(warp), lanes); }
-
-  void park(uint32_t warp, uint32_t lanes, uint32_t point, abi::Sync sync) {
-    scheduler_.park(warp, lanes, point, sync);
-    if (hasStacks()) stacks_.suspend();
-  }
-
-  /// A plain function that calls `kMember` on the block's State.
-  template <auto kMember, class... Arguments>
-  static auto forward(abi::Block* block, Arguments... arguments) {
-    return (static_cast<State*>(block)->*kMember)(arguments...);
-  }
-
-  BlockFault fault;
-  bool progressed = false;
-  BlockObserver* observer = nullptr;
-  std::optional<uint64_t> seed;
-
- private:
-  template <class Function>
-  Function* entry() const {
-    return reinterpret_cast<Function*>(kernel_->entry);
-  }
-
-  bool hasStacks() const { return kernel_->form == abi::Form::Threads; }
-  WarpWords wordsOf(uint32_t warp) const { return {exchange, kernel_->exchangeWords, warp}; }
-
-  uint32_t runBatch(const Batch& batch) {
-    runningWarp_ = batch.warp;
-    if (!hasStacks()) return entry<abi::ResumeWarp>()(this, batch.warp, batch.point, batch.lanes, batch.live);
-    batch.point == 0 ? stacks_.start(batch.warp, batch.lanes) : stacks_.resume(batch.warp, batch.lanes);
-    return batch.lanes;
-  }
-
-  std::byte* locate(const abi::Transfer& transfer, uint64_t address) {
-    const uint32_t bytes = transfer.elementBytes * transfer.elements;
-    if (transfer.window == nullptr) return translate(address, bytes);
-    const uint64_t generic = memory_.windowBase(transfer.window) + address;
-    if (address % bytes != 0) raise(abi::Fault::Misaligned, generic);
-    if (address >= transfer.windowBytes) raise(abi::Fault::IllegalAddress, generic);
-    return transfer.window + address;
-  }
-
-  /// On the thread tier the other lanes of the batch still run, so that each of them reports a failed assertion.
-  [[noreturn]] void end(Outcome outcome) {
-    if (ending_ == Outcome::Done) {
-      heddleOnFault(static_cast<uint32_t>(outcome == Outcome::Faulted ? fault.kind : abi::Fault::Trap), fault.address);
-    }
-    if (ending_ == Outcome::Done) ending_ = outcome;
-    if (hasStacks()) stacks_.abandon();
-    std::longjmp(escape_, 1);
-  }
-
-  const abi::Kernel* kernel_ = nullptr;
-  Environment* environment_ = nullptr;
-  uint32_t threads_ = 0;
-  uint32_t runningWarp_ = 0;
-  Outcome ending_ = Outcome::Done;
-  BlockMemory memory_;
-  ThreadStacks stacks_;
-  std::jmp_buf escape_;
-  BlockScheduler scheduler_;
+  std::vector<std::unique_ptr<ResidentBlock>> all_;
+  std::unique_ptr<std::byte, decltype(&std::free)> windows_{nullptr, &std::free};
+  uint32_t windowCount_ = 0;
+  uint32_t firstRank_ = 0;
+  uint32_t turns_ = 0;
+  AsyncUnit async_{*this};
 };
 
-BlockRunner::BlockRunner() : state_(std::make_unique<State>()) {}
-
+BlockRunner::BlockRunner() : cluster_(std::make_unique<Cluster>()) {}
 BlockRunner::~BlockRunner() = default;
 
 Status BlockRunner::bind(const abi::Kernel& kernel, const abi::Launch& launch, Environment& environment) {
-  return state_->bind(kernel, launch, environment);
+  return cluster_->bind(kernel, launch, environment);
 }
 
-Outcome BlockRunner::run(abi::Extent first, uint32_t count) {
-  state_->index = first;
-  if (state_->observer == nullptr) return state_->guarded([&] { return state_->runRow(count); });
-  for (abi::Extent index = first; count != 0; --count, ++index.x) {
-    state_->observer->onBlockStart(state_->index = index);
-    const Outcome outcome = state_->told(state_->guarded([&] { return state_->runRow(1); }));
-    if (outcome != Outcome::Done) return outcome;
+void BlockRunner::setObservers(const std::function<BlockObserver*()>& next) {
+  for (const auto& block : cluster_->blocks) {
+    block->sink = block->observer = next();
+    if (block->observer != nullptr) block->observer->block = block.get();
   }
-  return Outcome::Done;
 }
 
-Outcome BlockRunner::resume() {
-  return state_->told(state_->guarded([&] { return state_->runTurn(); }));
+Outcome BlockRunner::run(abi::Extent first, uint32_t count) { return cluster_->run(first, count); }
+Outcome BlockRunner::resume() { return cluster_->resume(); }
+const abi::Kernel* BlockRunner::kernel() const { return cluster_->kernel; }
+void BlockRunner::shuffleWarps(uint64_t seed) { cluster_->seed = seed; }
+void BlockRunner::giveUp() { cluster_->told(Outcome::Deadlocked); }
+abi::Extent BlockRunner::current() const { return cluster_->current; }
+bool BlockRunner::progressed() const { return cluster_->progressed; }
+const BlockFault& BlockRunner::fault() const { return cluster_->fault; }
+const abi::Host& BlockRunner::host() { return ResidentBlock::host(); }
+
+std::string BlockRunner::digest() const {
+  std::string all;
+  for (const auto& block : cluster_->blocks) all = hashOf({all, block->digest()});
+  return all;
 }
 
-void BlockRunner::setObserver(BlockObserver* observer) {
-  state_->sink = state_->observer = observer;
-  if (observer != nullptr) observer->block = state_.get();
-}
-
-const abi::Kernel* BlockRunner::kernel() const { return state_->kernel(); }
-void BlockRunner::shuffleWarps(uint64_t seed) { state_->seed = seed; }
-
-void BlockRunner::giveUp() { state_->told(Outcome::Deadlocked); }
-
-abi::Extent BlockRunner::current() const { return state_->index; }
-
-bool BlockRunner::progressed() const { return state_->progressed; }
-
-std::string BlockRunner::digest() const { return state_->digest(); }
-
-const BlockFault& BlockRunner::fault() const { return state_->fault; }
-
-std::string BlockRunner::describeDeadlock() const { return state_->describeDeadlock(); }
-
-const abi::Host& BlockRunner::host() {
-  static constexpr abi::Host kHost = {
-      .translate = State::forward<&State::translate>,
-      .transfer = State::forward<&State::transfer>,
-      .fault = State::forward<&State::raise>,
-      .serve = State::forward<&State::serve>,
-      .collect = State::forward<&State::collect>,
-      .park = State::forward<&State::park>,
-  };
-  return kHost;
+std::string BlockRunner::describeDeadlock() const {
+  constexpr uint32_t kMostBlocks = 2;
+  std::string text;
+  uint32_t told = 0;
+  for (const auto& block : cluster_->blocks) {
+    if (block->scheduler().isDone() || ++told > kMostBlocks) continue;
+    const auto [x, y, z] = block->index;
+    text +=
+        fmt::format("{}the threads of block ({},{},{}) wait for {}: {}", text.empty() ? "" : ". And ", x, y, z,
+                    cluster_->blocks.size() == 1 ? "each other" : "their cluster", block->scheduler().describeWaits());
+  }
+  return text;
 }
 
 }  // namespace heddle::device

@@ -1,6 +1,8 @@
-// Runs the blocks of a compiled kernel of any form, one at a time, on the calling thread.
+// Runs the clusters of a compiled kernel of any form, one at a time, on the calling thread. In a launch without
+// clusters each block is one, and where this file says block it means the cluster and its index in the grid of those.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -34,6 +36,7 @@ struct Wait {
   uint32_t warp;
   uint32_t lanes;
   abi::Sync sync;
+  uint32_t mbarrier = 0;  ///< The shared address that the first lane names in a Sync::Phase.
 };
 
 /// The state of one resident block: its buffers, stacks and scheduler. Buffers only grow, so a runner that is kept
@@ -49,9 +52,10 @@ class BlockRunner {
 
   /// The one that it was last bound to.
   const abi::Kernel* kernel() const;
-  /// After `bind`. Code with probes needs an observer, which must outlive the runs.
-  void setObserver(BlockObserver* observer);
-  /// After `bind`: warps take their turns in an order that depends on the seed and the block.
+  /// After `bind`. Code with probes needs an observer for each block of a cluster, which must outlive the runs.
+  void setObservers(const std::function<BlockObserver*()>& next);
+  /// After `bind`: warps take their turns in an order that depends on the seed and the block, and asynchronous work is
+  /// done as late as it may be.
   void shuffleWarps(uint64_t seed);
 
   /// Runs `count` blocks in a row along x from `first`, until all are done or one of them has another outcome.
@@ -76,8 +80,8 @@ class BlockRunner {
   static const abi::Host& host();
 
  private:
-  class State;
-  std::unique_ptr<State> state_;
+  class Cluster;
+  std::unique_ptr<Cluster> cluster_;
 };
 
 }  // namespace heddle::device

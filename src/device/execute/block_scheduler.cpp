@@ -5,8 +5,6 @@
 #include <span>
 #include <utility>
 
-#include "device/execute/collectives.h"
-
 namespace heddle::device {
 namespace {
 
@@ -35,7 +33,7 @@ void BlockScheduler::start(uint32_t threads, uint64_t* exchange, uint32_t exchan
   for (const uint32_t index : Bits(liveWarps_)) {
     Warp& warp = warps_[index];
     warp.live = warp.ready = lowBits(threads - index * abi::kWarpSize);
-    warp.polling = warp.atBarrier = warp.atCollective = 0;
+    warp.polling = warp.atBarrier = warp.atCollective = warp.blocked = warp.arrivedInCluster = warp.mayPassCluster = 0;
     warp.groups[0] = {warp.live, 0, Sync::Step};
     warp.groupCount = 1;
   }
@@ -84,6 +82,18 @@ void BlockScheduler::park(uint32_t index, uint32_t lanes, uint32_t point, Sync s
       pollingWarps_ |= bitAt(index);
       round_ += digestOf(index, lanes, point);
       break;
+    case abi::SyncKind::Warpgroup:
+      warp.blocked |= lanes;
+      break;
+    case abi::SyncKind::Mbarrier:
+    case abi::SyncKind::ClusterBarrier: {
+      const bool isPhase = sync == Sync::Phase;
+      const uint32_t passing = isPhase ? server_.passPhase(index, lanes) : lanes & warp.mayPassCluster;
+      if (!isPhase) warp.mayPassCluster &= ~passing;
+      warp.ready |= passing;
+      warp.blocked |= lanes & ~passing;
+      break;
+    }
     case abi::SyncKind::HandOver:
       handsOver_ = true;
       [[fallthrough]];
@@ -96,11 +106,13 @@ void BlockScheduler::park(uint32_t index, uint32_t lanes, uint32_t point, Sync s
 void BlockScheduler::finish(const Batch& batch, uint32_t taken) {
   Warp& warp = warps_[batch.warp];
   park(batch.warp, batch.lanes & ~taken, batch.point, batch.sync == Sync::ActiveMask ? batch.sync : Sync::Step);
-  const uint32_t exited = warp.live & ~(warp.ready | warp.polling | warp.atBarrier | warp.atCollective);
+  const uint32_t exited = warp.live & ~(warp.ready | warp.polling | warp.atBarrier | warp.atCollective | warp.blocked);
   warp.live &= ~exited;
   round_ += digestOf(batch.warp, exited, 0);
 
   if (warp.atCollective != 0) completeCollectives(batch.warp);
+  if (warp.blocked != 0 && blockedAt(batch.warp, Sync::WarpgroupTiles) == warp.live)
+    completeWarpgroup(batch.warp / kWarpgroupWarps * kWarpgroupWarps);
   if (std::exchange(handsOver_, false) && warp.ready == warp.lanesAt(Sync::HandOver))
     current_ = (current_ + 1) % kMaxWarps;
   if (warp.ready != 0) return;
@@ -124,11 +136,72 @@ void BlockScheduler::completeCollectives(uint32_t index) {
       const uint32_t arrived = words.matching(0, warp.lanesAt(group.sync) & warp.atCollective, mask);
       undecided &= ~arrived;
       if ((mask & warp.live & ~arrived) != 0) continue;
-      computeCollective(group.sync, words, arrived);
+      server_.collect(index, arrived, group.sync);
       warp.atCollective &= ~arrived;
       warp.ready |= arrived;
     }
   }
+}
+
+void BlockScheduler::unblock(uint32_t index, uint32_t lanes) {
+  if (lanes == 0) return;
+  warps_[index].blocked &= ~lanes;
+  warps_[index].ready |= lanes;
+  readyWarps_ |= bitAt(index);
+}
+
+void BlockScheduler::completeWarpgroup(uint32_t first) {
+  const uint32_t members = lowBits(kWarpgroupWarps) << first;
+  if ((liveWarps_ & members) != members) return;
+  for (const uint32_t index : Bits(members)) {
+    if (blockedAt(index, Sync::WarpgroupTiles) != warps_[index].live) return;
+  }
+  server_.takeWarpgroupSteps(first);
+  for (const uint32_t index : Bits(members)) unblock(index, warps_[index].live);
+}
+
+bool BlockScheduler::awaitsPhase() const {
+  return awaitsPhaseOf([](uint32_t) { return true; });
+}
+
+bool BlockScheduler::awaitsPhaseOf(const std::function<bool(uint32_t)>& test) const {
+  for (const uint32_t index : Bits(liveWarps_)) {
+    for (const uint32_t lane : Bits(blockedAt(index, Sync::Phase))) {
+      if (test(wordsOf(index)(0, lane))) return true;
+    }
+  }
+  return false;
+}
+
+void BlockScheduler::passPhases() {
+  for (const uint32_t index : Bits(liveWarps_)) {
+    if (const uint32_t lanes = blockedAt(index, Sync::Phase); lanes != 0)
+      unblock(index, server_.passPhase(index, lanes));
+  }
+}
+
+void BlockScheduler::timeOutPhases() {
+  for (const uint32_t index : Bits(liveWarps_)) {
+    const uint32_t lanes = blockedAt(index, Sync::Phase);
+    wordsOf(index).fill(0, lanes, 0);
+    unblock(index, lanes);
+  }
+}
+
+bool BlockScheduler::hasArrivedInCluster() const {
+  for (const uint32_t index : Bits(liveWarps_)) {
+    if ((warps_[index].live & ~warps_[index].arrivedInCluster) != 0) return false;
+  }
+  return true;
+}
+
+bool BlockScheduler::passClusterBarrier() {
+  for (const uint32_t index : Bits(liveWarps_)) {
+    const uint32_t waiting = blockedAt(index, Sync::ClusterWait);
+    warps_[index].mayPassCluster = std::exchange(warps_[index].arrivedInCluster, 0) & ~waiting;
+    unblock(index, waiting);
+  }
+  return liveWarps_ != 0;
 }
 
 void BlockScheduler::arriveAtBarrier(uint32_t index) {
@@ -191,7 +264,9 @@ std::vector<Wait> BlockScheduler::waits() const {
   std::vector<Wait> all;
   for (const uint32_t index : Bits(liveWarps_)) {
     for (const Group& group : std::span(warps_[index].groups.data(), warps_[index].groupCount)) {
-      all.push_back({index, group.lanes, group.sync});
+      all.push_back(
+          {index, group.lanes, group.sync,
+           group.sync == Sync::Phase ? static_cast<uint32_t>(wordsOf(index)(0, std::countr_zero(group.lanes))) : 0});
     }
   }
   return all;
@@ -209,6 +284,12 @@ std::string BlockScheduler::describeWaits() const {
       text += fmt::format("{}lanes {:#010x} of warp {} wait at ", text.empty() ? "" : "; ", group.lanes, index);
       if (abi::isCollective(group.sync)) {
         text += fmt::format("a warp operation with the mask {:#010x}", word(0));
+      } else if (group.sync == Sync::Phase) {
+        text += server_.describePhase(index, std::countr_zero(group.lanes));
+      } else if (group.sync == Sync::ClusterWait) {
+        text += "the cluster's barrier";
+      } else if (group.sync == Sync::WarpgroupTiles) {
+        text += "a wgmma, for the rest of their warpgroup";
       } else if (abi::kindOf(group.sync) == abi::SyncKind::BlockBarrier) {
         text += "__syncthreads()";
       } else {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -21,10 +22,26 @@ struct Batch {
   abi::Sync sync = abi::Sync::Step;
 };
 
+/// The waits that the scheduler cannot settle by itself.
+class WaitServer {
+ public:
+  /// Gives the results of a collective whose members have all come.
+  virtual void collect(uint32_t warp, uint32_t lanes, abi::Sync sync) = 0;
+  /// Those of the lanes whose mbarrier has ended its phase. They get their result.
+  virtual uint32_t passPhase(uint32_t warp, uint32_t lanes) = 0;
+  virtual void takeWarpgroupSteps(uint32_t firstWarp) = 0;
+  virtual std::string describePhase(uint32_t warp, uint32_t lane) const = 0;
+
+ protected:
+  ~WaitServer() = default;
+};
+
 /// A warp runs until none of its lanes can, and then the next one does. Within a warp, the lanes that stand earliest in
 /// the program go first. A thread that has exited counts as having arrived everywhere.
 class BlockScheduler {
  public:
+  explicit BlockScheduler(WaitServer& server) : server_(server) {}
+
   /// All threads stand at point 0.
   void start(uint32_t threads, uint64_t* exchange, uint32_t exchangeWords);
 
@@ -42,6 +59,19 @@ class BlockScheduler {
   /// Lets the polling lanes run again. Says whether they poll at other places than last time, or a thread has exited.
   bool wakePollers();
 
+  bool awaitsPhase() const;
+  /// Whether `test` holds for the shared address of an mbarrier that some lane waits for.
+  bool awaitsPhaseOf(const std::function<bool(uint32_t)>& test) const;
+  /// After a phase has ended.
+  void passPhases();
+  /// The lanes that wait for a phase go on, and are told that it has not ended.
+  void timeOutPhases();
+
+  void arriveAtClusterBarrier(uint32_t warp, uint32_t lanes) { warps_[warp].arrivedInCluster |= lanes; }
+  bool hasArrivedInCluster() const;
+  /// Once all blocks have arrived. Says whether any of its threads had.
+  bool passClusterBarrier();
+
   std::vector<Wait> waits() const;
   std::string describeWaits() const;
 
@@ -55,9 +85,11 @@ class BlockScheduler {
     abi::Sync sync;
   };
 
-  /// Each live lane that is not running is in one group, and in one of the four sets after `live`.
+  /// Each live lane that is not running is in one group, and in one of the five sets after `live`.
   struct Warp {
-    uint32_t live, ready, polling, atBarrier, atCollective;
+    uint32_t live, ready, polling, atBarrier, atCollective, blocked;
+    /// At the cluster's barrier, in the phase that is open and in the one before.
+    uint32_t arrivedInCluster, mayPassCluster;
     uint32_t groupCount;
     std::array<Group, abi::kWarpSize> groups;
 
@@ -74,9 +106,15 @@ class BlockScheduler {
 
   WarpWords wordsOf(uint32_t warp) const { return {exchange_, exchangeWords_, warp}; }
   void completeCollectives(uint32_t index);
+  void unblock(uint32_t index, uint32_t lanes);
+  uint32_t blockedAt(uint32_t index, abi::Sync sync) const {
+    return warps_[index].blocked != 0 ? warps_[index].blocked & warps_[index].lanesAt(sync) : 0;
+  }
+  void completeWarpgroup(uint32_t first);
   void arriveAtBarrier(uint32_t index);
   void releaseIfComplete(uint32_t barrier);
 
+  WaitServer& server_;
   uint64_t* exchange_ = nullptr;
   uint32_t exchangeWords_ = 0;
   uint32_t current_ = 0;

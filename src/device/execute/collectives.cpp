@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cassert>
 
-#include "device/units/matrix_product.h"
-
 namespace heddle::device {
 namespace {
 
@@ -55,8 +53,6 @@ void computeForMask(abi::Sync sync, WarpWords words, uint32_t lanes, uint32_t me
       return;
     case abi::Sync::Reduce:
       return words.fill(0, lanes, reduceOver(words, members));
-    case abi::Sync::Matrix:
-      return multiplyMatrices(words, lanes);
     default:
       assert(!"a collective whose results nothing computes");
   }

@@ -7,6 +7,7 @@
 
 #include "abi/frame.h"
 #include "device/execute/lanes.h"
+#include "device/settings.h"
 
 namespace heddle::device {
 
@@ -34,6 +35,10 @@ class Environment {
   virtual bool serve(abi::Service service, Caller& caller) = 0;
   /// Serves at once what it can of a warp's request. Returns the lanes that are left for `serve`.
   virtual uint32_t serveWarp(abi::Service /*service*/, WarpWords /*words*/, uint32_t lanes) { return lanes; }
+
+  virtual Numerics numerics() const { return Numerics::Fast; }
+  /// A few words on the shared variable at this offset, for a message.
+  virtual std::string nameShared(uint32_t /*offset*/) const { return {}; }
 
  protected:
   ~Environment() = default;

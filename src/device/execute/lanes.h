@@ -23,6 +23,8 @@ class Bits {
   uint32_t mask_;
 };
 
+inline constexpr uint32_t kWarpgroupWarps = 4;
+
 constexpr uint32_t bitAt(uint32_t position) { return 1U << position; }
 
 /// `count` may be more than 32.

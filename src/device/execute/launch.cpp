@@ -8,8 +8,11 @@
 #include "device/code/module.h"
 #include "device/device.h"
 #include "device/execute/block_loop.h"
+#include "device/execute/block_memory.h"
 #include "device/queue/scheduler.h"
 #include "os/machine.h"
+#include "ptx/layout.h"
+#include "support/symbols.h"
 
 namespace heddle::device {
 namespace {
@@ -22,6 +25,8 @@ constexpr uint64_t kStackFactor = 4;
 
 /// Cooperative groups keep the workspace's size in its first word, and their barrier in the second.
 constexpr uint32_t kWorkspaceBytes = 64;
+
+constexpr abi::Extent kOneBlock = {1, 1, 1};
 
 uint64_t nextGridId() {
   static constinit std::atomic<uint64_t> last = 0;
@@ -40,20 +45,25 @@ LaunchTask::LaunchTask(Device& device, Function& function, Version& version, con
       device_(device),
       function_(function),
       version_(version),
-      blocks_(uint64_t{shape.grid.x} * shape.grid.y * shape.grid.z),
+      blocks_(uint64_t{shape.grid.x} * shape.grid.y * shape.grid.z / threadsOf(shape.cluster.value_or(kOneBlock))),
       isBrief_(version.wasBrief.load(std::memory_order_relaxed)),
       isCooperative_(shape.cooperative) {
   const Arena& arena = device.memory().arena();
+  const abi::Extent cluster = shape.cluster.value_or(kOneBlock);
+  const uint32_t windowBytes = abi::sharedWindowBytes(function.facts().staticSharedBytes, shape.dynamicSharedBytes);
   launch_ = {.host = BlockRunner::host(),
              .grid = shape.grid,
              .block = shape.block,
+             .cluster = cluster,
+             .isExplicitCluster = shape.cluster ? 1U : 0U,
              .variables = function.variableAddresses(),
              .arenaBase = arena.base(),
              .arenaBytes = arena.bytes(),
              .deviceBit = device.deviceBits() | device.memory().hostViewBit(),
              .gridId = nextGridId(),
              .dynamicSharedBytes = shape.dynamicSharedBytes,
-             .sharedWindowBytes = abi::sharedWindowBytes(function.facts().staticSharedBytes, shape.dynamicSharedBytes),
+             .sharedWindowBytes = windowBytes,
+             .clusterWindowBytes = (threadsOf(cluster) - 1) * abi::kClusterStride + windowBytes,
              .stackBytes = static_cast<uint32_t>(kStackFactor * device.limit(Limit::StackBytes)),
              .multiprocessors = device.model().multiprocessors,
              .arenaBytesNow = arena.bytesNow()};
@@ -72,7 +82,7 @@ Status LaunchTask::prepare(const Arguments& arguments) {
   HEDDLE_LET(code, version_.codeFor(workload()));
   code_ = code;
 
-  if (blocks_ >= kStreamingThreads / (launch_.block.x * launch_.block.y * launch_.block.z)) {
+  if (blocks_ >= kStreamingThreads / workload().threadsInBlock) {
     static const uint64_t cacheBytes = os::cacheBytes();
     const Memory::Footprint footprint = device_.memory().footprintOf({parameters, bytes});
     launch_.exceedsCache = footprint.bytes > cacheBytes ? 1 : 0;
@@ -92,7 +102,7 @@ Status LaunchTask::prepare(const Arguments& arguments) {
 Workload LaunchTask::workload() const {
   return {{launch_.parameters, function_.facts().parameterBytes},
           blocks_,
-          launch_.block.x * launch_.block.y * launch_.block.z,
+          threadsOf(launch_.block) * threadsOf(launch_.cluster),
           isCooperative_};
 }
 
@@ -134,6 +144,21 @@ std::byte* LaunchTask::translate(uint64_t address, uint32_t bytes) {
     return isAllowed && memory.arena().contains(start + (bytes - 1)) ? Arena::locate(start) : nullptr;
   }
   return memory.isRegistered(start, bytes) ? static_cast<std::byte*>(start.pointer()) : nullptr;
+}
+
+Numerics LaunchTask::numerics() const { return device_.platform().settings().numerics; }
+
+std::string LaunchTask::nameShared(uint32_t offset) const {
+  const KernelSource& source = function_.source();
+  const Result<ptx::KernelLayout> layout = ptx::layOut(source.slice.module, source.kernel());
+  std::string name;
+  for (const ptx::SharedSlot& slot : layout ? layout->shared : std::vector<ptx::SharedSlot>()) {
+    if (slot.offset > offset) break;
+    const std::string symbol(source.slice.module.variables[slot.variable].name);
+    const std::string whole = signatureOf(symbol).value_or(symbol);
+    name = fmt::format("at byte {} of `{}`", offset - slot.offset, whole.substr(whole.find_last_of(':') + 1));
+  }
+  return name;
 }
 
 bool LaunchTask::failWith(Error error) {

@@ -42,6 +42,8 @@ class LaunchTask final : public Task, public Environment {
   uint64_t openings() const override;
 
   std::byte* translate(uint64_t address, uint32_t bytes) override;
+  Numerics numerics() const override;
+  std::string nameShared(uint32_t offset) const override;
   /// In units/serve.cpp.
   bool serve(abi::Service service, Caller& caller) override;
   uint32_t serveWarp(abi::Service service, WarpWords words, uint32_t lanes) override;
@@ -64,7 +66,7 @@ class LaunchTask final : public Task, public Environment {
   Function& function_;
   Version& version_;
   const CompiledKernel* code_ = nullptr;
-  uint64_t blocks_;
+  uint64_t blocks_;  // Or clusters, where there are any: those are what workers take.
   uint64_t largestChunk_;
   bool isBrief_;  // A copy of `looksBrief_` that stays as it is.
   bool isCooperative_;

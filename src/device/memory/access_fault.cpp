@@ -11,7 +11,7 @@ namespace heddle::device {
 bool RunningBlock::isPointedAt(const Memory& memory, uint64_t place) const {
   for (size_t offset = 0; offset + sizeof(uint64_t) <= kernel_.parameterBytes; offset += sizeof(uint64_t)) {
     uint64_t word = 0;
-    std::memcpy(&word, block_.launch->parameters + offset, sizeof word);
+    std::memcpy(&word, block_->launch->parameters + offset, sizeof word);
     const bool isInSlab = (word & ~Arena::kDeviceBits) / kSlabBytes == place / kSlabBytes;
     const std::optional<Allocation> before = isInSlab ? memory.find(DeviceAddress(word - 1)) : std::nullopt;
     if (isInSlab && !(before && before->kind == MemoryKind::Mapped && before->access != Access::None)) return true;
@@ -32,7 +32,7 @@ bool RunningBlock::handle(const os::Fault& fault, const Memory& memory) {
   }
   if (current == nullptr) return false;
   fault.prepareToLeave();
-  current->block_.launch->host.fault(&current->block_, abi::Fault::IllegalAddress, address.value());
+  current->block_->launch->host.fault(current->block_, abi::Fault::IllegalAddress, address.value());
   return false;
 }
 

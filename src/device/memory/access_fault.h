@@ -14,9 +14,12 @@ class Memory;
 class RunningBlock {
  public:
   RunningBlock(abi::Block& block, const abi::Kernel& kernel)
-      : block_(block), kernel_(kernel), outer_(std::exchange(current, this)) {}
+      : block_(&block), kernel_(kernel), outer_(std::exchange(current, this)) {}
   RunningBlock(const RunningBlock&) = delete;
   ~RunningBlock() { current = outer_; }
+
+  /// Another block of the same cluster takes its turn.
+  static void enter(abi::Block& block) { current->block_ = &block; }
 
   /// Ends the calling thread's kernel if the fault is its bug. Otherwise says whether the access may be tried again.
   static bool handle(const os::Fault& fault, const Memory& memory);
@@ -25,7 +28,7 @@ class RunningBlock {
   bool isPointedAt(const Memory& memory, uint64_t place) const;
 
   static inline thread_local constinit const RunningBlock* current = nullptr;
-  abi::Block& block_;
+  mutable abi::Block* block_;
   const abi::Kernel& kernel_;
   const RunningBlock* outer_;
 };

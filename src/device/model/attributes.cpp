@@ -142,7 +142,8 @@ std::optional<uint32_t> fromEntry(const Model& model, int attribute) {
     case CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE: return model.persistingL2Bytes;
     case CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE: return model.major >= 8 ? 134217728 : 0;
     case CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED: return model.major >= 8;
-    case CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH: return model.major >= 9;
+    case CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH: return model.clusterBlocks > 1;
+    case CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED: return model.major >= 9;
     case CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT: return model.major >= 9 ? 4 : 1;
     case CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS: return model.major >= 6;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED: return model.major >= 6;

@@ -34,6 +34,9 @@ struct Model {
   bool hasErrorCorrection;
   const Timing& timing;
 
+  uint32_t clusterBlocks = 1;  ///< The most in a cluster.
+  /// A cluster lies within one group of multiprocessors. These are their sizes, which differ from chip to chip.
+  std::span<const uint8_t> processingClusters = {};
   uint32_t threadsPerBlock = 1024;
   uint32_t threadsPerMultiprocessor = 2048;
   uint32_t sharedBytesPerBlock = 49152;
@@ -67,5 +70,6 @@ struct Occupancy {
 };
 
 Occupancy occupancy(const Model& model, const BlockNeeds& needs);
+uint32_t residentClusters(const Model& model, uint32_t blocksPerMultiprocessor, uint32_t clusterBlocks);
 
 }  // namespace heddle::device

@@ -81,6 +81,26 @@ constexpr Timing kK40Timing = [] {
   return timing;
 }();
 
+constexpr Timing kT4Timing = [] {
+  Timing timing = scaledFromH100(4.5, 4);
+  timing.pipeRates = {4, 2, 2, 2, 0.48, 0.0625, 0.5, 1, 0.25};
+  timing.blocksPerMicrosecond = 600;
+  timing.dramLatency = 450;
+  timing.l1Bytes = 96 << 10;
+  timing.dramBytesPerMicrosecond = 0.26e6;
+  return timing;
+}();
+
+constexpr Timing kRtx5090Timing = [] {
+  Timing timing = scaledFromH100(0.8, 1);
+  timing.pipeRates = {4, 4, 2, 2, 0.48, 0.0625, 0.5, 1, 0.14};
+  timing.l1Bytes = 128 << 10;
+  timing.dramBytesPerMicrosecond = 1.65e6;
+  return timing;
+}();
+
+constexpr uint8_t kH100Clusters[] = {16, 16, 16, 16, 16, 16, 18, 18};
+
 // An entry gives every field that has no default. The first is the default model.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic error "-Wmissing-field-initializers"
@@ -106,7 +126,9 @@ constexpr Model kModels[] = {
      .singleToDoubleRatio = 2,
      .persistingL2Bytes = 32768000,
      .hasErrorCorrection = true,
-     .timing = kH100Timing},
+     .timing = kH100Timing,
+     .clusterBlocks = 16,
+     .processingClusters = kH100Clusters},
     {.key = "a100",
      .name = "NVIDIA A100-SXM4-40GB",
      .major = 8,
@@ -129,6 +151,53 @@ constexpr Model kModels[] = {
      .persistingL2Bytes = 26214400,
      .hasErrorCorrection = true,
      .timing = kA100Timing},
+    {.key = "rtx5090",
+     .name = "NVIDIA GeForce RTX 5090",
+     .major = 12,
+     .minor = 0,
+     .memoryBytes = uint64_t{32} << 30,
+     .multiprocessors = 170,
+     .coresPerMultiprocessor = 128,
+     .clockKilohertz = 2407000,
+     .memoryClockKilohertz = 14001000,
+     .memoryBusBits = 512,
+     .l2Bytes = 96 << 20,
+     .blocksPerMultiprocessor = 24,
+     .sharedBytesPerMultiprocessor = 102400,
+     .sharedBytesPerBlockOptIn = 101376,
+     .reservedSharedBytes = 1024,
+     .sharedGranule = 128,
+     .parameterBytes = 32764,
+     .copyEngines = 2,
+     .singleToDoubleRatio = 64,
+     .persistingL2Bytes = 60 << 20,
+     .hasErrorCorrection = false,
+     .timing = kRtx5090Timing,
+     .clusterBlocks = 8,
+     .threadsPerMultiprocessor = 1536},
+    {.key = "t4",
+     .name = "Tesla T4",
+     .major = 7,
+     .minor = 5,
+     .memoryBytes = uint64_t{15} << 30,
+     .multiprocessors = 40,
+     .coresPerMultiprocessor = 64,
+     .clockKilohertz = 1590000,
+     .memoryClockKilohertz = 5001000,
+     .memoryBusBits = 256,
+     .l2Bytes = 4 << 20,
+     .blocksPerMultiprocessor = 16,
+     .sharedBytesPerMultiprocessor = 65536,
+     .sharedBytesPerBlockOptIn = 65536,
+     .reservedSharedBytes = 0,
+     .sharedGranule = 256,
+     .parameterBytes = 32764,
+     .copyEngines = 3,
+     .singleToDoubleRatio = 32,
+     .persistingL2Bytes = 0,
+     .hasErrorCorrection = true,
+     .timing = kT4Timing,
+     .threadsPerMultiprocessor = 1024},
     {.key = "k40",
      .name = "Tesla K40m",
      .major = 3,

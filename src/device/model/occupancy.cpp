@@ -35,4 +35,14 @@ Occupancy occupancy(const Model& model, const BlockNeeds& needs) {
   return result;
 }
 
+uint32_t residentClusters(const Model& model, uint32_t blocksPerMultiprocessor, uint32_t clusterBlocks) {
+  // A multiprocessor holds blocks of at most this many clusters.
+  constexpr uint32_t kMostClusters = 8;
+  const uint32_t blocks = std::min(blocksPerMultiprocessor, kMostClusters);
+  uint32_t clusters = model.processingClusters.empty() ? blocks * model.multiprocessors / clusterBlocks : 0;
+  for (const uint32_t size : model.processingClusters)
+    clusters += size >= clusterBlocks ? size * blocks / clusterBlocks : 0;
+  return clusters;
+}
+
 }  // namespace heddle::device

@@ -10,7 +10,9 @@
 #include "abi/frame.h"
 #include "abi/probe.h"
 #include "device/execute/block_runner.h"
+#include "device/execute/lanes.h"
 #include "device/memory/memory.h"
+#include "device/observe/async_events.h"
 #include "device/queue/stream.h"
 #include "os/faults.h"
 #include "support/error.h"
@@ -28,6 +30,16 @@ class BlockObserver : public abi::ProbeSink {
 
   virtual void onBlockStart(abi::Extent /*index*/) {}
   virtual void onBlockEnd() {}
+
+  // These belong to the site of the threads' latest abi::ProbeKind::Issue.
+  /// Before the cluster serves the lanes. `words` has the operands.
+  virtual void onService(abi::Service /*service*/, uint32_t /*warp*/, uint32_t /*lanes*/, WarpWords /*words*/) {}
+  virtual void onIssue(const AsyncIssue& /*issue*/) {}
+  /// The lanes have seen a phase of the mbarrier end.
+  virtual void onPhasePassed(uint32_t /*warp*/, uint32_t /*lanes*/, uint32_t /*mbarrier*/) {}
+  /// All threads of the cluster have arrived at its barrier, or exited.
+  virtual void onClusterArrived() {}
+
   /// These two end the kernel, in place of `onBlockEnd`.
   virtual void onFault(const BlockFault& /*fault*/) {}
   virtual void onDeadlock(std::span<const Wait> /*waits*/) {}

@@ -83,8 +83,9 @@ Result<bool> queryPoint(const Point& point) {
 
 }  // namespace
 
-Status Queue::launch(Function& function, const LaunchShape& shape, const Arguments& arguments) {
-  HEDDLE_TRY(function.check(shape));
+Status Queue::launch(Function& function, const LaunchShape& asked, const Arguments& arguments) {
+  HEDDLE_TRY(function.check(asked));
+  const LaunchShape shape = function.completed(asked);
   if (function.facts().prints) device_.fixLimit(Limit::PrintBytes);
   if (function.facts().allocates) device_.fixLimit(Limit::HeapBytes);
   auto task =

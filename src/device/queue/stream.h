@@ -28,6 +28,9 @@ struct LaunchShape {
   abi::Extent block = {1, 1, 1};
   uint32_t dynamicSharedBytes = 0;
   bool cooperative = false;
+  std::optional<abi::Extent> cluster;
+  /// It is a programmatic dependent of the kernel before it, which a GPU may not have finished when it starts.
+  bool mayOverlap = false;
 };
 
 /// A kernel's arguments, in either of the driver API's forms. The launch call copies them.

@@ -97,8 +97,9 @@ bool LaunchTask::serve(abi::Service service, Caller& caller) {
       std::atomic_ref(*reinterpret_cast<uint32_t*>(flag)).store(caller.word(1));
       return true;
     }
+    default:
+      return failWith(failure(CUDA_ERROR_LAUNCH_FAILED, "the kernel asks for an unknown service"));
   }
-  return failWith(failure(CUDA_ERROR_LAUNCH_FAILED, "the kernel asks for an unknown service"));
 }
 
 }  // namespace heddle::device

@@ -111,6 +111,10 @@ class ThreadExposer {
     set(kSharedBytes, frame.launchField(ir_.getInt32Ty(), offsetof(abi::Launch, sharedWindowBytes)));
     set(kLocalStart, frame.blockField(ir_.getPtrTy(), offsetof(abi::Block, local)));
     set(kLocalBytes, frame.blockField(ir_.getInt32Ty(), offsetof(abi::Block, localBytes)));
+    Value* cluster = ir_.getInt64(0);
+    for (const ir::Special axis : llvm::reverse(ir::kClusterSize))
+      cluster = ir_.CreateOr(special(axis), ir_.CreateShl(cluster, 8));
+    set(kClusterSize, cluster);
     ir_.CreateCall(&refresh, {resume_->getArg(thread::kBlockParameter)});
     ir_.CreateRetVoid();
   }
@@ -166,7 +170,9 @@ class ThreadExposer {
     ir_.SetInsertPoint(&park);
     Value* address = ir_.CreatePtrAdd(llvm::BlockAddress::get(place), ir_.getInt64(marked_.contains(place) ? 1 : 0));
     Value* frame = ir_.CreateIntrinsic(llvm::Intrinsic::frameaddress, {ir_.getPtrTy()}, {ir_.getInt32(0)});
-    callHelper(suspend_, {asWord(park.getArgOperand(park.arg_size() - 1)), address, ir_.CreateStackSave(), frame});
+    const auto* sync = llvm::cast<llvm::ConstantInt>(park.getArgOperand(park.arg_size() - 1));
+    const abi::SyncKind kind = abi::kindOf(static_cast<abi::Sync>(sync->getZExtValue()));
+    callHelper(suspend_, {ir_.getInt64(static_cast<uint64_t>(kind)), address, ir_.CreateStackSave(), frame});
     ir_.SetInsertPoint(park.getParent(), std::next(park.getIterator()));
     ir_.SetCurrentDebugLocation(park.getDebugLoc());
     callHelper(resume_, {});

@@ -22,7 +22,8 @@ enum StateWord : uint8_t {
   kSharedBytes,
   kLocalStart,
   kLocalBytes,
-  kScribble,  ///< Nothing reads it.
+  kClusterSize,  ///< Along x, and along y and z in the next two bytes.
+  kScribble,     ///< Nothing reads it.
   kStateWords,
 };
 
@@ -31,7 +32,7 @@ enum ThreadWord : uint8_t {
   /// If these two are not the running thread's, this one has not started.
   kOwnGrid,
   kOwnBlock,
-  kReason,  ///< An abi::Sync, or all ones if the thread has ended.
+  kReason,  ///< An abi::SyncKind, or all ones if the thread has ended.
   kResumeAddress,
   kStackPointer,
   kFramePointer,

@@ -60,6 +60,10 @@ class Inserter {
         probeAccess(operation);
       } else if (operation.is(Op::Sync)) {
         probeSync(operation);
+      } else if (operation.is(Op::Tile)) {
+        probeTile(operation);
+      } else if (operation.is(abi::Server::Cluster)) {
+        probeIssue(operation);
       } else if (operation.is(Op::Service) && wants(abi::kProbeChecks)) {
         probeHeap(operation);
       } else if (operation.is(Op::Fence) && wants(abi::kProbeChecks)) {
@@ -162,6 +166,31 @@ class Inserter {
     add(site, access, {.value = offset, .condition = strays(access, offset, bytes)});
   }
 
+  void probeIssue(const Operation& operation) { add(siteOf(ProbeKind::Issue), operation, {}); }
+
+  /// Each row of a matrix that is moved is an access of the lane that names it.
+  void probeTile(const Operation& tile) {
+    const auto op = tile.detailAs<abi::TileOp>();
+    if (wants(abi::kProbeChecks)) {
+      abi::ProbeSite site = siteOf(ProbeKind::Collective);
+      site.sync = static_cast<uint16_t>(abi::Sync::Tiles);
+      add(site, tile, {.value = ir_.getInt32(~0U), .filter = ProbeOp::Filter::Mask});
+    }
+    if (op == abi::TileOp::Product) {
+      if (abi::unpack<abi::MatrixProduct>(tile.constant(0)).isOfWarpgroup) probeIssue(tile);
+      return;
+    }
+    if (!wants(abi::kProbeAccesses)) return;
+    abi::ProbeSite site = siteOf(op == abi::TileOp::Load ? ProbeKind::Load : ProbeKind::Store);
+    site.space = abi::Space::Shared;
+    site.bytes = 16;
+    site.sync = static_cast<uint16_t>(abi::Sync::Tiles);
+    const uint32_t rows = 8 * abi::unpack<abi::MatrixMove>(tile.constant(0)).count;
+    ProbeOp probe = {.value = tile.operand(1)};
+    if (rows < abi::kWarpSize) probe.condition = ir_.CreateICmpULT(special(ir_, Special::Lane), ir_.getInt32(rows));
+    add(site, tile, probe);
+  }
+
   void probeHeap(const Operation& operation) {
     const auto service = operation.detailAs<abi::Service>();
     if (service == abi::Service::Free) add(siteOf(ProbeKind::Free), operation, {.value = operation.operand(0)});
@@ -190,6 +219,8 @@ class Inserter {
       if (isFiltered) probe.filter = ProbeOp::Filter::Departure;
       if (wants(abi::kProbeChecks) && sync != abi::Sync::NamedArrive)
         addAfter(site(ProbeKind::Depart), operation, probe);
+    } else if (operation.is(abi::SyncKind::Mbarrier) || operation.is(abi::SyncKind::ClusterBarrier)) {
+      probeIssue(operation);
     } else if (abi::isCollective(sync) && wants(abi::kProbeChecks)) {
       const uint32_t index =
           add(site(ProbeKind::Collective), operation, {.value = operation.operand(0), .filter = ProbeOp::Filter::Mask});

@@ -42,7 +42,7 @@ Pipeline instrumentation(const ThreadKernel& kernel) {
       {"trace-provenance", kRequired,
        under(abi::kProbeChecks | abi::kProbeValues, [table](Function& each) { traceProvenance(each, *table); })},
       {"find-quiet-loads", kOptional,
-       under(abi::kProbeChecks, [&](Function& each) { if (definedFunctions(kernel).size() == 1) findQuietLoads(each); })},
+       under(abi::kProbeChecks, [&](Function& each) { if (definedFunctions(kernel).size() == 1 && !kernel.reachesCluster) findQuietLoads(each); })},
       {"find-guesses", kRequired, under(abi::kProbeChecks, findGuesses)},
       {"insert-probes", kRequired, insert, kProbed},
       {"probe-absent-lanes", kRequired, under(abi::kProbeChecks, [table](Function& each) { probeAbsentLanes(each, *table); })},

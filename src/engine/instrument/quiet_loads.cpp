@@ -32,6 +32,10 @@ void findQuietLoads(llvm::Function& kernel) {
   llvm::DenseSet<llvm::Instruction*> quiet;
   llvm::SmallVector<llvm::Instruction*> starts = {&kernel.getEntryBlock().front()};
   for (const Operation& operation : operationsOf(kernel)) {
+    // These write without a store of this block's.
+    if (operation.is(abi::Server::Cluster) ||
+        (operation.is(Op::Tile) && operation.detailAs<abi::TileOp>() == abi::TileOp::Store))
+      return;
     if (operation.is(abi::SyncKind::BlockBarrier)) starts.push_back(operation.call()->getNextNode());
     if (operation.is(Op::Load) && operation.access().space == abi::Space::Shared) quiet.insert(operation.call());
   }

@@ -59,6 +59,14 @@ llvm::Value* FrameAccess::special(Special which) const {
     case Special::GridSizeY:
     case Special::GridSizeZ:
       return launchField(word, offsetof(abi::Launch, grid) + component(which, kGridSize));
+    case Special::ClusterSizeX:
+    case Special::ClusterSizeY:
+    case Special::ClusterSizeZ:
+      return launchField(word, offsetof(abi::Launch, cluster) + component(which, kClusterSize));
+    case Special::ClusterRank:
+      return blockField(word, offsetof(abi::Block, rank));
+    case Special::IsExplicitCluster:
+      return launchField(word, offsetof(abi::Launch, isExplicitCluster));
     case Special::DynamicSharedBytes:
       return launchField(word, offsetof(abi::Launch, dynamicSharedBytes));
     case Special::Multiprocessors:
@@ -76,6 +84,26 @@ llvm::Value* FrameAccess::variable(uint32_t index) const {
   auto* table = llvm::cast<llvm::LoadInst>(launchField(ir_.getPtrTy(), offsetof(abi::Launch, variables)));
   const size_t offset = size_t{index} * sizeof(uint64_t);
   return loadInvariant(ir_, ir_.getInt64Ty(), markReadable(ir_, table, offset + sizeof(uint64_t)), offset);
+}
+
+llvm::Value* FrameAccess::sharedWindow(const ThreadKernel& kernel) const {
+  return blockField(ir_.getPtrTy(),
+                    kernel.reachesCluster ? offsetof(abi::Block, clusterShared) : offsetof(abi::Block, shared));
+}
+
+llvm::Value* FrameAccess::sharedWindowBytes(const ThreadKernel& kernel) const {
+  if (kernel.reachesCluster) return launchField(ir_.getInt32Ty(), offsetof(abi::Launch, clusterWindowBytes));
+  if (kernel.usesDynamicShared) return launchField(ir_.getInt32Ty(), offsetof(abi::Launch, sharedWindowBytes));
+  return ir_.getInt32(abi::sharedWindowBytes(kernel.staticSharedBytes, 0));
+}
+
+llvm::Value* FrameAccess::tileWord(const ThreadKernel& kernel, llvm::Value* warp, uint32_t word) const {
+  llvm::Value* start = blockField(ir_.getPtrTy(), offsetof(abi::Block, tiles));
+  if (word >= abi::kTransientWords) {
+    const uint64_t share = uint64_t{kernel.tileWords} * abi::kTileWordBytes;
+    start = ir_.CreatePtrAdd(start, ir_.CreateMul(ir_.CreateZExt(warp, ir_.getInt64Ty()), ir_.getInt64(share)));
+  }
+  return ir_.CreatePtrAdd(start, ir_.getInt64(uint64_t{word} * abi::kTileWordBytes));
 }
 
 llvm::CallInst* FrameAccess::callHost(size_t offset, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments) const {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "engine/ir/kernel.h"
 #include "engine/ir/ops.h"
 
 namespace heddle::ir {
@@ -21,6 +22,11 @@ class FrameAccess {
   /// Any special but those that tell threads apart: ThreadX, ThreadY, ThreadZ, Lane and Warp.
   llvm::Value* special(Special which) const;
   llvm::Value* variable(uint32_t index) const;
+  /// What the kernel's shared accesses count from, and how far they may go.
+  llvm::Value* sharedWindow(const ThreadKernel& kernel) const;
+  llvm::Value* sharedWindowBytes(const ThreadKernel& kernel) const;
+  /// Where lane 0 of a word of the warp's tile memory lies.
+  llvm::Value* tileWord(const ThreadKernel& kernel, llvm::Value* warp, uint32_t word) const;
 
   /// Calls the member of abi::Host at `offset`, with the block before `arguments`.
   llvm::CallInst* callHost(size_t offset, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments) const;

@@ -23,10 +23,14 @@ struct ThreadKernel {
   /// From the first shared variable to the start of dynamic shared memory.
   uint32_t staticSharedBytes = 0;
   bool usesDynamicShared = false;
+  /// Whether a shared address may lie in another block of the cluster. Once it is prepared, those of its accesses count
+  /// from Block::clusterShared.
+  bool reachesCluster = false;
   /// The block size that this version is for, if it is for one.
   std::optional<abi::Extent> block;
   /// The local objects that have fixed offsets. `prepare` sets it.
   uint32_t localBytes = 0;
+  uint32_t tileWords = 0;  ///< Likewise.
   /// The abi::ProbeFamily that `prepare` inserts.
   uint32_t probes = 0;
   abi::Reach reach = abi::Reach::Arena;

@@ -22,6 +22,8 @@ void describeType(llvm::raw_ostream& name, llvm::Type* type) {
   if (auto* fields = llvm::dyn_cast<llvm::StructType>(type)) {
     name << ".s" << fields->getNumElements();
     for (llvm::Type* field : fields->elements()) describeType(name, field);
+  } else if (type->isIntegerTy()) {
+    name << ".i" << type->getIntegerBitWidth();
   } else {
     name << '.' << *type;
   }
@@ -43,6 +45,12 @@ void describeEffects(llvm::CallInst& call, Op op, uint32_t detail) {
       readsParameter ? call.setDoesNotAccessMemory() : call.setOnlyReadsMemory();
       return call.addFnAttr(llvm::Attribute::WillReturn);
     }
+    case Effect::ReadsTile:
+      call.setOnlyReadsMemory();
+      [[fallthrough]];
+    case Effect::WritesTile:
+      call.setOnlyAccessesInaccessibleMemory();
+      return call.addFnAttr(llvm::Attribute::WillReturn);
     case Effect::Memory:
       return;
     case Effect::TellsTool:
@@ -189,6 +197,23 @@ Values sync(Builder& ir, abi::Sync sync, llvm::ArrayRef<llvm::Value*> operands, 
 Values service(Builder& ir, abi::Service service, llvm::ArrayRef<llvm::Value*> operands,
                llvm::ArrayRef<llvm::Type*> results) {
   return exchange(ir, Op::Service, static_cast<uint32_t>(service), operands, results);
+}
+
+Values tile(Builder& ir, abi::TileOp op, uint64_t form, llvm::ArrayRef<llvm::Value*> words) {
+  Values operands = {ir.getInt64(form)};
+  llvm::append_range(operands, words);
+  const llvm::SmallVector<llvm::Type*> results(abi::arityOf(op, form).results, ir.getInt32Ty());
+  return exchange(ir, Op::Tile, static_cast<uint32_t>(op), operands, results);
+}
+
+llvm::Constant* defineTable(const Operation& table) {
+  llvm::Module& module = *table.call()->getModule();
+  llvm::SmallVector<uint64_t> words;
+  for (unsigned index = 0; index < table.operandCount(); ++index) words.push_back(table.constant(index));
+  llvm::Constant* contents = llvm::ConstantDataArray::get(module.getContext(), words);
+  auto* variable =
+      new llvm::GlobalVariable(module, contents->getType(), true, llvm::GlobalValue::PrivateLinkage, contents, "table");
+  return llvm::ConstantExpr::getPtrToInt(variable, table.call()->getType());
 }
 
 void fault(Builder& ir, abi::Fault fault) {

@@ -14,14 +14,17 @@
 #include <cstdint>
 #include <optional>
 
+#include "abi/atomic_kind.h"
 #include "abi/frame.h"
 #include "abi/ordering.h"
+#include "abi/tiles.h"
 
 namespace heddle::ir {
 
 using Builder = llvm::IRBuilderBase;
 using Values = llvm::SmallVector<llvm::Value*, 4>;
 
+using abi::AtomicKind;
 using abi::Order;
 using abi::Scope;
 
@@ -39,6 +42,8 @@ enum class Effect : uint8_t {
   Memory,      ///< It may read and write anything.
   Convergent,  ///< As Memory, and it matters which threads do it together.
   TellsTool,   ///< It is convergent and keeps its order, but touches nothing that the kernel sees.
+  ReadsTile,
+  WritesTile,
   EndsKernel,
 };
 
@@ -46,7 +51,7 @@ enum class Effect : uint8_t {
 enum class Lanes : uint8_t { ByOperands, ByDetail, Varying };
 
 /// When an operation may stand in the IR. See `Invariant`.
-enum class Lifetime : uint8_t { Always, UntilResolved, UntilProbed, UntilPlaced, OnceDecomposed };
+enum class Lifetime : uint8_t { Always, UntilResolved, UntilProbed, UntilPlaced, UntilTiled, OnceDecomposed };
 
 struct OpFacts {
   std::string_view name;
@@ -71,6 +76,11 @@ enum class Special : uint32_t {
   GridSizeX,
   GridSizeY,
   GridSizeZ,
+  ClusterSizeX,
+  ClusterSizeY,
+  ClusterSizeZ,
+  ClusterRank,
+  IsExplicitCluster,
   Lane,
   Warp,
   DynamicSharedBytes,
@@ -85,31 +95,10 @@ inline constexpr Axes kThreadIndex = {Special::ThreadX, Special::ThreadY, Specia
 inline constexpr Axes kBlockSize = {Special::BlockSizeX, Special::BlockSizeY, Special::BlockSizeZ};
 inline constexpr Axes kBlockIndex = {Special::BlockX, Special::BlockY, Special::BlockZ};
 inline constexpr Axes kGridSize = {Special::GridSizeX, Special::GridSizeY, Special::GridSizeZ};
+inline constexpr Axes kClusterSize = {Special::ClusterSizeX, Special::ClusterSizeY, Special::ClusterSizeZ};
+
 /// Which of the axes `which` is, if any.
 std::optional<unsigned> axisOf(Special which, const Axes& axes);
-
-/// AddFloat is for floats and doubles. The forms with Half or Bfloat work on an i16, or on both halves of an i32.
-enum class AtomicKind : uint8_t {
-  Exchange,
-  CompareExchange,
-  Add,
-  And,
-  Or,
-  Xor,
-  MinSigned,
-  MinUnsigned,
-  MaxSigned,
-  MaxUnsigned,
-  Increment,
-  Decrement,
-  AddFloat,
-  AddHalf,
-  AddBfloat,
-  MinHalf,
-  MaxHalf,
-  MinBfloat,
-  MaxBfloat,
-};
 
 /// The detail of Load, Store, Atomic and Fence.
 struct Access {
@@ -133,6 +122,8 @@ class Operation {
   bool is(abi::ServiceEffect effect) const {
     return is(Op::Service) && abi::effectOf(detailAs<abi::Service>()) == effect;
   }
+  bool is(abi::Service service) const { return is(Op::Service) && detailAs<abi::Service>() == service; }
+  bool is(abi::Server server) const { return is(Op::Service) && abi::serverOf(detailAs<abi::Service>()) == server; }
   /// Whether its operands and results pass through the block's exchange words.
   bool usesExchange() const { return is(Op::Sync) || is(Op::Service); }
 
@@ -190,6 +181,10 @@ Values sync(Builder& ir, abi::Sync sync, llvm::ArrayRef<llvm::Value*> operands =
             llvm::ArrayRef<llvm::Type*> results = {});
 Values service(Builder& ir, abi::Service service, llvm::ArrayRef<llvm::Value*> operands = {},
                llvm::ArrayRef<llvm::Type*> results = {});
+Values tile(Builder& ir, abi::TileOp op, uint64_t form, llvm::ArrayRef<llvm::Value*> words);
+/// What an Op::Table becomes.
+llvm::Constant* defineTable(const Operation& table);
+
 /// Ends the current basic block.
 void fault(Builder& ir, abi::Fault fault);
 llvm::Value* rsqrt(Builder& ir, llvm::Value* value);

@@ -60,6 +60,7 @@ bool callsObserver(const llvm::Instruction& inst) {
 class PollSearch {
  public:
   explicit PollSearch(const llvm::Loop& loop) : loop_(loop) {
+    bool waitsForPhase = false;
     for (const llvm::BasicBlock* block : loop.blocks()) {
       for (const llvm::Instruction& inst : *block) {
         const Operation operation(&inst);
@@ -67,8 +68,13 @@ class PollSearch {
         if (operation.is(Op::Load)) loads_.push_back(operation);
         if (operation.accessesMemory() && !operation.is(Op::Load)) written_.insert(operation.access().space);
         if (alwaysObserves(operation) || callsObserver(inst)) observers_.push_back(&inst);
+        waitsForPhase |= operation.is(abi::SyncKind::Mbarrier);
       }
     }
+    // That wait gives way by itself, and the clock only tells it how long to back off.
+    if (waitsForPhase)
+      llvm::erase_if(observers_,
+                     [](const llvm::Instruction* each) { return Operation(each).is(abi::ServiceEffect::TellsTime); });
     for (const Operation& load : loads_) {
       if (rereads(load)) observers_.push_back(load.call());
     }

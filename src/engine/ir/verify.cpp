@@ -90,6 +90,8 @@ bool isAlive(Lifetime lifetime, uint32_t invariants) {
       return (invariants & kProbed) == 0;
     case Lifetime::UntilPlaced:
       return (invariants & kPlaced) == 0;
+    case Lifetime::UntilTiled:
+      return (invariants & kTiled) == 0;
     case Lifetime::OnceDecomposed:
       return (invariants & kDecomposed) != 0;
   }

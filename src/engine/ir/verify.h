@@ -14,6 +14,7 @@ enum Invariant : uint32_t {
   kResolved = 2,      ///< No access is generic, and there is no Op::ToGeneric.
   kProbed = 4,        ///< There is no Op::Mark.
   kPlaced = 8,        ///< There is no Op::Shared.
+  kTiled = 4096,      ///< There is no Op::Tile.
   kReducible = 16,    ///< There is no switch, and each cycle is a loop with a preheader.
   kOneLatch = 32,     ///< Each loop has one latch, which only jumps back.
   kExposed = 64,      ///< Only calls give structures, and nothing has a flag that allows poison.

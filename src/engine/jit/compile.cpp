@@ -18,7 +18,7 @@ namespace {
 /// Each access of the thread tier has a cold call, and LLVM's good register allocator takes time quadratic in those.
 constexpr size_t kMostOptimisedBlocks = 1000;
 
-void defineDescriptor(const ir::LoweredKernel& lowered, uint32_t parameterBytes) {
+void defineDescriptor(const ir::LoweredKernel& lowered, const ir::ThreadKernel& kernel) {
   llvm::Module& module = *lowered.entry->getParent();
   llvm::Constant* text = llvm::ConstantDataArray::getString(module.getContext(), lowered.note);
   auto* note = new llvm::GlobalVariable(module, text->getType(), true, llvm::GlobalValue::PrivateLinkage, text);
@@ -27,10 +27,11 @@ void defineDescriptor(const ir::LoweredKernel& lowered, uint32_t parameterBytes)
   auto* pointers =
       new llvm::GlobalVariable(module, offsets->getType(), true, llvm::GlobalValue::PrivateLinkage, offsets);
   llvm::SmallVector<llvm::Constant*> fields = {lowered.entry, note, pointers};
-  static_assert(offsetof(abi::Kernel, pointerParameterCount) == offsetof(abi::Kernel, form) + 8 * sizeof(uint32_t));
-  for (const uint32_t number : {static_cast<uint32_t>(lowered.form), lowered.lanes, parameterBytes, lowered.localBytes,
-                                lowered.savedBytes, lowered.exchangeWords, uint32_t{lowered.recurses},
-                                uint32_t{lowered.polls}, static_cast<uint32_t>(lowered.pointerParameters.size())}) {
+  static_assert(offsetof(abi::Kernel, pointerParameterCount) == offsetof(abi::Kernel, form) + 9 * sizeof(uint32_t));
+  for (const uint32_t number :
+       {static_cast<uint32_t>(lowered.form), lowered.lanes, kernel.parameterBytes, lowered.localBytes,
+        lowered.savedBytes, lowered.exchangeWords, kernel.tileWords, uint32_t{lowered.recurses},
+        uint32_t{lowered.polls}, static_cast<uint32_t>(lowered.pointerParameters.size())}) {
     fields.push_back(llvm::ConstantInt::get(llvm::Type::getInt32Ty(module.getContext()), number));
   }
   llvm::Constant* value = llvm::ConstantStruct::getAnon(fields);
@@ -39,7 +40,7 @@ void defineDescriptor(const ir::LoweredKernel& lowered, uint32_t parameterBytes)
 }
 
 /// Functions keep their names as local symbols, for gdb.
-void publish(const ir::LoweredKernel& lowered, std::string_view name, uint32_t parameterBytes) {
+void publish(const ir::LoweredKernel& lowered, std::string_view name, const ir::ThreadKernel& kernel) {
   llvm::Module& module = *lowered.entry->getParent();
   const llvm::TargetLibraryInfoImpl library(llvm::Triple(module.getTargetTriple()));
   lowered.entry->setName(name);
@@ -53,7 +54,7 @@ void publish(const ir::LoweredKernel& lowered, std::string_view name, uint32_t p
       function.setName(function.getName() + ".device");
     }
   }
-  defineDescriptor(lowered, parameterBytes);
+  defineDescriptor(lowered, kernel);
 }
 
 class Compilation {
@@ -119,7 +120,7 @@ class Compilation {
     target_.machine().setOptLevel(runner_.isEnabled(kOptimiseMachineCode) ? level : llvm::CodeGenOptLevel::None);
     const auto describe = [&] {
       if (!options_.isForDebugger) llvm::StripDebugInfo(*module_);
-      publish(lowered_, request_.kernel, kernel_.parameterBytes);
+      publish(lowered_, request_.kernel, kernel_);
     };
     runner_.run({"publish", ir::Stage::kRequired, describe}, *module_);
     return std::move(module_);

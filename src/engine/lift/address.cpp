@@ -17,12 +17,10 @@ std::optional<Space> windowOf(Lifter& lifter, const Operand& operand) {
   return variable.space == ptx::StateSpace::Shared ? Space::Shared : Space::Local;
 }
 
-Value toGeneric(Address address) {
-  if (!abi::isWindowed(address.space)) return address.value;
-  return address.value.with(ir::toGeneric(address.value.builder(), address.space, address.value.get()));
-}
-
 Value isInWindow(Value generic, Space space) { return equal(generic >> 32, abi::windowBase(space) >> 32); }
+
+/// How many ranks further on the block is that a shared address lies in.
+Value ranksAway(Value offset) { return signedShiftRight(offset, std::countr_zero(abi::kClusterStride)); }
 
 /// Constant variables lie among global memory.
 Value isInConstantVariable(Lifter& lifter, Value generic) {
@@ -52,7 +50,7 @@ ir::Access takeOrdering(const Instruction& inst, ir::Order order, ir::Scope scop
       {"weak", Weak},       {"volatile", Volatile},      {"relaxed", Relaxed}, {"acquire", Acquire},
       {"release", Release}, {"acq_rel", AcquireRelease}, {"sc", Sequential}};
   static constexpr Choice<ir::Scope> kScopes[] = {
-      {"cta", Block}, {"cluster", Block}, {"gpu", Device}, {"gl", Device}, {"sys", System}};
+      {"cta", Block}, {"cluster", Cluster}, {"gpu", Device}, {"gl", Device}, {"sys", System}};
   inst.take({"mmio"});
   return {.order = inst.choose(kOrders).value_or(order), .scope = inst.choose(kScopes).value_or(scope)};
 }
@@ -62,6 +60,15 @@ Address readAddress(Lifter& lifter, const Operand& operand, Space space) {
   if (abi::isWindowed(space)) return {space, lifter.read(base, Type::B32)};
   if (const std::optional<Space> window = windowOf(lifter, base)) return {*window, lifter.read(base, Type::B32)};
   return {space, lifter.read(base, Type::B64)};
+}
+
+Value toGeneric(Address address) {
+  if (!abi::isWindowed(address.space)) return address.value;
+  return address.value.with(ir::toGeneric(address.value.builder(), address.space, address.value.get()));
+}
+
+Value readSharedAddress(Lifter& lifter, const Operand& operand) {
+  return readAddress(lifter, operand, Space::Shared).value;
 }
 
 Values load(Address address, llvm::Type* element, unsigned count, ir::Access access) {
@@ -91,10 +98,30 @@ void liftConvertAddress(Lifter& lifter, const Instruction& inst) {
   lifter.define(inst, inst.has("to") ? address.value : toGeneric(address));
 }
 
+void liftMapAddress(Lifter& lifter, const Instruction& inst) {
+  lifter.program().reachesCluster = true;
+  const Space space = takeSpace(lifter, inst);
+  const Value offset = readSharedAddress(lifter, inst.operand(1));
+  const Value ranks = lifter.read(inst, 2, Type::U32) - lifter.special(ir::Special::ClusterRank) - ranksAway(offset);
+  const Address mapped = {Space::Shared, offset + ranks * abi::kClusterStride};
+  lifter.define(inst, space == Space::Shared ? mapped.value : toGeneric(mapped));
+}
+
+void liftRankOfAddress(Lifter& lifter, const Instruction& inst) {
+  takeSpace(lifter, inst);
+  const Value away = ranksAway(readSharedAddress(lifter, inst.operand(1)));
+  lifter.write(inst.operand(0), lifter.special(ir::Special::ClusterRank) + away);
+}
+
 /// A kernel's parameters count as global memory too.
 void liftTestSpace(Lifter& lifter, const Instruction& inst) {
-  const Space space = inst.take({"param", "param::entry"}) ? Space::Parameter : takeSpace(lifter, inst);
+  const bool takesCluster = inst.has("shared::cluster");
+  const Space space = takesCluster                           ? Space::Shared
+                      : inst.take({"param", "param::entry"}) ? Space::Parameter
+                                                             : takeSpace(lifter, inst);
   const Value generic = toGeneric(readAddress(lifter, inst.operand(1), Space::Generic));
+  if (space == Space::Shared && !takesCluster)
+    return lifter.write(inst.operand(0), generic - abi::windowBase(space) < abi::kClusterStride);
   if (abi::isWindowed(space)) return lifter.write(inst.operand(0), isInWindow(generic, space));
   const Value isConstant = isInConstantVariable(lifter, generic);
   if (space == Space::Constant) return lifter.write(inst.operand(0), isConstant);

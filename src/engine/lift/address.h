@@ -22,6 +22,10 @@ ir::Access takeOrdering(const Instruction& inst, ir::Order order, ir::Scope scop
 /// An operand such as `[name+4]`, or a bare one, as an address in `space`.
 Address readAddress(Lifter& lifter, const Operand& operand, abi::Space space);
 
+/// An operand that lies in shared memory, by whatever address, as an offset there.
+Value readSharedAddress(Lifter& lifter, const Operand& operand);
+Value toGeneric(Address address);
+
 /// These take their space from the address.
 Values load(Address address, llvm::Type* element, unsigned count, ir::Access access = {});
 void store(Address address, llvm::ArrayRef<Value> elements, ir::Access access = {});

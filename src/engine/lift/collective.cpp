@@ -1,6 +1,7 @@
 // Barriers, and operations across a warp.
 #include "engine/lift/collective.h"
 
+#include "engine/lift/address.h"
 #include "engine/lift/families.h"
 
 namespace heddle::lift {
@@ -35,6 +36,13 @@ struct BarrierOperands {
   bool isDefault() const { return id.constant() == 0 && threads.constant() == 0; }
 };
 
+void liftClusterBarrier(Lifter& lifter, const Instruction& inst) {
+  const ir::Order order = takeOrdering(inst, ir::Order::Release, ir::Scope::Cluster).order;
+  if (inst.require({"arrive", "wait"}) == 0)
+    return lifter.serve(abi::Service::ClusterArrive, {lifter.word(static_cast<uint32_t>(order))});
+  ir::sync(lifter.builder(), Sync::ClusterWait);
+}
+
 void reduceAtBarrier(Lifter& lifter, const Instruction& inst) {
   enum Operation : uint8_t { Count, And, Or };
   const size_t operation = inst.require({"popc", "and", "or"});
@@ -59,7 +67,7 @@ Value ballot(Value members, Value predicate) { return exchange(members.builder()
 void syncWarp(Lifter& lifter) { ir::sync(lifter.builder(), Sync::Warp, {wholeWarp(lifter).get()}); }
 
 void liftBarrier(Lifter& lifter, const Instruction& inst) {
-  if (inst.has("cluster")) refuse("thread block clusters");
+  if (inst.has("cluster")) return liftClusterBarrier(lifter, inst);
   inst.take({"cta"});
   inst.take({"sync"});
   if (inst.has("red")) return reduceAtBarrier(lifter, inst);

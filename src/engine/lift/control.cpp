@@ -125,7 +125,7 @@ void liftReturn(Lifter& lifter, const Instruction& inst) { lifter.leave(inst.is(
 
 void liftTrap(Lifter& lifter, const Instruction&) { lifter.fault(abi::Fault::Trap); }
 
-void liftSleep(Lifter& lifter, const Instruction&) { ir::sync(lifter.builder(), abi::Sync::Yield); }
+void liftSleep(Lifter& lifter, const Instruction&) { ir::sync(lifter.builder(), abi::Sync::Sleep); }
 
 void liftHint(Lifter&, const Instruction&) {}
 

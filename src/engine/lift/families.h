@@ -16,6 +16,11 @@ using Family = void(Lifter& lifter, const Instruction& inst);
 /// Also takes the opcodes that floats share with integers.
 Family liftFloat;
 
+/// `st.async` and `red.async`, and fences between proxies.
+Family liftAsyncStore, liftProxyFence;
+/// `cp.async.bulk.tensor` and its kin.
+Family liftTensorCopy;
+
 /// The value of `%tid.x` and its like, in the register's own width.
 Value readSpecialRegister(Lifter& lifter, const Operand& operand);
 

@@ -106,12 +106,31 @@ size_t sourceCount(const Instruction& inst) {
   }
 }
 
+/// Between operations on 16-bit floats stand conversions, which would hide a product from `cleanUpFloats`.
+void liftFusableShort(Lifter& lifter, const Instruction& inst) {
+  const auto factorsOf = [&](size_t index) { return lifter.shortProducts().lookup(lifter.read(inst, index).get()); };
+  const size_t side = factorsOf(1).empty() ? 1 : 0;
+  const Values fused = inst.is(Opcode::Mul) ? Values() : factorsOf(1 + side);
+  const bool subtracts = inst.is(Opcode::Sub);
+  Values sources;
+  defineFloats(lifter, inst, 2, [&](llvm::ArrayRef<Value> x) {
+    const size_t first = sources.size();
+    llvm::append_range(sources, x);
+    if (fused.empty()) return unrounded(inst.opcode(), x[0], x[1]);
+    return oddFmaOfShortFloats(subtracts && side == 1 ? -fused[first] : fused[first], fused[first + 1],
+                               subtracts && side == 0 ? -x[1] : x[1 - side]);
+  });
+  if (!inst.is(Opcode::Mul) || inst.has("sat")) return;
+  llvm::Value* product = lifter.read(inst, 0).get();
+  if (llvm::isa<llvm::Instruction>(product) && !lifter.isGuarded()) lifter.shortProducts()[product] = sources;
+}
+
 }  // namespace
 
 void liftFloat(Lifter& lifter, const Instruction& inst) {
   const std::optional<Rounding> rounding = takeRounding(inst);
-  const bool isNative = inst.type() == Type::F32 || inst.type() == Type::F64;
-  const bool mayFuse = isNative && !rounding && (inst.is(Opcode::Add) || inst.is(Opcode::Sub) || inst.is(Opcode::Mul));
+  const bool mayFuse = !rounding && (inst.is(Opcode::Add) || inst.is(Opcode::Sub) || inst.is(Opcode::Mul));
+  if (mayFuse && bitWidth(elementOf(inst.type())) == 16) return liftFusableShort(lifter, inst);
   defineFloats(lifter, inst, sourceCount(inst), [&](llvm::ArrayRef<Value> x) {
     if (mayFuse) return fusable(lifter.builder(), [&] { return unrounded(inst.opcode(), x[0], x[1]); });
     return compute(inst, x, rounding.value_or(Rounding::Nearest));

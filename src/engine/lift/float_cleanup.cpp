@@ -1,5 +1,4 @@
 #include "engine/lift/float_cleanup.h"
-#include "engine/lift/float_formats.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
@@ -8,7 +7,6 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include <llvm/IR/IntrinsicInst.h>
 #include <limits>
 
 namespace heddle::lift {
@@ -88,39 +86,6 @@ void fuse(llvm::Instruction& sum) {
   }
 }
 
-/// Whether arithmetic made the float, so that a GPU would give a NaN there its own bits. Moves keep any bits.
-bool isComputed(llvm::Value* value, llvm::SmallPtrSetImpl<llvm::Value*>& seen) {
-  constexpr size_t kSearchLimit = 32;
-  if (llvm::isa<llvm::ConstantFP>(value) || !seen.insert(value).second) return true;
-  if (seen.size() > kSearchLimit) return false;
-  const auto holds = [&](llvm::Value* input) { return isComputed(input, seen); };
-  if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(value)) return llvm::all_of(phi->incoming_values(), holds);
-  if (auto* choice = llvm::dyn_cast<llvm::SelectInst>(value))
-    return holds(choice->getTrueValue()) && holds(choice->getFalseValue());
-  if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(value))
-    return call->getIntrinsicID() != llvm::Intrinsic::copysign;
-  return llvm::isa<llvm::BinaryOperator, llvm::UnaryOperator, llvm::FPExtInst>(value) || flushedBy(value) != nullptr;
-}
-
-/// The CPU's NaNs differ from a GPU's. Mending each result would halve the speed, so this mends those whose sign or
-/// payload is about to show: in a double, which printf gets, in a wider integer, or in a test of the sign.
-void showNanAsGpu(llvm::Instruction& user) {
-  llvm::Value* real = nullptr;
-  llvm::ICmpInst::Predicate predicate = {};
-  const auto bits = m_BitCast(m_Value(real));
-  const bool widens = match(&user, m_FPExt(m_Value(real))) && !llvm::isa<llvm::FPExtInst>(real);
-  const bool readsBits =
-      !widens && (match(&user, m_ZExtOrSExt(bits)) || match(&user, m_Shr(bits, m_SpecificInt(31))) ||
-                  (match(&user, m_ICmp(predicate, bits, m_Zero())) && predicate == llvm::ICmpInst::ICMP_SLT));
-  llvm::SmallPtrSet<llvm::Value*, 8> seen;
-  if (!(widens || readsBits) || !real->getType()->isFloatTy() || llvm::isa<llvm::Constant>(real) ||
-      !isComputed(real, seen))
-    return;
-  llvm::IRBuilder<> builder(&user);
-  const Value mended = canonicalizeNan({builder, real});
-  user.setOperand(0, (widens ? mended : mended.bits()).get());
-}
-
 Value withoutSubnormal(Value real) {
   const Value isSubnormal = magnitude(real) < double{std::numeric_limits<float>::min()};
   return select(isSubnormal, copySign(real.like(0), real), real);
@@ -169,7 +134,6 @@ void cleanUpFloats(llvm::Function& function) {
   }
   removeDeadCode(function);
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) fuse(instruction);
-  for (llvm::Instruction& instruction : llvm::instructions(function)) showNanAsGpu(instruction);
   removeDeadCode(function);
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) finish(instruction);
   if (llvm::Function* placeholder = function.getParent()->getFunction(kFlushName)) placeholder->eraseFromParent();

@@ -1,4 +1,4 @@
-// What about floats needs a whole function in SSA form: fusing, flushing no value twice, and the bits of NaNs.
+// The two things about floats that need a whole function in SSA form: fusing, and flushing no value twice.
 #pragma once
 
 #include "engine/lift/value.h"

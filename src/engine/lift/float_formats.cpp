@@ -12,6 +12,7 @@ struct Format {
   int fractionBits;
   int bias;
   double largest;
+  int signBit = 7;  ///< Of the formats that a byte holds. Those that do not fill it have no NaN.
 };
 
 Format formatOf(Type type) {
@@ -30,6 +31,14 @@ Format formatOf(Type type) {
       return {3, 7, 448};
     case Type::E5m2:
       return {2, 15, 57344};
+    case Type::E2m1:
+      return {1, 1, 6, 3};
+    case Type::E2m3:
+      return {3, 1, 7.5, 5};
+    case Type::E3m2:
+      return {2, 3, 28, 5};
+    case Type::Ue8m0:
+      return {0, 127, 0x1p127};
     default:
       fail("it needs a floating-point type");
   }
@@ -49,9 +58,16 @@ Value encodeByte(Value real, Format format) {
   const Value normal = roundOff(size.bits() - ((kFloatBias - format.bias) << kFloatFractionBits), dropped);
   // The last bit of this sum is worth the format's least subnormal, so the addition rounds.
   const Value subnormal = (size + std::ldexp(1.0, 1 - format.bias + dropped)).bits();
-  const Value sign = (real.bits() >> 24) & 0x80;
+  const Value sign = real.bits() >> 31 << format.signBit;
   const Value finite = select(size < std::ldexp(1.0, 1 - format.bias), subnormal, normal) | sign;
-  return select(~isNan(real), finite, 0x7f).resized(8);
+  return select(~isNan(real), finite, (1 << format.signBit) - 1);
+}
+
+/// A power of two without a sign. It rounds up or towards zero.
+Value encodeScale(Value real, Rounding rounding) {
+  const Value bits = magnitude(real).bits();
+  const Value exponent = (rounding == Rounding::Up ? bits + 0x7f'ffff : bits) >> kFloatFractionBits;
+  return select(magnitude(real) <= 0x1p-127, bits.like(0), lesser(exponent, 0xff)).resized(8);
 }
 
 Value encodeNearest(Value real, Type type) {
@@ -76,6 +92,18 @@ Value decode(Value stored, Type type) {
       const Value scaled = decode(((code & 0x7f) << 7) | ((code & 0x80) << 8), Type::F16) * 256;
       return select(differs(code & 0x7f, 0x7f), scaled, std::numeric_limits<double>::quiet_NaN());
     }
+    case Type::E2m1:
+    case Type::E2m3:
+    case Type::E3m2: {
+      const auto [fractionBits, bias, largest, signBit] = formatOf(type);
+      const Value code = stored.resized(32);
+      const Value bits = (code & ((1 << signBit) - 1)) << (kFloatFractionBits - fractionBits) | code >> signBit << 31;
+      return bits.asFloat() * std::ldexp(1.0, kFloatBias - bias);
+    }
+    case Type::Ue8m0: {
+      const Value bits = greater(stored.resized(32) << kFloatFractionBits, 0x40'0000);
+      return select(differs(stored, 0xff), bits.asFloat(), std::numeric_limits<double>::quiet_NaN());
+    }
     default:
       if (!isFloat(type)) fail("it needs a floating-point type");
       return stored.asFloat();
@@ -86,7 +114,8 @@ Value encode(Value real, Type type, Rounding rounding) {
   if (type == Type::F64) return real.toFloat(64);
   if (real.width() == 64) real = narrowToFloat(real, type == Type::F32 ? rounding : Rounding::Odd);
   if (type == Type::F32) return real;
-  if (bitWidth(type) == 8) return encodeByte(real, formatOf(type));
+  if (type == Type::Ue8m0) return encodeScale(real, rounding);
+  if (bitWidth(type) <= 8) return encodeByte(real, formatOf(type)).resized(bitWidth(type));
   if (type == Type::Tf32) {
     const Value kept = rounding == Rounding::Zero ? real.bits() >> 13 : roundOff(real.bits(), 13);
     return select(~isNan(real), kept << 13, 0x7fffe000);
@@ -99,7 +128,7 @@ Value encode(Value real, Type type, Rounding rounding) {
 double largestOf(Type type) { return formatOf(type).largest; }
 
 Value flushSubnormal(Value stored, Type type) {
-  if (type == Type::F32) return flushFloat(stored);
+  if (type == Type::F32) return flushFloat(stored.asFloat());
   const Value bits = stored.bits();
   const uint64_t sign = uint64_t{1} << (bits.width() - 1);
   const Value isSubnormal = (bits & ~sign) < (uint64_t{1} << formatOf(type).fractionBits);
@@ -138,7 +167,10 @@ void defineFloats(Lifter& lifter, const Instruction& inst, size_t sources,
                   llvm::function_ref<Value(llvm::ArrayRef<Value>)> operation) {
   llvm::SmallVector<Values, 2> arguments(isPair(inst.type()) ? 2 : 1);
   for (size_t index = 1; index <= sources; ++index) {
-    for (const auto& [half, real] : llvm::enumerate(readFloats(lifter, inst, index, inst.type()))) {
+    // In mixed precision, all sources but the last have the second type.
+    const Type type = inst.type(inst.typeCount() > 1 && index < sources ? 1 : 0);
+    if (isPair(type) != isPair(inst.type())) fail("its types do not fit each other");
+    for (const auto& [half, real] : llvm::enumerate(readFloats(lifter, inst, index, type))) {
       arguments[half].push_back(real);
     }
   }

@@ -51,11 +51,6 @@ Result<ir::ThreadKernel> liftKernel(const ptx::Module& module, std::string_view 
                                     Wishes wishes) {
   const ptx::Function* kernel = module.findKernel(name);
   if (kernel == nullptr) return Error{fmt::format("the PTX has no kernel called '{}'", name), CUDA_ERROR_NOT_FOUND};
-  if (kernel->needsCluster) {
-    return Error{
-        fmt::format("kernel '{}' has .reqnctapercluster: the CPU device does not support thread block clusters", name),
-        CUDA_ERROR_NOT_SUPPORTED};
-  }
   const Result<ptx::KernelLayout> layout = ptx::layOut(module, *kernel);
   HEDDLE_TRY(layout);
 
@@ -63,7 +58,8 @@ Result<ir::ThreadKernel> liftKernel(const ptx::Module& module, std::string_view 
                   .layout = *layout,
                   .lines = SourceLines(module, output, wishes.keepsLines),
                   .nextLocalId = kFirstLocalVariableId + static_cast<uint32_t>(module.variables.size()),
-                  .marksInstructions = (wishes.probes & abi::kProbeFlow) != 0};
+                  .marksInstructions = (wishes.probes & abi::kProbeFlow) != 0,
+                  .hasProbes = wishes.probes != 0};
   declareFunctions(program, output);
   HEDDLE_TRY(liftFunctions(program));
   std::vector<abi::ProbeObject> shared;
@@ -74,6 +70,7 @@ Result<ir::ThreadKernel> liftKernel(const ptx::Module& module, std::string_view 
                           .parameterBytes = layout->parameterBytes,
                           .staticSharedBytes = layout->staticSharedBytes,
                           .usesDynamicShared = layout->usesDynamicShared,
+                          .reachesCluster = program.reachesCluster,
                           .probes = wishes.probes,
                           .sharedVariables = std::move(shared)};
 }

@@ -7,6 +7,7 @@
 #include "engine/ir/probe_op.h"
 #include "engine/lift/families.h"
 #include "engine/lift/float_cleanup.h"
+#include "engine/lift/nans.h"
 
 namespace heddle::lift {
 namespace {
@@ -74,6 +75,7 @@ Status Lifter::run() {
   registers_.promote(output_);
   llvm::EliminateUnreachableBlocks(output_);
   cleanUpFloats(output_);
+  canonicalizeShownNans(output_);
   return {};
 }
 

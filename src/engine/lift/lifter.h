@@ -30,6 +30,10 @@ class Lifter {
   const ptx::Body& body() const { return body_; }
   ir::Builder& builder() { return builder_; }
   Parameters& parameters() { return parameters_; }
+  /// Whether the instruction at hand may leave its destination as it was.
+  bool isGuarded() const { return guard_.has_value(); }
+  /// The factors of each product of 16-bit floats that a sum may be fused with, two for each half of it.
+  llvm::DenseMap<llvm::Value*, Values>& shortProducts() { return shortProducts_; }
 
   // Values.
   Value wrap(llvm::Value* value) { return {builder_, value}; }
@@ -38,6 +42,14 @@ class Lifter {
   Value word(uint32_t value) { return integer(32, value); }
   Value special(ir::Special which) { return wrap(ir::special(builder_, which)); }
   Value lane() { return special(ir::Special::Lane); }
+  /// A packed structure, or an enumerator, as a constant operand.
+  template <class Form>
+  Value form(Form form) {
+    return word(abi::pack(form));
+  }
+  void serve(abi::Service service, llvm::ArrayRef<Value> operands = {}) {
+    ir::service(builder_, service, unwrap(operands));
+  }
   /// A new local object's offset.
   Value newLocal(uint32_t bytes, uint32_t alignment);
 
@@ -90,6 +102,7 @@ class Lifter {
   /// While a pure instruction with a guard is lifted: whether its writes happen.
   std::optional<Value> guard_;
   std::optional<uint32_t> stackAreaId_;
+  llvm::DenseMap<llvm::Value*, Values> shortProducts_;
 };
 
 }  // namespace heddle::lift

@@ -1,5 +1,7 @@
-// Tensor core instructions. abi/matrix.h says which lane holds which element, and the device makes the product.
-#include "abi/matrix.h"
+// The products of the tensor cores: `mma` and `wgmma`.
+#include "engine/lift/matrix.h"
+
+#include "abi/async.h"
 
 #include "engine/lift/address.h"
 #include "engine/lift/collective.h"
@@ -14,104 +16,87 @@ using abi::MatrixElement;
 using abi::MatrixProduct;
 
 MatrixElement matrixElementOf(Type type) {
-  constexpr Type kTypes[] = {Type::F16, Type::Bf16, Type::Tf32, Type::F32, Type::F64, Type::E4m3, Type::E5m2,
-                             Type::S8,  Type::U8,   Type::S4,   Type::U4,  Type::B1,  Type::S32};
-  const auto* found = llvm::find(kTypes, type);
-  if (found == std::end(kTypes)) fail("a matrix cannot have this type");
-  return static_cast<MatrixElement>(found - kTypes);
+  using enum MatrixElement;
+  constexpr std::pair<Type, MatrixElement> kElements[] = {
+      {Type::F16, F16},   {Type::Bf16, Bf16}, {Type::Tf32, Tf32}, {Type::F32, F32}, {Type::F64, F64},
+      {Type::E4m3, E4m3}, {Type::E5m2, E5m2}, {Type::S8, S8},     {Type::U8, U8},   {Type::S4, S4},
+      {Type::U4, U4},     {Type::B1, B1},     {Type::S32, S32}};
+  const auto* found = std::ranges::find(kElements, type, &std::pair<Type, MatrixElement>::first);
+  if (found == std::end(kElements)) refuse("a matrix of this type");
+  return found->second;
 }
 
-Type registerType(MatrixElement element) { return element == MatrixElement::F64 ? Type::B64 : Type::B32; }
-
-struct Shape {
-  unsigned m = 0, n = 0, k = 0;
-};
-
-/// From a modifier such as .m16n8k16.
-Shape takeShape(const Instruction& inst) {
-  llvm::StringRef text = inst.takeNumbered('m');
-  Shape shape;
-  const auto read = [&](llvm::StringRef letter, unsigned& size) {
-    return text.consume_front(letter) && !text.consumeInteger(10, size);
+bool fitsTogether(MatrixProduct product) {
+  using enum MatrixElement;
+  const auto isAny = [](MatrixElement element, std::initializer_list<MatrixElement> all) {
+    return llvm::is_contained(all, element);
   };
-  const auto isSide = [](unsigned size) { return size == 8 || size == 16 || size == 32; };
-  if (!read("m", shape.m) || !read("n", shape.n) || !read("k", shape.k) || !isSide(shape.m) || !isSide(shape.n) ||
-      shape.k < 4 || shape.k > 256 || !llvm::isPowerOf2_32(shape.k)) {
-    fail("it needs a shape such as .m16n8k16");
-  }
-  return shape;
-}
-
-/// The types are those of D, A, B and C, as in a mnemonic.
-MatrixProduct productOf(Shape shape, std::array<Type, 4> types) {
-  MatrixProduct product{.m = static_cast<uint8_t>(shape.m),
-                        .n = static_cast<uint8_t>(shape.n),
-                        .a = matrixElementOf(types[1]),
-                        .b = matrixElementOf(types[2]),
-                        .c = matrixElementOf(types[3]),
-                        .d = matrixElementOf(types[0])};
-  product.kTiles = shape.k / (4 * elementsPerRegister(product.a));
-  return product;
-}
-
-/// The dense registers of `mma.sp`'s A. Of each four units along a row it stores two, laid out as a matrix of half the
-/// width, and four bits of metadata say where they belong. A unit is a byte, or 16 bits of wider elements.
-Values expandSparse(Lifter& lifter, const Instruction& inst, MatrixProduct product) {
-  if (product.m != 16 || (product.kTiles != 2 && product.kTiles != 4)) fail("no sparse matrix has this shape");
-  const Values stored = lifter.readAll(inst.operand(1), Type::B32, product.kTiles);
-  const Value metadata = lifter.read(inst, 4, Type::B32);
-  const Value selector = lifter.read(inst, 5, Type::B32);
-  const unsigned unit = bitsOf(product.a) < 16 ? 8 : 16;
-  const auto fromQuad = [&](Value value, Value member) {
-    return shuffle(wholeWarp(lifter), value, (lifter.lane() & ~3) | (member & 3));
+  const auto areAny = [&](MatrixElement one, MatrixElement other, std::initializer_list<MatrixElement> all) {
+    return isAny(one, all) && isAny(other, all);
   };
-  Values dense;
-  for (unsigned index = 0; index < product.registers(Matrix::A); ++index) {
-    const unsigned rowHalf = index % 2;
-    const unsigned tile = index / 2;
-    // The register's place along its row, counted in registers.
-    const Value column = (lifter.lane() & 3) + 4 * tile;
-    Value pair = fromQuad(stored[tile / 2 * 2 + rowHalf], column >> 1);
-    Value places;
-    if (unit == 8) {
-      pair = pair >> ((column & 1) * 16);
-      places = fromQuad(metadata, (selector + tile / 2) * 2 + rowHalf) >> ((column & 7) * 4);
-    } else {
-      places = fromQuad(metadata, selector * (product.kTiles / 2) + tile / 2) >> ((column & 6) * 2 + 16 * rowHalf);
-    }
-    const auto placed = [&](unsigned which) {
-      return pair.field(which * unit, unit).resized(64) << (places.field(2 * which, 2).resized(64) * unit);
-    };
-    const Value group = placed(0) | placed(1);
-    dense.push_back(unit == 8 ? group.resized(32) : select(column.resized(1), group.field(32, 32), group.resized(32)));
-  }
-  return dense;
+  const bool areFloats =
+      areAny(product.a, product.b, {F16, Bf16, Tf32, E4m3, E5m2}) && areAny(product.c, product.d, {F16, F32});
+  const bool areIntegers = areAny(product.a, product.b, {S8, U8, S4, U4, B1}) && areAny(product.c, product.d, {S32});
+  const bool areDoubles = areAny(product.a, product.b, {F64}) && areAny(product.c, product.d, {F64});
+  const bool takesSparse =
+      product.m == 16 && (product.kTiles == 2 || product.kTiles == 4) && !isAny(product.a, {B1, F64});
+  return (areFloats || areIntegers || areDoubles) && bitsOf(product.a) == bitsOf(product.b) && product.kTiles >= 1 &&
+         product.kTiles <= 4 && (takesSparse || !product.isSparse) &&
+         abi::arityOf(abi::TileOp::Product, abi::pack(product)).inputs <= abi::TileStep().inputs.size();
 }
 
-void multiply(Lifter& lifter, const Instruction& inst, MatrixProduct product) {
-  if (product.kTiles == 0 || bitsOf(product.a) != bitsOf(product.b) || bitsOf(product.c) < 16 ||
-      bitsOf(product.d) < 16) {
+/// wmma's fragments of halves repeat their registers up to eight.
+Values readWords(Lifter& lifter, const Operand& list, MatrixProduct product, Matrix matrix) {
+  const bool isDescriptor =
+      (matrix == Matrix::A && product.hasSharedA) || (matrix == Matrix::B && product.isOfWarpgroup);
+  const unsigned inRegister = isDescriptor || product.element(matrix) == MatrixElement::F64 ? 2 : 1;
+  const size_t count = std::max<size_t>(product.words(matrix) / inRegister, elementsOf(list).size());
+  Values words;
+  for (const Value each : lifter.readAll(list, inRegister == 2 ? Type::B64 : Type::B32, count))
+    words.append(split(each, 32));
+  words.truncate(product.words(matrix));
+  return words;
+}
+
+uint8_t readSelector(Lifter& lifter, const Instruction& inst, size_t index) {
+  const uint64_t selector = lifter.read(inst, index, Type::U32).constant().value_or(4);
+  if (selector > 3) fail("its selector must be a number from 0 to 3");
+  return selector;
+}
+
+void issueForWarpgroup(Lifter& lifter, const Instruction& inst) {
+  const MatrixShape shape = takeShape(inst);
+  if (shape.m != 64) fail("it needs a shape such as .m64n8k16");
+  MatrixProduct product =
+      productOf(inst, {16, shape.n, shape.k}, {inst.type(0), inst.type(1), inst.type(2), inst.type(0)});
+  product.isOfWarpgroup = true;
+  product.hasSharedA = !inst.operand(1).is(Operand::Kind::List);
+  if (!fitsTogether(product) || product.kTiles != (product.isSparse ? 4 : 2))
     fail("its shape and its types do not fit each other");
+
+  Values words = readWords(lifter, inst.operand(1), product, Matrix::A);
+  words.append(readWords(lifter, inst.operand(2), product, Matrix::B));
+  size_t next = 3;
+  if (product.isSparse) {
+    words.push_back(lifter.read(inst, next++, Type::B32));
+    product.selector = readSelector(lifter, inst, next++);
   }
-  if (inst.has("satfinite")) product.mode = abi::MatrixMode::Saturate;
-  if (inst.has("popc") && inst.require({"and", "xor"}) == 1) product.mode = abi::MatrixMode::Xor;
-  inst.take({"rn"});
-  Values operands = {wholeWarp(lifter), lifter.integer(64, product.pack())};
-  for (const Matrix matrix : {Matrix::A, Matrix::B, Matrix::C}) {
-    if (matrix == Matrix::A && (inst.has("sp") || inst.has("sp::ordered_metadata"))) {
-      operands.append(expandSparse(lifter, inst, product));
-      continue;
-    }
-    // wmma's fragments of halves repeat their registers up to eight.
-    const Operand& list = inst.operand(1 + static_cast<size_t>(matrix));
-    const size_t count = std::max<size_t>(product.registers(matrix), elementsOf(list).size());
-    const Values registers = lifter.readAll(list, registerType(product.element(matrix)), count);
-    operands.append(registers.begin(), registers.begin() + product.registers(matrix));
+  words.push_back(lifter.read(inst, next++, Type::Pred).resized(32));
+  const auto nextIs = [&](uint32_t value) {
+    const std::optional<uint64_t> known = lifter.read(inst, next++, Type::U32).constant();
+    if (!known) fail("its scales and transpositions must be numbers");
+    return known == value;
+  };
+  if (product.d != MatrixElement::S32) {
+    const bool keepsA = nextIs(1);
+    product.negates = keepsA != nextIs(1);
   }
-  const llvm::SmallVector<llvm::Type*> results(product.registers(Matrix::D),
-                                               typeOf(lifter.builder(), registerType(product.d)));
-  lifter.writeAll(inst.operand(0),
-                  lifter.wrap(ir::sync(lifter.builder(), abi::Sync::Matrix, unwrap(operands), results)));
+  if (bitsOf(product.a) == 16) {
+    product.transposesA = product.hasSharedA && nextIs(1);
+    product.transposesB = nextIs(1);
+  }
+  words.append(readWords(lifter, inst.operand(0), product, Matrix::C));
+  lifter.writeAll(inst.operand(0), onTiles(lifter, abi::TileOp::Product, product, words));
 }
 
 /// `mma.m8n8k4` of halves: four products at once, each in the lanes 4q to 4q+3 and the four that are 16 higher.
@@ -152,100 +137,72 @@ class QuadPairProduct {
   Value lane_;
 };
 
-/// Where a lane's part of a matrix lies, for `wmma.load` and `wmma.store`.
-class Fragment {
- public:
-  Fragment(Lifter& lifter, const Instruction& inst, size_t addressIndex)
-      : matrix_(static_cast<Matrix>(inst.require({"a", "b", "c", "d"}))),
-        isRowMajor_(inst.require({"row", "col"}) == 0),
-        product_(productOf(takeShape(inst), {inst.type(), inst.type(), inst.type(), inst.type()})),
-        base_(readAddress(lifter, inst.operand(addressIndex), takeSpace(lifter, inst))),
-        lane_(lifter.lane()) {
-    if (registers() == 0) fail("its shape and its type do not fit each other");
-    const uint32_t rows = matrix_ == Matrix::B ? product_.k() : product_.m;
-    const uint32_t columns = matrix_ == Matrix::A ? product_.k() : product_.n;
-    stride_ = inst.operandCount() > 2 ? lifter.read(inst, 2, Type::U32) : lifter.word(isRowMajor_ ? columns : rows);
-    const bool isContiguous = isRowMajor_ == (matrix_ != Matrix::B);
-    pieceBits_ = isContiguous ? registerBits() : bitsOf(product_.a);
-    if (pieceBits_ < 8) fail("a matrix of this type cannot have this layout");
-  }
-
-  unsigned registers() const { return product_.registers(matrix_); }
-  unsigned registerBits() const { return bitWidth(registerType(product_.a)); }
-  /// What one access moves: a register, or an element where the register's are not neighbours in memory.
-  unsigned pieceBits() const { return pieceBits_; }
-
-  Address addressOfPiece(unsigned piece) const {
-    const unsigned elementBits = bitsOf(product_.a);
-    const auto offsetOf = [&](uint32_t lane, uint32_t index) {
-      const auto [row, column] = product_.position(matrix_, lane, index);
-      return stride_ * (isRowMajor_ ? row : column) + (isRowMajor_ ? column : row);
-    };
-    const Value element =
-        (lane_ >> 2) * offsetOf(4, 0) + (lane_ & 3) * offsetOf(1, 0) + offsetOf(0, piece * pieceBits_ / elementBits);
-    return base_.plus(elementBits < 8 ? element / (8 / elementBits) : element * (elementBits / 8));
-  }
-
- private:
-  Matrix matrix_;
-  bool isRowMajor_;
-  MatrixProduct product_;
-  Address base_;
-  Value lane_;
-  Value stride_;
-  unsigned pieceBits_ = 0;
-};
-
-void loadFragment(Lifter& lifter, const Instruction& inst) {
-  const Fragment fragment(lifter, inst, 1);
-  syncWarp(lifter);
-  Values registers;
-  for (unsigned piece = 0; registers.size() < fragment.registers();) {
-    Values pieces;
-    while (pieces.size() * fragment.pieceBits() < fragment.registerBits()) {
-      pieces.append(load(fragment.addressOfPiece(piece++), lifter.builder().getIntNTy(fragment.pieceBits()), 1));
-    }
-    registers.push_back(concatenate(pieces));
-  }
-  while (registers.size() < elementsOf(inst.operand(0)).size()) {
-    registers.push_back(Value(registers[registers.size() - fragment.registers()]));
-  }
-  lifter.writeAll(inst.operand(0), registers);
-}
-
-void storeFragment(Lifter& lifter, const Instruction& inst) {
-  const Fragment fragment(lifter, inst, 0);
-  syncWarp(lifter);
-  unsigned piece = 0;
-  for (const Value whole :
-       lifter.readAll(inst.operand(1), registerType(matrixElementOf(inst.type())), fragment.registers())) {
-    for (const Value part : split(whole, fragment.pieceBits())) store(fragment.addressOfPiece(piece++), {part});
-  }
-  syncWarp(lifter);
-}
-
 }  // namespace
 
+MatrixShape takeShape(const Instruction& inst) {
+  llvm::StringRef text = inst.takeNumbered('m');
+  MatrixShape shape;
+  const auto read = [&](llvm::StringRef letter, unsigned& size, unsigned unit) {
+    return text.consume_front(letter) && !text.consumeInteger(10, size) && size != 0 && size <= 256 && size % unit == 0;
+  };
+  if (!read("m", shape.m, 8) || !read("n", shape.n, 8) || !read("k", shape.k, 4) ||
+      !llvm::isPowerOf2_32(shape.m * shape.k))
+    fail("it needs a shape such as .m16n8k16");
+  return shape;
+}
+
+MatrixProduct productOf(const Instruction& inst, MatrixShape shape, std::array<Type, 4> types) {
+  if (shape.m > 32) fail("it needs a shape such as .m16n8k16");
+  MatrixProduct product{.m = static_cast<uint8_t>(shape.m),
+                        .nTiles = static_cast<uint8_t>(shape.n / 8),
+                        .a = matrixElementOf(types[1]),
+                        .b = matrixElementOf(types[2]),
+                        .c = matrixElementOf(types[3]),
+                        .d = matrixElementOf(types[0]),
+                        .isSparse = inst.has("sp") || inst.has("sp::ordered_metadata")};
+  product.kTiles = shape.k / (4 * elementsPerRegister(product.a));
+  if (inst.has("satfinite") && product.d == MatrixElement::S32) product.mode = abi::MatrixMode::Saturate;
+  if (inst.has("popc") && inst.require({"and", "xor"}) == 1) product.mode = abi::MatrixMode::Xor;
+  inst.take({"rn"});
+  return product;
+}
+
+void multiply(Lifter& lifter, const Instruction& inst, MatrixProduct product) {
+  if (!fitsTogether(product) || product.nTiles > 4) fail("its shape and its types do not fit each other");
+  Values words = readWords(lifter, inst.operand(1), product, Matrix::A);
+  words.append(readWords(lifter, inst.operand(2), product, Matrix::B));
+  if (product.isSparse) {
+    words.push_back(lifter.read(inst, 4, Type::B32));
+    product.selector = readSelector(lifter, inst, 5);
+  }
+  words.append(readWords(lifter, inst.operand(3), product, Matrix::C));
+  Values results = onTiles(lifter, abi::TileOp::Product, product, words);
+  if (product.d == MatrixElement::F64) {
+    for (size_t index = 0; index < results.size() / 2; ++index)
+      results[index] = concatenate({results[2 * index], results[2 * index + 1]});
+    results.truncate(results.size() / 2);
+  }
+  lifter.writeAll(inst.operand(0), results);
+}
+
 void liftMatrixProduct(Lifter& lifter, const Instruction& inst) {
+  if (inst.take({"kind::f8f6f4", "kind::mxf8f6f4", "kind::mxf4", "kind::mxf4nvf4"}))
+    refuse("products of floats of 4 and 6 bits, and block scaling");
   inst.take({"sync"});
-  const Shape shape = takeShape(inst);
+  const MatrixShape shape = takeShape(inst);
   if (shape.k == 4 && inst.type(1) == Type::F16) return QuadPairProduct(lifter, inst).lift();
   inst.require({"row"});
   inst.require({"col"});
-  multiply(lifter, inst, productOf(shape, {inst.type(0), inst.type(1), inst.type(2), inst.type(3)}));
+  multiply(lifter, inst, productOf(inst, shape, {inst.type(0), inst.type(1), inst.type(2), inst.type(3)}));
 }
 
-/// A fragment is the same whichever layout it was loaded from.
-void liftWarpMatrix(Lifter& lifter, const Instruction& inst) {
-  inst.take({"sync"});
-  if (inst.has("load")) return loadFragment(lifter, inst);
-  if (inst.has("store")) return storeFragment(lifter, inst);
-  inst.require({"mma"});
-  while (inst.take({"row", "col"})) continue;
-  const Shape shape = takeShape(inst);
-  if (inst.typeCount() == 2)
-    return multiply(lifter, inst, productOf(shape, {inst.type(0), Type::F16, Type::F16, inst.type(1)}));
-  multiply(lifter, inst, productOf(shape, {inst.type(0), inst.type(1), inst.type(2), inst.type(3)}));
+void liftWarpgroupMatrix(Lifter& lifter, const Instruction& inst) {
+  inst.require({"sync"});
+  const Value products = lifter.form(abi::GroupKind::Products);
+  if (inst.has("mma_async")) return issueForWarpgroup(lifter, inst);
+  if (inst.has("fence")) return lifter.serve(abi::Service::ProxyFence, {lifter.form(abi::ProxyFence::Products)});
+  if (inst.require({"commit_group", "wait_group"}) == 0) return lifter.serve(abi::Service::Commit, {products});
+  lifter.serve(abi::Service::WaitGroup, {products, lifter.read(inst, 0, Type::U32), lifter.integer(1, 0)});
 }
 
 }  // namespace heddle::lift

@@ -36,6 +36,13 @@ Type partType(const Instruction& inst, size_t count) {
   fail("its list does not fill its type");
 }
 
+/// `st.bulk`, which only writes zeros.
+void fillShared(Lifter& lifter, const Instruction& inst) {
+  inst.take({"weak"});
+  const Address start = readAddress(lifter, inst.operand(0), takeSpace(lifter, inst));
+  lifter.repeat(lifter.read(inst, 1, Type::U32), 8, [&](Value at) { store(start.plus(at), {lifter.integer(64, 0)}); });
+}
+
 }  // namespace
 
 void liftMove(Lifter& lifter, const Instruction& inst) {
@@ -76,7 +83,8 @@ void liftLoad(Lifter& lifter, const Instruction& inst) {
 }
 
 void liftStore(Lifter& lifter, const Instruction& inst) {
-  if (inst.has("async")) refuse("thread block clusters");
+  if (inst.has("async")) return liftAsyncStore(lifter, inst);
+  if (inst.has("bulk")) return fillShared(lifter, inst);
   checkSize(inst);
   const abi::Space space = takeSpace(lifter, inst);
   const ir::Access access = takeOrdering(inst, ir::Order::Weak, ir::Scope::System);
@@ -108,8 +116,7 @@ ir::AtomicKind takeAtomicKind(const Instruction& inst) {
 
 /// Each element of a vector is atomic by itself.
 void liftAtomic(Lifter& lifter, const Instruction& inst) {
-  if (inst.has("async")) refuse("thread block clusters");
-  if (inst.type() == Type::B128) refuse("atomic operations on 128 bits");
+  if (inst.has("async")) return liftAsyncStore(lifter, inst);
   checkSize(inst);
   const size_t first = inst.is(Opcode::Atom) ? 1 : 0;
   const Address address = readAddress(lifter, inst.operand(first), takeSpace(lifter, inst));
@@ -124,16 +131,10 @@ void liftAtomic(Lifter& lifter, const Instruction& inst) {
   if (inst.is(Opcode::Atom)) lifter.writeAll(inst.operand(0), results, inst.type());
 }
 
-/// There is only one view of memory here, so a fence between proxies orders nothing.
 void liftFence(Lifter& lifter, const Instruction& inst) {
   const ir::Order usual = inst.is(Opcode::Membar) ? ir::Order::Sequential : ir::Order::AcquireRelease;
   const ir::Access access = takeOrdering(inst, usual, ir::Scope::System);
-  if (inst.has("proxy")) {
-    while (inst.take({"alias", "async", "async::generic", "tensormap::generic", "global", "shared::cta",
-                      "shared::cluster", "sync_restrict::shared::cta", "sync_restrict::shared::cluster"}))
-      continue;
-    return;
-  }
+  if (inst.has("proxy")) return liftProxyFence(lifter, inst);
   inst.take({"mbarrier_init", "sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
   ir::fence(lifter.builder(), access.order, access.scope);
 }

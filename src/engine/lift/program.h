@@ -21,6 +21,9 @@ struct Program {
   uint32_t nextLocalId = 0;
   /// Whether to call ir::markInstruction.
   bool marksInstructions = false;
+  bool hasProbes = false;
+  /// See ir::ThreadKernel.
+  bool reachesCluster = false;
 };
 
 }  // namespace heddle::lift

@@ -1,4 +1,4 @@
-// Special registers. Without clusters, each block is a cluster of its own.
+// Special registers. In a launch without clusters, each block is a cluster of its own.
 #include <fmt/core.h>
 #include <llvm/ADT/StringSwitch.h>
 
@@ -18,13 +18,17 @@ std::optional<Value> readComponent(Lifter& lifter, llvm::StringRef name, std::st
   const auto axes = llvm::StringSwitch<std::optional<ir::Axes>>(name)
                         .Case("%tid", ir::kThreadIndex)
                         .Case("%ntid", ir::kBlockSize)
-                        .Cases("%ctaid", "%clusterid", ir::kBlockIndex)
+                        .Cases("%ctaid", "%clusterid", "%cluster_ctaid", ir::kBlockIndex)
+                        .Case("%cluster_nctaid", ir::kClusterSize)
                         .Cases("%nctaid", "%nclusterid", ir::kGridSize)
                         .Default(std::nullopt);
   if (!axes) return std::nullopt;
   if (suffix == "w") return lifter.word(0);
   if (suffix != "x" && suffix != "y" && suffix != "z") fail(fmt::format("{} needs .x, .y or .z", name.str()));
-  return lifter.special((*axes)[suffix[0] - 'x']);
+  const Value whole = lifter.special((*axes)[suffix[0] - 'x']);
+  if (!name.ends_with("clusterid") && name != "%cluster_ctaid") return whole;
+  const Value size = greater(lifter.special(ir::kClusterSize[suffix[0] - 'x']), 1);
+  return name == "%cluster_ctaid" ? whole % size : whole / size;
 }
 
 std::optional<Value> readLaneMask(Lifter& lifter, llvm::StringRef name) {
@@ -59,8 +63,7 @@ Value multiprocessorOfBlock(Lifter& lifter) {
 std::optional<uint32_t> fixedValueOf(llvm::StringRef name) {
   return llvm::StringSwitch<std::optional<uint32_t>>(name)
       .Case("%nwarpid", kWarpsPerMultiprocessor)
-      .Cases("%cluster_nctaid", "%cluster_nctarank", 1)
-      .Cases("%cluster_ctaid", "%cluster_ctarank", "%is_explicit_cluster", "%current_graph_exec", 0)
+      .Case("%current_graph_exec", 0)
       .Cases("%reserved_smem_offset_begin", "%reserved_smem_offset_0", 0)
       .Case("%reserved_smem_offset_1", kLibraryScratchOffset)
       .Cases("%reserved_smem_offset_end", "%reserved_smem_offset_cap", abi::kSharedMargin)
@@ -78,6 +81,11 @@ Value readSpecialRegister(Lifter& lifter, const Operand& operand) {
   if (const std::optional<Value> time = readTime(lifter, name)) return *time;
   if (name == "%laneid") return lifter.lane();
   if (name == "%warpid") return lifter.special(Special::Warp);
+  if (name == "%cluster_ctarank") return lifter.special(Special::ClusterRank);
+  if (name == "%is_explicit_cluster") return lifter.special(Special::IsExplicitCluster);
+  if (name == "%cluster_nctarank")
+    return lifter.special(Special::ClusterSizeX) * lifter.special(Special::ClusterSizeY) *
+           lifter.special(Special::ClusterSizeZ);
   if (name == "%smid") return multiprocessorOfBlock(lifter);
   if (name == "%nsmid") return lifter.special(Special::Multiprocessors);
   if (name == "%gridid") return lifter.special(Special::GridId);

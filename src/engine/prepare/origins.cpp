@@ -118,7 +118,7 @@ Origins::Set Origins::derive(const llvm::Instruction& instruction) const {
 
 Origins::Set Origins::deriveOperation(const Operation& operation) const {
   if (operation.is(Op::ToGeneric)) return bitOf(operation.detailAs<abi::Space>());
-  if (!operation.accessesMemory()) return operation.is(Op::Sync) ? kPlain | kForeign : kPlain;
+  if (!operation.accessesMemory()) return operation.is(Op::Sync) || operation.is(Op::Tile) ? kPlain | kForeign : kPlain;
   const abi::Space space = operation.access().space;
   return space == abi::Space::Parameter || space == abi::Space::Constant ? kPlain : kPlain | kForeign;
 }

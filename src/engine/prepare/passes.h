@@ -5,6 +5,15 @@
 
 namespace heddle::ir {
 
+/// Deletes the services that only order asynchronous work, for a run in which that is done as it is issued.
+void dropOrdering(llvm::Function& function);
+
+/// Makes each `cp.async` a load and a store, which probes can see. It is then done as it is issued.
+void spellOutCopies(llvm::Function& function);
+
+/// Makes each shared access count from the window of the cluster's first block.
+void reachCluster(llvm::Function& function);
+
 /// States the ranges of thread and block indices, so that LLVM can fold tests and signed divisions of them.
 void boundIndices(llvm::Function& kernel, std::optional<abi::Extent> block);
 

@@ -6,6 +6,7 @@
 #include "engine/prepare/inline_calls.h"
 #include "engine/prepare/passes.h"
 #include "engine/prepare/resolve_spaces.h"
+#include "engine/prepare/tiles.h"
 
 namespace heddle::ir {
 namespace {
@@ -68,16 +69,23 @@ Pipeline preparation(ThreadKernel& kernel) {
       {"promote-locals", kOptional, [&] {
          if ((kernel.probes & abi::kProbeChecks) != 0 && !kernel.isDebugged) promoteLocals(*kernel.function);
        }},
+      {"spell-out-copies", kRequired, [=, &kernel] { if (kernel.probes != 0) llvm::for_each(module(), spellOutCopies); }},
       {"resolve-spaces", kRequired, [=] { resolveSpaces(module()); }, kResolved},
   };
   // Each access of the PTX still stands, and Shared and Local still name their objects.
   llvm::append_range(stages, instrumentation(kernel));
   llvm::append_range(stages, Pipeline{
       {"place-objects", kRequired, [&] { placeObjects(kernel); }, kPlaced},
+      {"reach-cluster", kRequired, [=, &kernel] { if (kernel.reachesCluster) llvm::for_each(module(), reachCluster); }},
+      {"drop-ordering", kOptional, [=, &kernel] {
+         if (kernel.probes == 0 && !kernel.shufflesWarps) llvm::for_each(module(), dropOrdering);
+       }},
       {"tidy", kRequired, tidy},
       {"order-early-reads", kRequired, [&] { handOverAfterEarlyReads(*kernel.function); }},
       {"fold-block-size", kRequired, [=, &kernel] { if (kernel.block) foldBlockSize(module(), *kernel.block); }},
       {"bound-indices", kOptional, [&] { boundIndices(*kernel.function, kernel.block); }},
+      {"keep-in-tiles", kOptional, [&] { keepInTiles(kernel); }},
+      {"pass-through-tiles", kRequired, [&] { passThroughTiles(kernel); }, kTiled},
   });
   // clang-format on
   return stages;

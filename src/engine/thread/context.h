@@ -9,7 +9,7 @@ namespace heddle::thread {
 struct Context {
   ir::Builder& ir;
   ir::FrameAccess frame;
-  uint32_t parameterBytes = 0;
+  const ir::ThreadKernel& kernel;
   llvm::Value* thread = nullptr;      ///< i32, the linear index in the block
   llvm::Value* local = nullptr;       ///< The thread's local memory.
   llvm::Value* localBytes = nullptr;  ///< i32

@@ -46,10 +46,9 @@ Window windowOf(const Context& context, abi::Space space) {
   if (space == abi::Space::Local) return {context.local, context.localBytes};
   if (space == abi::Space::Parameter) {
     return {context.frame.launchField(ir.getPtrTy(), offsetof(abi::Launch, parameters)),
-            ir.getInt32(context.parameterBytes)};
+            ir.getInt32(context.kernel.parameterBytes)};
   }
-  return {context.frame.blockField(ir.getPtrTy(), offsetof(abi::Block, shared)),
-          context.frame.launchField(ir.getInt32Ty(), offsetof(abi::Launch, sharedWindowBytes))};
+  return {context.frame.sharedWindow(context.kernel), context.frame.sharedWindowBytes(context.kernel)};
 }
 
 Value* windowPointer(const Context& context, abi::Space space, Value* offset, unsigned bytes) {
@@ -111,7 +110,7 @@ Value* lowerAccess(const Context& context, const ir::Operation& access) {
 void lowerFence(ir::Builder& ir, ir::Access fence) {
   const ir::Order order = abi::synchronises(fence.order) ? fence.order : ir::Order::AcquireRelease;
   ir.CreateFence(ir::orderingOf(order),
-                 fence.scope == ir::Scope::Block ? llvm::SyncScope::SingleThread : llvm::SyncScope::System);
+                 abi::isWithinCluster(fence.scope) ? llvm::SyncScope::SingleThread : llvm::SyncScope::System);
 }
 
 }  // namespace heddle::thread

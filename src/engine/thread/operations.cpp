@@ -22,7 +22,7 @@ class FunctionLowering {
       : function_(function),
         program_(program),
         ir_(&function.getEntryBlock(), function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()),
-        context_{ir_, ir::FrameAccess(ir_, function.getArg(kBlockParameter)), program.kernel.parameterBytes} {}
+        context_{ir_, ir::FrameAccess(ir_, function.getArg(kBlockParameter)), program.kernel} {}
 
   uint32_t run() {
     const std::vector<Operation> operations = ir::operationsOf(function_);
@@ -64,6 +64,7 @@ class FunctionLowering {
         ir_.CreateAdd(ir_.CreateMul(warp_, ir_.getInt32(program_.exchangeWords * abi::kWarpSize)), lane_);
     words_ =
         ir_.CreateGEP(ir_.getInt64Ty(), frame.blockField(ir_.getPtrTy(), offsetof(abi::Block, exchange)), firstWord);
+    ownTiles_ = ir_.CreateGEP(ir_.getInt32Ty(), frame.tileWord(program_.kernel, warp_, abi::kTransientWords), lane_);
   }
 
   /// Takes room for this call's local objects, and hands the thread's state on to the callees.
@@ -115,6 +116,13 @@ class FunctionLowering {
       case Op::Probe:
         lowerProbe(operation);
         return nullptr;
+      case Op::Put:
+        ir_.CreateStore(operation.operand(0), tileWord(operation.detail()));
+        return nullptr;
+      case Op::Get:
+        return ir_.CreateLoad(ir_.getInt32Ty(), tileWord(operation.detail()));
+      case Op::Table:
+        return ir::defineTable(operation);
       case Op::Rsqrt:
         return ir_.CreateFDiv(llvm::ConstantFP::get(operation.call()->getType(), 1),
                               ir_.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, operation.operand(0)));
@@ -151,6 +159,11 @@ class FunctionLowering {
     return which == Special::Warp ? warp_ : context_.frame.special(which);
   }
 
+  /// A thread waits between any two of its operations, so it never touches a transient word.
+  Value* tileWord(uint32_t word) {
+    return ir_.CreateConstGEP1_32(ir_.getInt32Ty(), ownTiles_, (word - abi::kTransientWords) * abi::kWarpSize);
+  }
+
   Value* word(unsigned index) { return ir_.CreateConstGEP1_32(ir_.getInt64Ty(), words_, index * abi::kWarpSize); }
 
   /// Calls `(block, warp, lanes, extra..., detail)`, with the operands and then the results in the exchange words.
@@ -183,6 +196,7 @@ class FunctionLowering {
   Value* lane_ = nullptr;
   Value* warp_ = nullptr;
   Value* words_ = nullptr;
+  Value* ownTiles_ = nullptr;
   Value* frameStart_ = nullptr;
   uint32_t frameBytes_ = 0;
   llvm::AllocaInst* event_ = nullptr;

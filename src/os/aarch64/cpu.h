@@ -10,6 +10,7 @@ inline void relax() { asm volatile("yield"); }
 struct Neon {
   static constexpr const char* kName = "NEON";
   static constexpr unsigned kBits = 128;
+  static constexpr bool kConvertsHalves = true;
 
   template <auto kFunction, class... Parameters>
   [[gnu::noinline]] static auto call(Parameters... arguments) {

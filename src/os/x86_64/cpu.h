@@ -10,6 +10,7 @@ inline void relax() { asm volatile("pause"); }
 struct Sse {
   static constexpr const char* kName = "SSE";
   static constexpr unsigned kBits = 128;
+  static constexpr bool kConvertsHalves = false;
 
   template <auto kFunction, class... Parameters>
   [[gnu::noinline]] static auto call(Parameters... arguments) {
@@ -20,9 +21,10 @@ struct Sse {
 struct Avx2 {
   static constexpr const char* kName = "AVX2";
   static constexpr unsigned kBits = 256;
+  static constexpr bool kConvertsHalves = true;
 
   template <auto kFunction, class... Parameters>
-  [[gnu::target("avx2,bmi,bmi2,lzcnt"), gnu::noinline]] static auto call(Parameters... arguments) {
+  [[gnu::target("avx2,fma,f16c,bmi,bmi2,lzcnt"), gnu::noinline]] static auto call(Parameters... arguments) {
     return kFunction(arguments...);
   }
 };
@@ -30,9 +32,10 @@ struct Avx2 {
 struct Avx512 {
   static constexpr const char* kName = "AVX-512";
   static constexpr unsigned kBits = 512;
+  static constexpr bool kConvertsHalves = true;
 
   template <auto kFunction, class... Parameters>
-  [[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,bmi,bmi2,lzcnt"), gnu::noinline]] static auto call(
+  [[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,fma,f16c,bmi,bmi2,lzcnt"), gnu::noinline]] static auto call(
       Parameters... arguments) {
     return kFunction(arguments...);
   }

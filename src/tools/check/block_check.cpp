@@ -116,6 +116,25 @@ void BlockCheck::onNamedBarrier(const abi::Probe& probe, const abi::ProbeSite& s
   });
 }
 
+void BlockCheck::onService(abi::Service service, uint32_t warp, uint32_t lanes, device::WarpWords words) {
+  if (service != abi::Service::Mbarrier && service != abi::Service::ArriveAfterCopies) return;
+  for (const uint32_t lane : device::Bits(lanes)) {
+    const uint64_t mbarrier = words(service == abi::Service::Mbarrier ? 1 : 0, lane);
+    order_.release(warp, device::bitAt(lane), flagAt(abi::Space::Shared, mbarrier % abi::kClusterStride),
+                   abi::Scope::Block, true);
+  }
+}
+
+void BlockCheck::onIssue(const device::AsyncIssue& issue) {
+  for (const device::Span& span : issue.spans) {
+    if (span.isWritten) accesses_.markWritten(span);
+  }
+}
+
+void BlockCheck::onPhasePassed(uint32_t warp, uint32_t lanes, uint32_t mbarrier) {
+  order_.acquire(warp, lanes, flagAt(abi::Space::Shared, mbarrier), abi::Scope::Block);
+}
+
 uint64_t BlockCheck::flagAt(abi::Space space, uint64_t address) const {
   address -= address % 4;
   return space == abi::Space::Shared ? uint64_t{1} << 63 | uint64_t{witness_.block()} << 24 | address : address;

@@ -15,6 +15,11 @@ class BlockCheck final : public device::BlockObserverOf<BlockCheck> {
   void onProbe(const abi::Probe& probe);
   void onDeadlock(std::span<const device::Wait> waits) override { waits_.onDeadlock(waits); }
 
+  void onService(abi::Service service, uint32_t warp, uint32_t lanes, device::WarpWords words) override;
+  void onIssue(const device::AsyncIssue& issue) override;
+  void onPhasePassed(uint32_t warp, uint32_t lanes, uint32_t mbarrier) override;
+  void onClusterArrived() override { order_.passBarrier(), accesses_.passBarrier(); }
+
  private:
   void onRareProbe(const abi::Probe& probe, const abi::ProbeSite& site);
   void onNamedBarrier(const abi::Probe& probe, const abi::ProbeSite& site);

@@ -67,7 +67,7 @@ void LaunchCheck::readSites() {
     if (site.kind == ProbeKind::Fence || (isGlobal && abi::synchronises(site.order)))
       widestFence = std::max(widestFence, site.scope);
   }
-  work_->signalsDevice = hasFlags && widestFence >= abi::Scope::Device;
+  work_->signalsDevice = hasFlags && !abi::isWithinCluster(widestFence);
   work_->signalsHost = hasFlags && widestFence == abi::Scope::System;
 }
 

@@ -30,9 +30,20 @@ findings::Action actionOf(abi::ProbeKind kind) {
 const char* operationOf(const abi::ProbeSite& site) {
   if (site.kind == abi::ProbeKind::Free) return "free";
   if (site.kind != abi::ProbeKind::Collective) return "";
-  constexpr std::array kNames = {"bar.warp", "shfl", "vote", "match", "redux", "mma"};
-  static_assert(kNames.size() == static_cast<size_t>(abi::Sync::Matrix) - static_cast<size_t>(abi::Sync::Warp) + 1);
-  return kNames.at(site.sync - static_cast<size_t>(abi::Sync::Warp));
+  switch (static_cast<abi::Sync>(site.sync)) {
+    case abi::Sync::Warp:
+      return "bar.warp";
+    case abi::Sync::Shuffle:
+      return "shfl";
+    case abi::Sync::Ballot:
+      return "vote";
+    case abi::Sync::MatchAny:
+      return "match";
+    case abi::Sync::Reduce:
+      return "redux";
+    default:
+      return "mma";
+  }
 }
 
 bool isHostMemory(uint64_t address) {

@@ -47,7 +47,8 @@ class Adviser {
     std::map<std::pair<uint32_t, AccessKind>, std::vector<uint32_t>> groups;
     for (uint32_t index = 0; index < work_.accesses.size(); ++index) {
       const AccessLoad& access = work_.accesses[index];
-      if (access.requests > 0) groups[{listing_.steps[access.step].line, familyOf(access.kind)}].push_back(index);
+      if (access.requests > 0 && !listing_.steps[access.step].isBulk)
+        groups[{listing_.steps[access.step].line, familyOf(access.kind)}].push_back(index);
     }
     for (const auto& [key, members] : groups) considerAccesses(key.first, key.second, members);
     considerLocalMemory();

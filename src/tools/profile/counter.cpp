@@ -4,6 +4,9 @@
 #include <bit>
 #include <utility>
 
+#include "device/execute/lanes.h"
+#include "device/memory/address.h"
+
 namespace heddle::profile {
 namespace {
 
@@ -69,6 +72,7 @@ void BlockCounter::startBlock(uint64_t launch, uint64_t block, uint32_t warps) {
   block_ = block;
   salt_ = (launch * kMixer + block + 1) * kMixer;
   warpCount_ = warps;
+  bulkCopies_ = 0;
   for (Warp& warp : std::span(warps_.data(), warps)) warp.weight = warp.moment = warp.partyCount = 0;
 }
 
@@ -126,6 +130,31 @@ void BlockCounter::countAccess(uint32_t index, const abi::Probe& probe) {
   tally.partialSectors += footprint.partialSectors;
   tally.scatteredLines += std::min(lines, footprint.scatteredLines);
   ++tally.missingRequests[probe.warp];
+}
+
+void BlockCounter::countIssue(uint32_t site, const device::AsyncIssue& issue) {
+  const auto [role, index] = sites_.sites[site];
+  if (role != SiteMap::Site::Role::Bulk || issue.isRepeated) return;
+  AccessTally& tally = tally_.accesses[index];
+  const uint32_t warp = issue.thread / abi::kWarpSize;
+  ++tally.requests;
+  ++tally.missingRequests[warp];
+  for (const device::Span& span : issue.spans) {
+    if (span.space == abi::Space::Shared) {
+      tally.cycles += span.bytes / kLineBytes;
+      continue;
+    }
+    tally.cost += span.bytes;
+    tally.ideal += span.bytes;
+    for (uint64_t at = span.address, end = at + span.bytes; at < end; at = device::roundUp(at + 1, kLineBytes)) {
+      const uint64_t line = at / kLineBytes, stop = std::min<uint64_t>(end - line * kLineBytes, kLineBytes);
+      const uint32_t words = device::lowBits((stop + 3) / 4) & ~device::lowBits(at % kLineBytes / 4);
+      ++tally.l2Lines;
+      tally.l2Sectors += countSectors(sectorsOf(words));
+      if (tally_.trace.follows(line)) tally_.trace.add({line, block_, bulkCopies_, index, words, warp});
+    }
+  }
+  ++bulkCopies_;
 }
 
 void BlockCounter::countReach(uint32_t stretch, const abi::Probe& probe) {

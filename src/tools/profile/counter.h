@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "device/observe/async_events.h"
 #include "tools/profile/tally.h"
 
 namespace heddle::profile {
@@ -24,6 +25,9 @@ class BlockCounter {
     if (site.role == SiteMap::Site::Role::Access) return countAccess(site.index, probe);
     if (site.role == SiteMap::Site::Role::Reach) countReach(site.index, probe);
   }
+
+  /// What was issued after the probe with this site.
+  void countIssue(uint32_t site, const device::AsyncIssue& issue);
 
  private:
   /// Lanes that were last seen together, at the start of a stretch.
@@ -50,6 +54,7 @@ class BlockCounter {
   uint64_t block_ = 0;
   uint64_t salt_ = 0;
   uint32_t warpCount_ = 0;
+  uint32_t bulkCopies_ = 0;
   std::array<Warp, 32> warps_;
 };
 

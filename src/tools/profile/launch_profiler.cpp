@@ -115,7 +115,10 @@ class BlockProfiler final : public device::BlockObserverOf<BlockProfiler> {
     if (hasStarted_) launch_.collect(std::move(tally_));
   }
 
+  void onIssue(const device::AsyncIssue& issue) override { counter_.countIssue(latestSite_, issue); }
+
   void onProbe(const abi::Probe& probe) {
+    latestSite_ = probe.site;
     if (regrouper_) [[unlikely]]
       return regrouper_->add(probe);
     counter_.count(probe);
@@ -147,6 +150,7 @@ class BlockProfiler final : public device::BlockObserverOf<BlockProfiler> {
   std::optional<Regrouper> regrouper_;
 
   uint64_t block_ = 0;
+  uint32_t latestSite_ = 0;
   bool hasStarted_ = false;
 };
 

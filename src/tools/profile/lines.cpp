@@ -70,7 +70,11 @@ void addAll(const Listing& listing, const SiteMap& sites, const Tally& tally, co
   for (size_t index = 0; index < sites.accesses.size(); ++index) {
     const Step& step = listing.steps[sites.accesses[index].step];
     const AccessKind kind = sites.accesses[index].kind;
-    if (!step.isUncounted || isGlobal(kind)) addAccess(kind, tally.accesses[index], countersOf(step));
+    if (step.isBulk) {
+      countersOf(step)[Counter::BulkBytes] += tally.accesses[index].cost;
+    } else if (!step.isUncounted || isGlobal(kind)) {
+      addAccess(kind, tally.accesses[index], countersOf(step));
+    }
   }
 }
 
@@ -127,7 +131,7 @@ std::vector<findings::LineProfile> linesOf(const Listing& listing, const SiteMap
   addAll(listing, sites, tally, [&](const Step& step) -> Counters& { return lines[step.line].counters; });
   for (size_t index = 0; index < sites.accesses.size(); ++index) {
     const Step& step = listing.steps[sites.accesses[index].step];
-    if (tally.accesses[index].requests == 0) continue;
+    if (tally.accesses[index].requests == 0 || step.isBulk) continue;
     addProfile(sites.accesses[index], tally.accesses[index], step.column, lines[step.line].accesses);
   }
   for (size_t index = 0; index < listing.stretches.size(); ++index) {

@@ -72,6 +72,11 @@ SiteMap::SiteMap(const Listing& listing, const abi::ProbeTable& probes) : sites(
     const Step& step = listing.steps[found->second];
     if (probe.kind == abi::ProbeKind::Reach && listing.stretches[step.stretch].first == found->second) {
       sites[index] = {Site::Role::Reach, step.stretch};
+    } else if (probe.kind == abi::ProbeKind::Issue && step.isBulk) {
+      const AccessKind kind = step.readsGlobal ? AccessKind::GlobalLoad : AccessKind::GlobalStore;
+      const auto [entry, isNew] = known.try_emplace({found->second, kind}, accesses.size());
+      if (isNew) accesses.push_back({.step = found->second, .kind = kind, .rule = kind, .bytes = 16, .skipsL1 = true});
+      sites[index] = {Site::Role::Bulk, entry->second};
     } else if (abi::isAccess(probe.kind) && !step.isAbsorbed) {
       const AccessKind kind = kindOf(probe);
       const auto [entry, isNew] = known.try_emplace({found->second, kind}, accesses.size());

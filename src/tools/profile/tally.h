@@ -16,7 +16,7 @@ namespace heddle::profile {
 /// What each probe of a compiled kernel stands for.
 struct SiteMap {
   struct Site {
-    enum class Role : uint8_t { Ignored, Reach, Access };
+    enum class Role : uint8_t { Ignored, Reach, Access, Bulk };
     Role role = Role::Ignored;
     uint32_t index = 0;  ///< In Listing::stretches, or in `accesses`.
   };
@@ -42,6 +42,7 @@ struct SiteMap {
 /// By a warp's place in its block.
 using PerWarp = std::array<uint64_t, 32>;
 
+/// The cost of a bulk copy is its bytes.
 struct AccessTally {
   uint64_t requests = 0, cost = 0, ideal = 0, cycles = 0;
   /// What goes on to the L2 cache.

@@ -77,13 +77,14 @@ class LaunchRecorder final : public device::LaunchObserver {
     findings::TracedThread thread{.finished = raw.finished};
     traced_.failed = traced_.failed || !raw.finished;
     for (const RawAccess& access : raw.accesses) {
-      const abi::ProbeSite& site = launch_.probes->sites[access.site];
+      abi::ProbeSite site = launch_.probes->sites[access.site];
+      site.kind = access.kind, site.space = access.space;
       const abi::SourcePlace& place = launch_.probes->places[site.place];
       const auto [region, offset] = regions_->locate(site, access.address);
       const TracedAccess::Kind kind = site.kind == abi::ProbeKind::Load    ? TracedAccess::Kind::Read
                                       : site.kind == abi::ProbeKind::Store ? TracedAccess::Kind::Write
                                                                            : TracedAccess::Kind::Atomic;
-      thread.accesses.push_back({kind, region, offset, site.bytes, access.value, indexOf({place.file, place.line})});
+      thread.accesses.push_back({kind, region, offset, access.bytes, access.value, indexOf({place.file, place.line})});
     }
     if (const auto guard = raw.accesses.empty() ? findGuard(launch_, recording_, raw) : std::nullopt) {
       thread.guard = static_cast<int32_t>(indexOf(*guard));

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <map>
 
 #include "device/code/module.h"
+#include "device/device.h"
 
 namespace heddle::trace {
 namespace {
@@ -24,18 +26,20 @@ class BlockRecorder final : public device::BlockObserverOf<BlockRecorder> {
   }
 
   void onBlockEnd() override {
-    for (RawThread& thread : threads_) thread.finished = true;
+    for (RawThread& thread : threads_) readWritten(thread), thread.finished = true;
   }
 
   void onProbe(const abi::Probe& probe) {
     if (threads_.empty() || recording_.accesses > findings::kMostTracedAccesses) return;
+    latestSite_ = probe.site;
     const abi::ProbeSite& site = launch_.probes->sites[probe.site];
     for (uint32_t lanes = probe.lanes; lanes != 0; lanes &= lanes - 1) {
       const uint32_t lane = std::countr_zero(lanes);
       RawThread& thread = threads_[probe.warp * abi::kWarpSize + lane];
+      readWritten(thread);
       if (abi::isAccess(site.kind)) {
-        thread.accesses.push_back({probe.site, probe.value(lane)});
-        ++recording_.accesses;
+        add(thread, {probe.site, site.kind, site.space, site.bytes, probe.value(lane)},
+            site.sync == static_cast<uint16_t>(abi::Sync::Tiles));
       } else if (site.kind == abi::ProbeKind::Value && !thread.accesses.empty()) {
         addValue(thread.accesses.back(), probe.value(lane));
       } else if (site.kind == abi::ProbeKind::Reach && thread.path.size() < kLongestPath) {
@@ -44,15 +48,57 @@ class BlockRecorder final : public device::BlockObserverOf<BlockRecorder> {
     }
   }
 
+  void onIssue(const device::AsyncIssue& issue) override {
+    if (threads_.empty()) return;
+    for (const device::Span& span : issue.spans) {
+      using enum abi::ProbeKind;
+      if (issue.isRepeated && !span.isWritten) continue;
+      const abi::ProbeKind kind = !span.isWritten ? Load : issue.reduces ? Atomic : Store;
+      add(threads_[issue.thread], {latestSite_, kind, span.space, span.bytes, span.address}, /*lacksValue=*/true);
+    }
+  }
+
  private:
-  void addValue(RawAccess& access, uint64_t word) const {
-    const size_t bytes = launch_.probes->sites[access.site].bytes;
-    for (int shift = 0; shift < 64 && access.value.size() < bytes; shift += 8) access.value.push_back(word >> shift);
+  /// No probe tells what the copy engine and the tensor cores move, so that is read from memory.
+  void add(RawThread& thread, RawAccess access, bool lacksValue) {
+    recording_.accesses += (access.bytes + 15) / 16;
+    if (recording_.accesses > findings::kMostTracedAccesses) return;
+    if (lacksValue && access.kind != abi::ProbeKind::Store) read(access);
+    if (lacksValue && access.kind == abi::ProbeKind::Store) unread_.emplace(&thread, thread.accesses.size());
+    thread.accesses.push_back(std::move(access));
+  }
+
+  void readWritten(RawThread& thread) {
+    const auto [first, end] = unread_.equal_range(&thread);
+    for (auto each = first; each != end; ++each) read(thread.accesses[each->second]);
+    unread_.erase(first, end);
+  }
+
+  void read(RawAccess& access) const {
+    const std::byte* start = nullptr;
+    if (access.space == abi::Space::Global) {
+      const auto found =
+          launch_.function.module().device().memory().resolve(device::DeviceAddress(access.address), access.bytes);
+      if (found) start = *found;
+    } else if (const uint32_t offset = access.address + block->rank * abi::kClusterStride;
+               uint64_t{offset} + access.bytes <= block->launch->clusterWindowBytes) {
+      start = block->clusterShared + offset;
+    }
+    if (start != nullptr)
+      access.value.assign(reinterpret_cast<const uint8_t*>(start),
+                          reinterpret_cast<const uint8_t*>(start + access.bytes));
+  }
+
+  static void addValue(RawAccess& access, uint64_t word) {
+    for (int shift = 0; shift < 64 && access.value.size() < access.bytes; shift += 8)
+      access.value.push_back(word >> shift);
   }
 
   const device::ObservedLaunch& launch_;
   Recording& recording_;
   std::span<RawThread> threads_;
+  uint32_t latestSite_ = 0;
+  std::multimap<const RawThread*, size_t> unread_;  // Stores that lack their values, by their index.
 };
 
 /// The line of the first conditional branch from a basic block's start, by the PTX's own `.loc`.

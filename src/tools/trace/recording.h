@@ -11,6 +11,9 @@ namespace heddle::trace {
 
 struct RawAccess {
   uint32_t site;
+  abi::ProbeKind kind;
+  abi::Space space;
+  uint32_t bytes;
   uint64_t address;
   findings::Bytes value;
 };

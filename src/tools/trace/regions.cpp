@@ -62,6 +62,8 @@ int32_t Regions::regionOfObject(const abi::ProbeObject& object) const {
 
 std::pair<int32_t, int64_t> Regions::locate(const abi::ProbeSite& site, uint64_t address) {
   const bool isShared = site.space == abi::Space::Shared;
+  // A neighbour's shared memory is shown as the block's own.
+  if (isShared && launch_.shape.cluster) address %= abi::kClusterStride;
   // Of regions in one allocation, the one that starts last before the address.
   const auto rank = [&](const Region& region) {
     return std::pair(region.facts.isShared == isShared ? region.distanceTo(address) : UINT64_MAX,

@@ -18,6 +18,9 @@ std::string kernelAround(const std::string& body) {
          body + "\nst.global.b32 [x], d; }";
 }
 
+/// What a computed float goes through before it is stored.
+const std::string kMended = " fcmp select";
+
 class Lift : public testing::Test {
  protected:
   Result<ir::ThreadKernel> lift(const std::string& text, std::string_view kernel = "k") {
@@ -56,7 +59,7 @@ TEST_F(Lift, CommonCasesAreOneInstruction) {
   EXPECT_EQ(shapeOf("rem.u32 d, a, 7;"), "urem");
   EXPECT_EQ(shapeOf("shf.l.wrap.b32 d, a, b, 5;"), "fshl");
   EXPECT_EQ(shapeOf("cvt.rzi.s32.f32 d, a;"), "fptosi");
-  EXPECT_EQ(shapeOf("add.rn.f32 d, a, b;"), "fadd");
+  EXPECT_EQ(shapeOf("add.rn.f32 d, a, b;"), "fadd" + kMended);
   EXPECT_EQ(shapeOf("cvta.to.global.u64 x, x;"), "");
   EXPECT_EQ(shapeOf("mul.wide.s32 x, a, 4;"), "sext mul");
 }
@@ -67,10 +70,10 @@ TEST_F(Lift, AGuardIsASelectUnlessTheInstructionHasEffects) {
 }
 
 TEST_F(Lift, FusesAProductThatHasNoOtherUse) {
-  EXPECT_EQ(shapeOf("mul.f32 a, a, b; add.f32 d, c, a;"), "fma");
-  EXPECT_EQ(shapeOf("mul.f32 a, a, b; bra L; L: sub.f32 d, a, c;"), "br fneg fma");
-  EXPECT_EQ(shapeOf("mul.rn.f32 a, a, b; add.f32 d, a, c;"), "fmul fadd");
-  EXPECT_EQ(shapeOf("mul.f32 a, a, b; add.f32 d, a, c; st.global.b32 [x], a;"), "fmul fadd");
+  EXPECT_EQ(shapeOf("mul.f32 a, a, b; add.f32 d, c, a;"), "fma" + kMended);
+  EXPECT_EQ(shapeOf("mul.f32 a, a, b; bra L; L: sub.f32 d, a, c;"), "br fneg fma" + kMended);
+  EXPECT_EQ(shapeOf("mul.rn.f32 a, a, b; add.f32 d, a, c;"), "fmul fadd" + kMended);
+  EXPECT_EQ(shapeOf("mul.f32 a, a, b; add.f32 d, a, c; st.global.b32 [x], a;"), "fmul fadd" + kMended + kMended);
 }
 
 TEST_F(Lift, FlushesNoValueTwice) {
@@ -85,17 +88,18 @@ TEST_F(Lift, ErrorsNameTheInstructionAndItsLine) {
   EXPECT_EQ(shapeOf("setp.s32 p, a, b;").find("PTX line 2: 'setp.s32': it needs one of .eq .ne"), 0U);
   EXPECT_EQ(shapeOf("add.rs.f32 d, a, b;"),
             "PTX line 2: 'add.rs.f32': the CPU device does not support the modifier .rs here");
-  EXPECT_EQ(shapeOf("barrier.cluster.arrive;"),
-            "PTX line 2: 'barrier.cluster.arrive': the CPU device does not support thread block clusters");
+  EXPECT_EQ(shapeOf("tcgen05.wait::ld.sync.aligned;"),
+            "PTX line 2: 'tcgen05.wait::ld.sync.aligned': the CPU device does not support tensor memory");
 }
 
 TEST_F(Lift, RefusesOnlyTheKernelThatReachesAnUnsupportedInstruction) {
-  const std::string text = ".func f() { wgmma.fence.sync.aligned; } .entry bad() { call f; } .entry good() { ret; }";
+  const std::string text =
+      ".func f() { tcgen05.wait::ld.sync.aligned; } .entry bad() { call f; } .entry good() { ret; }";
   EXPECT_TRUE(lift(text, "good"));
   const Result<ir::ThreadKernel> bad = lift(text, "bad");
   ASSERT_FALSE(bad);
   EXPECT_EQ(bad.error().code, CUDA_ERROR_NOT_SUPPORTED);
-  EXPECT_NE(bad.error().message.find("wgmma.fence"), std::string::npos);
+  EXPECT_NE(bad.error().message.find("tcgen05.wait"), std::string::npos);
 }
 
 TEST_F(Lift, KeepsWhereCodeWasInlined) {

@@ -6,6 +6,15 @@
 #include "api/driver/core/system.h"
 
 namespace heddle::driver {
+namespace {
+
+std::optional<size_t> clusterAxisOf(CUfunction_attribute attribute) {
+  if (attribute == CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH) return 0;
+  if (attribute == CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT) return 1;
+  return attribute == CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH ? std::optional(2) : std::nullopt;
+}
+
+}  // namespace
 
 Function::Function(Context& context, CUmodule module, std::shared_ptr<device::Module> loaded, device::Function& code)
     : Handled(&context), module_(module), device_(context.sharedDevice()), loaded_(std::move(loaded)), code_(code) {}
@@ -22,6 +31,10 @@ Result<int> Function::attribute(CUfunction_attribute attribute) const {
   if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) return carveout_.load();
   if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
     return static_cast<int>(code_.maxDynamicSharedBytes());
+  if (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)
+    return code_.clusterSettings().mayExceedPortableSize ? 1 : 0;
+  if (const auto axis = clusterAxisOf(attribute); axis && !code_.facts().requiredCluster)
+    return static_cast<int>(code_.clusterSettings().size[*axis]);
   return attributeOf(code_.facts(), attribute);
 }
 
@@ -37,8 +50,13 @@ Status Function::setAttribute(CUfunction_attribute attribute, int value) {
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
-      return value > 1 ? Status(notSupported("a cluster of several blocks")) : Status();
+      if (value < 0) return invalidValue("the size is negative");
+      if (code_.facts().requiredCluster) return invalidValue("the kernel's own code fixes the size of its clusters");
+      code_.clusterSettings().size[*clusterAxisOf(attribute)] = value;
+      return {};
     case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
+      code_.clusterSettings().mayExceedPortableSize = value != 0;
+      return {};
     case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
       return {};
     default:
@@ -96,7 +114,11 @@ Result<int> attributeOf(const device::KernelFacts& facts, CUfunction_attribute a
       return count(facts.maxDynamicSharedBytes);
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
       return int{CU_SHAREDMEM_CARVEOUT_DEFAULT};
-    default:  // The rest concern clusters and ptxas's cache mode.
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET:
+      return facts.needsCluster || facts.requiredCluster ? 1 : 0;
+    default:
+      if (const auto axis = clusterAxisOf(attribute); axis && facts.requiredCluster)
+        return count(std::array{facts.requiredCluster->x, facts.requiredCluster->y, facts.requiredCluster->z}[*axis]);
       if (attribute < CU_FUNC_ATTRIBUTE_MAX) return 0;
       return invalidValue("functions have no such attribute");
   }

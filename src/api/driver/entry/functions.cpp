@@ -3,6 +3,7 @@
 
 #include "api/driver/code/library.h"
 #include "api/driver/core/enter.h"
+#include "api/driver/queue/launch.h"
 
 namespace heddle::driver {
 namespace {
@@ -183,6 +184,25 @@ CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int* gridSize, int* blockSize
                                                    CUoccupancyB2DSize sharedBytesFor, size_t sharedBytes, int limit,
                                                    unsigned flags) {
   return enter([&] { return suggestBlock(gridSize, blockSize, function, sharedBytesFor, sharedBytes, limit, flags); });
+}
+
+CUresult cuOccupancyMaxActiveClusters(int* clusters, CUfunction handle, const CUlaunchConfig* config) {
+  return enter([&]() -> Status {
+    HEDDLE_LET(function, Function::resolve(handle));
+    HEDDLE_LET(shape, shapeOf(config));
+    HEDDLE_LET(count, function->code().residentClusters(shape));
+    return answer(clusters, count);
+  });
+}
+
+CUresult cuOccupancyMaxPotentialClusterSize(int* size, CUfunction handle, const CUlaunchConfig* config) {
+  return enter([&]() -> Status {
+    HEDDLE_LET(function, Function::resolve(handle));
+    HEDDLE_LET(shape, shapeOf(config));
+    const bool fits = residentBlocks(*function, static_cast<int>(shape.block.x * shape.block.y * shape.block.z),
+                                     shape.dynamicSharedBytes) > 0;
+    return answer(size, fits ? function->code().mostClusterBlocks() : 0);
+  });
 }
 
 CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, CUfunction handle, int blocks, int threads) {

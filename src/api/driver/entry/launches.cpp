@@ -64,14 +64,8 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridX, unsigned
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** parameters, void** extra) {
   return enter(config != nullptr ? config->hStream : nullptr, [&](Stream& stream) -> Status {
-    HEDDLE_NEED(config);
-    if (config->numAttrs != 0) HEDDLE_NEED(config->attrs);
-    device::LaunchShape shape{{config->gridDimX, config->gridDimY, config->gridDimZ},
-                              {config->blockDimX, config->blockDimY, config->blockDimZ},
-                              config->sharedMemBytes};
+    HEDDLE_LET(shape, shapeOf(config));
     const std::span<const CUlaunchAttribute> attributes(config->attrs, config->numAttrs);
-    for (const CUlaunchAttribute& attribute : attributes)
-      HEDDLE_TRY(applyAttribute(attribute.id, attribute.value, shape));
     HEDDLE_TRY(launch(stream, {function, shape, parameters, extra, attributes}));
     return recordLaunchEvents(stream, attributes);
   });

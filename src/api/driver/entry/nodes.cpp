@@ -190,10 +190,11 @@ CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode handle, CUgraph* graph) {
 
 CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* request) {
   return enterNode<KernelCall>(node, [&](KernelCall& call) {
-    const auto& [grid, block, sharedBytes, cooperative] = call.shape;
-    return answer(request, CUDA_KERNEL_NODE_PARAMS{call.function->handle(), grid.x, grid.y, grid.z, block.x, block.y,
-                                                   block.z, sharedBytes, call.arguments->pointers.data(), nullptr,
-                                                   nullptr, call.function->owner()->handle()});
+    const auto [grid, block] = std::pair(call.shape.grid, call.shape.block);
+    return answer(request,
+                  CUDA_KERNEL_NODE_PARAMS{call.function->handle(), grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                                          call.shape.dynamicSharedBytes, call.arguments->pointers.data(), nullptr,
+                                          nullptr, call.function->owner()->handle()});
   });
 }
 
@@ -203,6 +204,8 @@ CUresult cuGraphKernelNodeGetAttribute(CUgraphNode node, CUkernelNodeAttrID id, 
       return invalidValue("there is no such launch attribute");
     CUkernelNodeAttrValue kept = call.attributes[id];
     if (id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) kept.cooperative = call.shape.cooperative;
+    if (const auto size = call.shape.cluster; size && id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+      kept.clusterDim = {size->x, size->y, size->z};
     return answer(value, kept);
   });
 }

@@ -151,11 +151,23 @@ Result<CUstreamCaptureStatus> captureStatus(Stream& stream) {
   return capture->isSpoiled ? CU_STREAM_CAPTURE_STATUS_INVALIDATED : CU_STREAM_CAPTURE_STATUS_ACTIVE;
 }
 
+/// In a graph it is the edges from kernels that say that a launch may start early.
+static void makeProgrammatic(Frontier& frontier) {
+  for (size_t index = 0; index < frontier.nodes.size(); ++index) {
+    const Node* node = Node::tryFind(frontier.nodes[index]);
+    if (node == nullptr || !std::holds_alternative<KernelCall>(node->work.operation)) continue;
+    frontier.edges[index] = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                             .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+  }
+}
+
 Status captureOperation(Stream& stream, Result<Operation> operation) {
   const GraphLock lock;
   auto& [capture, frontier] = stream.capturePoint();
   if (!capture) return notCapturing();
   if (capture->isSpoiled) return spoiledEarlier();
+  auto* call = operation ? std::get_if<KernelCall>(&*operation) : nullptr;
+  if (call != nullptr && std::exchange(call->shape.mayOverlap, false)) makeProgrammatic(frontier);
   const Result<Node*> node = operation
                                  ? capture->graph->add({std::move(*operation)}, frontier.nodes, frontier.edges.data())
                                  : operation.error();

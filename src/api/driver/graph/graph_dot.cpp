@@ -15,9 +15,9 @@ constexpr const char* kTypeNames[] = {
 
 std::string details(const Operation& operation) {
   if (const auto* kernel = std::get_if<KernelCall>(&operation)) {
-    const auto& [grid, block, sharedBytes, cooperative] = kernel->shape;
+    const auto [grid, block] = std::pair(kernel->shape.grid, kernel->shape.block);
     return fmt::format("\\n<<<({},{},{}),({},{},{}),{}>>>", grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                       sharedBytes);
+                       kernel->shape.dynamicSharedBytes);
   }
   if (const auto* transfer = std::get_if<Transfer>(&operation)) {
     const device::Box& box = transfer->copy.box;

@@ -67,14 +67,29 @@ Result<KernelCall> makeKernelCall(const LaunchRequest& request, Context* context
   return KernelCall{function->share(), request.shape, std::move(block), {}};
 }
 
+Result<device::LaunchShape> shapeOf(const CUlaunchConfig* config) {
+  HEDDLE_NEED(config);
+  if (config->numAttrs != 0) HEDDLE_NEED(config->attrs);
+  device::LaunchShape shape{{config->gridDimX, config->gridDimY, config->gridDimZ},
+                            {config->blockDimX, config->blockDimY, config->blockDimZ},
+                            config->sharedMemBytes};
+  for (const CUlaunchAttribute& attribute : std::span(config->attrs, config->numAttrs))
+    HEDDLE_TRY(applyAttribute(attribute.id, attribute.value, shape));
+  return shape;
+}
+
 Status applyAttribute(CUlaunchAttributeID id, const CUlaunchAttributeValue& value, device::LaunchShape& shape) {
   switch (id) {
     case CU_LAUNCH_ATTRIBUTE_COOPERATIVE:
       shape.cooperative = value.cooperative != 0;
       return {};
     case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
-      if (value.clusterDim.x <= 1 && value.clusterDim.y <= 1 && value.clusterDim.z <= 1) return {};
-      return notSupported("a cluster of several blocks");
+      shape.cluster = abi::Extent{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+      if (shape.cluster == abi::Extent{0, 0, 0}) shape.cluster.reset();
+      return {};
+    case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION:
+      shape.mayOverlap = value.programmaticStreamSerializationAllowed != 0;
+      return {};
     case CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE:
       if (value.deviceUpdatableKernelNode.deviceUpdatable == 0) return {};
       return notSupported("a kernel node that the device updates");

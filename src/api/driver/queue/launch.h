@@ -21,7 +21,8 @@ Status launch(Stream& stream, const LaunchRequest& request);
 /// Checks the launch and copies its arguments. A CUkernel is loaded in `context`, or else in the current one.
 Result<KernelCall> makeKernelCall(const LaunchRequest& request, Context* context);
 
-/// Puts what an attribute says about the shape there. Those that only tune a GPU pass, and clusters are refused.
+Result<device::LaunchShape> shapeOf(const CUlaunchConfig* config);
+/// Puts what an attribute says about the shape there. Those that only tune a GPU pass.
 Status applyAttribute(CUlaunchAttributeID id, const CUlaunchAttributeValue& value, device::LaunchShape& shape);
 
 }  // namespace heddle::driver

@@ -92,6 +92,7 @@ void keepAttributes(Operation& next, const Operation& old) {
   if (kernel == nullptr) return;
   kernel->attributes = std::get<KernelCall>(old).attributes;
   kernel->shape.cooperative = std::get<KernelCall>(old).shape.cooperative;
+  kernel->shape.cluster = std::get<KernelCall>(old).shape.cluster;
 }
 
 Result<HostCall> makeHostCall(const CUDA_HOST_NODE_PARAMS& request) {

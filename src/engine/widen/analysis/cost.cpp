@@ -25,6 +25,8 @@ bool tellsWarpsApart(const ir::Operation& operation) {
              operation.detailAs<ir::Special>() == ir::Special::Warp;
     case ir::Op::Sync:
       return !operation.is(abi::SyncKind::BlockBarrier) && !operation.is(abi::SyncKind::HandOver);
+    case ir::Op::Put:
+    case ir::Op::Get:
     case ir::Op::Service:
     case ir::Op::Probe:
       return true;

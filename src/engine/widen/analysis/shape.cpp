@@ -42,6 +42,8 @@ Shape shapeOfSync(const ir::Operation& sync, ShapeOf shapeOf, Among among) {
     case abi::Sync::Ballot:
     case abi::Sync::Reduce:
       return uniformIf(isUniform(0));
+    case abi::Sync::Phase:
+      return uniformIf(isUniform(0) && isUniform(1));
     case abi::Sync::Shuffle:
       return uniformIf(isUniform(0) && isUniform(2));
     default:

@@ -21,6 +21,12 @@ bool isPlainBarrier(const ir::Operation& sync) {
   return sync.is(abi::SyncKind::BlockBarrier) || sync.is(abi::SyncKind::HandOver);
 }
 
+bool mayWaitApart(const ir::Operation& sync, const Divergence& inGroup) {
+  if (sync.is(abi::SyncKind::Mbarrier))
+    return !inGroup.isUniform(sync.operand(0)) || !inGroup.isUniform(sync.operand(1));
+  return sync.is(abi::SyncKind::NamedBarrier) && !inGroup.isUniform(sync.operand(0));
+}
+
 /// A collective of the lanes that `activemask` has just found together waits for nobody.
 bool namesActiveLanes(const ir::Operation& sync) {
   if (!abi::isCollective(sync.detailAs<abi::Sync>())) return false;
@@ -81,8 +87,7 @@ void Sites::find(const Divergence& inGroup) {
     const std::optional<ir::Operation> sync = waitIn(*block);
     if (!sync || namesActiveLanes(*sync)) continue;
     waits.insert({block, *sync});
-    const bool namesBarrier = sync->is(abi::SyncKind::NamedBarrier);
-    if (!inGroup.pending(order.place(block)).empty() || (namesBarrier && !inGroup.isUniform(sync->operand(0)))) {
+    if (!inGroup.pending(order.place(block)).empty() || mayWaitApart(*sync, inGroup)) {
       for ([[maybe_unused]] BasicBlock* reached : llvm::depth_first_ext(block, apart)) {
       }
     }

@@ -103,6 +103,12 @@ class BodyEmitter {
         return emitStore(group_, operation);
       case ir::Op::Atomic:
         return emitAtomic(group_, operation, isMarked(inst, Mark::Deferred) ? tallies_ : nullptr);
+      case ir::Op::Put:
+        return emitPut(group_, operation);
+      case ir::Op::Get:
+        return emitGet(group_, operation);
+      case ir::Op::Table:
+        return group_.define(inst, ir::defineTable(operation));
       case ir::Op::Probe:
         return emitProbe(group_, operation);
       case ir::Op::Fence:
@@ -147,7 +153,7 @@ class BodyEmitter {
   }
 
   void suspendIfNeeded(const Site& site, unsigned place) {
-    Value* waits = site.sync.detailAs<abi::Sync>() == abi::Sync::Yield ? polledLong(site) : lacksMembers(site.sync);
+    Value* waits = site.sync.is(abi::SyncKind::Poll) ? polledLong(site) : lacksMembers(site.sync);
     BasicBlock* parks = group_.newBlock("park");
     BasicBlock* goesOn = group_.newBlock();
     group_.branch(waits, Odds::Unlikely, parks, goesOn);

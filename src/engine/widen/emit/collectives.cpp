@@ -59,6 +59,7 @@ Value* reduce(Group& group, const ir::Operation& sync) {
 ir::Values resultsOf(Group& group, Exchange& exchange, const ir::Operation& sync) {
   switch (sync.detailAs<abi::Sync>()) {
     case abi::Sync::Yield:
+    case abi::Sync::Sleep:
     case abi::Sync::Step:
     case abi::Sync::Warp:
       return {};

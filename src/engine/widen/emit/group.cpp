@@ -16,7 +16,7 @@ namespace {
 bool learnsOfNewMemory(const llvm::Function& kernel) {
   return llvm::any_of(llvm::instructions(kernel), [](const llvm::Instruction& inst) {
     const ir::Operation operation(&inst);
-    return operation.is(ir::Op::Service) || operation.is(abi::SyncKind::Poll);
+    return operation.is(abi::Server::Device) || operation.is(abi::SyncKind::Poll);
   });
 }
 
@@ -35,7 +35,7 @@ Group::Group(llvm::Function& output, const ir::ThreadKernel& kernel, const Diver
       savesCode_(hasManyIrregularAccesses(divergence)) {
   llvm::MDBuilder metadata(output.getContext());
   llvm::MDNode* domain = metadata.createAliasScopeDomain("scopes");
-  for (const char* name : {"global", "shared", "local", "saved", "scratch", "frame"})
+  for (const char* name : {"global", "shared", "local", "tiles", "saved", "scratch", "frame"})
     scopes_.push_back(metadata.createAliasScope(name, domain));
 }
 

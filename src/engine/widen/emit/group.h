@@ -14,7 +14,7 @@ namespace heddle::widen {
 enum class Parameter : unsigned { Block, Group, Point, Lanes, Live, BlockX, BlockY, BlockZ, Count };
 
 /// Kinds of memory that never overlap.
-enum class AliasScope : uint8_t { Global, Shared, Local, Saved, Scratch, Frame, Count };
+enum class AliasScope : uint8_t { Global, Shared, Local, Tiles, Saved, Scratch, Frame, Count };
 
 enum class Odds : uint8_t { Even, Likely, Unlikely };
 

@@ -119,7 +119,7 @@ Value* Locator::inUnits(Value* bytes) {
 
 Value* Locator::window() {
   const ir::FrameAccess& frame = group_.frame();
-  if (space_ == abi::Space::Shared) return frame.blockField(ir_.getPtrTy(), offsetof(abi::Block, shared));
+  if (space_ == abi::Space::Shared) return frame.sharedWindow(group_.kernel());
   if (space_ == abi::Space::Parameter) return frame.launchField(ir_.getPtrTy(), offsetof(abi::Launch, parameters));
   Value* share = ir_.CreateMul(ir_.CreateZExt(group_.parameter(Parameter::Group), ir_.getInt64Ty()),
                                ir_.CreateZExt(windowBytes(), ir_.getInt64Ty()));
@@ -130,8 +130,7 @@ Value* Locator::windowBytes() {
   const ir::ThreadKernel& kernel = group_.kernel();
   if (space_ == abi::Space::Parameter) return ir_.getInt32(llvm::alignTo(kernel.parameterBytes, 16));
   if (space_ == abi::Space::Local) return ir_.getInt32(kernel.localBytes * group_.width());
-  if (!kernel.usesDynamicShared) return ir_.getInt32(abi::sharedWindowBytes(kernel.staticSharedBytes, 0));
-  return group_.frame().launchField(ir_.getInt32Ty(), offsetof(abi::Launch, sharedWindowBytes));
+  return group_.frame().sharedWindowBytes(kernel);
 }
 
 void Locator::addWindowedRun(Runs& runs, Value* first, unsigned lanes) {

@@ -319,9 +319,20 @@ void emitStore(Group& group, const ir::Operation& store) {
   if (isSeenByOthers(access)) keepInPlace(group);
 }
 
+void emitPut(Group& group, const ir::Operation& put) {
+  Value* word = group.frame().tileWord(group.kernel(), group.parameter(Parameter::Group), put.detail());
+  group.blendInto(word, group.lanes(put.operand(0)), AliasScope::Tiles);
+}
+
+void emitGet(Group& group, const ir::Operation& get) {
+  Value* word = group.frame().tileWord(group.kernel(), group.parameter(Parameter::Group), get.detail());
+  llvm::LoadInst* lanes = group.ir().CreateAlignedLoad(group.heldType(get.call()), word, llvm::Align(32));
+  group.define(*get.call(), group.within({AliasScope::Tiles}, lanes));
+}
+
 void emitFence(Group& group, const ir::Operation& fence) {
   const ir::Access access = fence.access();
-  if (access.scope == ir::Scope::Block || !abi::synchronises(access.order)) return;
+  if (abi::isWithinCluster(access.scope) || !abi::synchronises(access.order)) return;
   group.ir().CreateFence(ir::orderingOf(access.order));
 }
 

@@ -150,7 +150,7 @@ void markDeferredAdditions(const BlockOrder& order) {
     // Another atomic may be a flag that says that the additions are done.
     const bool isStrong = isGlobalAccess(operation) && operation.access().order != ir::Order::Weak;
     return publishes(operation) || (isStrong && !isUnreadAddition(operation)) || operation.is(ir::Op::Service) ||
-           operation.is(ir::Op::Probe);
+           operation.is(ir::Op::Probe) || operation.is(abi::Sync::Tiles);
   };
   if (llvm::any_of(operations, forbids)) return;
   llvm::df_iterator_default_set<llvm::BasicBlock*> later;

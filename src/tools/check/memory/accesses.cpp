@@ -196,6 +196,12 @@ void Accesses::checkWritten(const LaneAccess& access, const Region& region) {
   for (uint8_t& mark : marks) std::atomic_ref(mark).fetch_or(bytes, std::memory_order_relaxed);
 }
 
+void Accesses::markWritten(const device::Span& span) {
+  const Region* region = span.space == abi::Space::Shared ? sharedAt(span.address) : globalAt(span.address);
+  if (region == nullptr || region->marks == nullptr || !region->holds(span.address, span.bytes)) return;
+  std::memset(region->marks + (span.address - region->origin) / 4, kWholeWord, span.bytes / 4);
+}
+
 void Accesses::onMalloc(const abi::Probe& probe) {
   for (const uint32_t lane : device::Bits(probe.lanes)) {
     if (probe.value(lane) == 0) continue;

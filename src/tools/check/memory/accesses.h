@@ -25,6 +25,7 @@ class Accesses {
     if (lanes != 0) checkSlowly(probe, lanes);
   }
 
+  void markWritten(const device::Span& span);
   void onMalloc(const abi::Probe& probe);
   void onFree(const abi::Probe& probe);
 

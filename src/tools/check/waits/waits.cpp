@@ -104,7 +104,8 @@ void Waits::noteMismatch(const device::Wait& wait, std::span<const device::Wait>
 void Waits::onDeadlock(std::span<const device::Wait> waits) {
   countArrivals();
   uint32_t pollingWarps = 0;
-  for (const device::Wait& wait : waits) pollingWarps |= wait.sync == abi::Sync::Yield ? device::bitAt(wait.warp) : 0;
+  for (const device::Wait& wait : waits)
+    pollingWarps |= abi::kindOf(wait.sync) == abi::SyncKind::Poll ? device::bitAt(wait.warp) : 0;
   std::vector<Arrival> groups;
   bool masksAreWrong = false;
   for (const device::Wait& wait : waits) {

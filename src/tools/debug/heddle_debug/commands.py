@@ -9,9 +9,7 @@ import gdb
 from . import breakpoints, focus
 from .kernel import (
     ENDED,
-    FIRST_BARRIER,
-    FIRST_COLLECTIVE,
-    POLLS,
+    REASONS,
     WARP_SIZE,
     Kernel,
     Triple,
@@ -63,6 +61,8 @@ def switch_to(kernel: Kernel, block: int, thread: int) -> None:
     """Show a thread. One that has not started is first run to the line that the focus is on."""
     name = kernel.name_of(thread, block)
     waiting = kernel.waiting(thread) if block == kernel.state.block else None
+    if block != kernel.state.block and kernel.is_in_cluster(block):
+        raise gdb.GdbError(f"CUDA {name} is in this cluster, whose blocks take turns. To stop in it, use `cuda break`.")
     if block < kernel.state.block or (waiting is not None and waiting.reason == ENDED):
         raise gdb.GdbError(f"CUDA {name} has already run. To stop in it, use `cuda break` and run again.")
     if waiting is None and (block, thread) != (kernel.state.block, kernel.state.thread):
@@ -131,9 +131,7 @@ def state_of(kernel: Kernel, thread: int) -> tuple[str, str]:
     elif waiting is None or waiting.reason == ENDED:
         return "not started" if waiting is None else "ended", ""
     else:
-        state, place = "polling" if waiting.reason == POLLS else "ready", gdb.find_pc_line(waiting.address - 1)
-        if waiting.reason >= FIRST_BARRIER:
-            state = "at a warp operation" if waiting.reason >= FIRST_COLLECTIVE else "at a barrier"
+        state, place = REASONS[waiting.reason], gdb.find_pc_line(waiting.address - 1)
     return state, "" if place.symtab is None else f"{Path(place.symtab.filename).name}:{place.line}"
 
 

@@ -11,8 +11,18 @@ Triple = tuple[int, int, int]
 
 WARP_SIZE = 32
 WORD_BYTES = 8
-# Values of abi::Sync.
-POLLS, FIRST_BARRIER, FIRST_COLLECTIVE = 0, 3, 7
+# In the order of abi::SyncKind.
+REASONS = (
+    "polling",
+    "ready",
+    "ready",
+    "at a barrier",
+    "at a barrier",
+    "at a warp operation",
+    "at a warpgroup operation",
+    "at an mbarrier",
+    "at the cluster's barrier",
+)
 ENDED = 2**64 - 1
 
 
@@ -30,6 +40,7 @@ class State(NamedTuple):
     shared_bytes: int
     local_start: int
     local_bytes: int
+    cluster_size: int
 
 
 class Waiting(NamedTuple):
@@ -103,6 +114,12 @@ class Kernel:
         """Such as "block (0,0,0), thread (5,0,0)"."""
         where = coordinates(self.state.block if block is None else block, self.grid_size)
         return f"block {text_of(where)}, thread {text_of(coordinates(thread, self.block_size))}"
+
+    def is_in_cluster(self, block: int) -> bool:
+        """Whether a block is in the running block's cluster."""
+        sizes = self.state.cluster_size.to_bytes(3, "little")
+        ours, its = coordinates(self.state.block, self.grid_size), coordinates(block, self.grid_size)
+        return all(a // size == b // size for a, b, size in zip(ours, its, sizes, strict=True))
 
     def waiting(self, thread: int) -> Waiting | None:
         """A thread of the running block. None if it has not started."""

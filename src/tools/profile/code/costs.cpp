@@ -127,11 +127,26 @@ Cost conversionCost(const Mnemonic& name) {
   return isQuick ? integers() : specials();
 }
 
+/// The tensor cores' work, in products of 16 x 8 x 16 halves.
+float tensorUnits(const Mnemonic& name) {
+  constexpr std::pair<const char*, float> kWeights[] = {{"f64", 16},  {"tf32", 2},   {"s8", 0.5},
+                                                        {"u8", 0.5},  {"e4m3", 0.5}, {"e5m2", 0.5},
+                                                        {"s4", 0.25}, {"u4", 0.25},  {"b1", 0.0625}};
+  const auto* found = std::ranges::find_if(kWeights, [&](const auto& row) { return name.has(row.first); });
+  return static_cast<float>(name.volume()) / (name.has("sp") ? 4096.0F : 2048.0F) *
+         (found != std::end(kWeights) ? found->second : 1);
+}
+
 Cost productCost(const Mnemonic& name) {
-  // In units of 16 x 8 x 16 halves.
-  const bool isDouble = name.has("f64");
-  const float units = static_cast<float>(name.volume()) / 2048 * (isDouble ? 16.0F : name.has("tf32") ? 2.0F : 1.0F);
-  return counted(through(Pipe::Tensor, units, 29), Counter::TensorOperations, 2 * name.volume() / 32);
+  return counted(through(Pipe::Tensor, tensorUnits(name), 29), Counter::TensorOperations, 2 * name.volume() / 32);
+}
+
+/// Of one of the four warps. Pipe::Tensor's rate is that of `mma`, which reaches only this share of `wgmma`'s.
+Cost warpgroupProductCost(const Mnemonic& name) {
+  constexpr float kShareOfMma = 0.62;
+  Cost cost = flexible();
+  cost.pipes[Pipe::Tensor] = tensorUnits(name) / 4 * kShareOfMma;
+  return counted(cost, Counter::TensorOperations, 2 * name.volume() / 128);
 }
 
 Cost costOf(const ptx::Instruction& instruction, const Mnemonic& name, bool isNarrow) {
@@ -161,11 +176,13 @@ Cost costOf(const ptx::Instruction& instruction, const Mnemonic& name, bool isNa
       return through(Pipe::Memory, 1, 30);
     case Membar:
     case Fence:
-      return through(Pipe::Issue, 2, name.has("cta") ? 30 : 500);
+      return through(Pipe::Issue, 2, name.has("cta") || name.has("proxy") || name.has("mbarrier_init") ? 30 : 500);
     case Mma:
       return productCost(name);
     case Wmma:
       return name.has("mma") ? productCost(name) : flexible(6);
+    case Wgmma:
+      return name.has("mma_async") ? warpgroupProductCost(name) : flexible();
     case Tex:
     case Tld4:
     case Suld:
@@ -184,6 +201,7 @@ Cost costOf(const ptx::Instruction& instruction, const Mnemonic& name, bool isNa
 Ordering orderingOf(Opcode opcode, const Mnemonic& name) {
   using enum Opcode;
   if (opcode == Bar || opcode == Barrier || opcode == Membar || opcode == Fence) return Ordering::Barrier;
+  if (opcode == Cp && name.has("bulk")) return Ordering::None;  // Pipelines hide their latency.
   if (opcode == Cp)
     return name.has("global") ? Ordering::AsyncCopy : name.has("commit_group") ? Ordering::None : Ordering::AsyncWait;
   if (name.has("param") || name.has("const") || name.has("nc")) return Ordering::None;
@@ -272,7 +290,8 @@ void assignCosts(const ptx::Body& body, const std::vector<bool>& isNarrow, std::
     step.isUncounted = opcode == Cp || opcode == Ldmatrix || opcode == Stmatrix || opcode == Mbarrier;
     step.skipsL1 =
         name.has("cg") || name.has("cv") || name.has("volatile") || name.has("relaxed") || name.has("acquire");
-    step.readsGlobal = step.ordering == Ordering::GlobalLoad || name.has("nc");
+    step.isBulk = opcode == Cp && name.has("bulk") && name.has("global") && !name.has("prefetch");
+    step.readsGlobal = step.ordering == Ordering::GlobalLoad || name.has("nc") || (step.isBulk && name.has("mbarrier"));
     step.widensFloat = opcode == Cvt && name.type(0) == Type::F64 && name.type(1) == Type::F32;
     if (opcode != Atom && opcode != Red) continue;
     const ptx::Operand& amount = instruction.operands.back();

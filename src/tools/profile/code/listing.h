@@ -50,7 +50,8 @@ struct Step {
   bool isAbsorbed = false;
 
   bool isUncounted =
-      false;  ///< Its shared accesses take time, but the hardware counts them as neither loads nor stores.
+      false;            ///< Its shared accesses take time, but the hardware counts them as neither loads nor stores.
+  bool isBulk = false;  ///< A bulk or tensor copy to or from global memory.
   bool readsGlobal = false;
   bool skipsL1 = false;
   bool isFloatAtomic = false;

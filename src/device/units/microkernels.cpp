@@ -1,0 +1,225 @@
+#include "device/units/microkernels.h"
+
+#include "device/units/lane_vectors.h"
+#include "device/units/narrow_floats.h"
+#include "os/cpu.h"
+
+namespace heddle::device {
+namespace {
+
+using abi::MatrixProduct;
+using enum abi::MatrixElement;
+using Integers = Vector<int32_t>;
+
+template <size_t kMember>
+constexpr size_t memberOfQuad(size_t lane) {
+  return lane / 4 * 4 + kMember;
+}
+constexpr size_t placeInQuad(size_t lane) { return lane % 4; }
+/// From the lanes of a column to those of a row: eight places for each k, the even columns first.
+constexpr size_t sortedPlace(size_t place) { return (place % 4 * 2 + place / 4 % 2) * 4 + place / 8; }
+constexpr size_t transposedPlace(size_t place) { return place % 8 * 8 + place / 8; }
+template <size_t kMember, size_t kParity>
+constexpr size_t columnOfLane(size_t lane) {
+  return (lane % 4 * 2 + kParity) * 4 + kMember;
+}
+
+template <class Vectors>
+struct KernelsFor {
+  /// From the low 16 bits.
+  HEDDLE_INLINE static Floats fromHalves(Words bits) {
+    if constexpr (Vectors::kConvertsHalves) {
+      return __builtin_convertvector(bitsAs<Vector<_Float16>>(__builtin_convertvector(bits, Vector<uint16_t>)), Floats);
+    } else {
+      const Floats scaled = bitsAs<Floats>((bits & 0x7fff) << 13 | (bits & 0x8000) << 16) * 0x1p112F;
+      return bitsAs<Floats>(bitsAs<Words>(scaled) | (bitsAs<Words>((bits & 0x7c00) == 0x7c00) & 0x7f80'0000));
+    }
+  }
+
+  HEDDLE_INLINE static Words toHalves(Floats values) {
+    if constexpr (Vectors::kConvertsHalves) {
+      return __builtin_convertvector(bitsAs<Vector<uint16_t>>(__builtin_convertvector(values, Vector<_Float16>)),
+                                     Words);
+    } else {
+      Words bits;
+      for (uint32_t lane = 0; lane < abi::kWarpSize; ++lane) bits[lane] = toHalf<float>(values[lane]);
+      return bits;
+    }
+  }
+
+  /// The element in the low bits of each lane. Floats hold the small integers and their sums exactly.
+  HEDDLE_INLINE static Floats lowest(abi::MatrixElement element, Words bits) {
+    const uint32_t spare = 32 - abi::bitsOf(element);
+    switch (element) {
+      case F16:
+        return fromHalves(bits);
+      case Bf16:
+        return bitsAs<Floats>(bits << 16);
+      case Tf32:
+        return bitsAs<Floats>(bits & ~0x1fffU);
+      case E5m2:
+        return fromHalves(bits << 8);
+      case E4m3:
+        return fromHalves((bits & 0x80) << 8 | (bits & 0x7f) << 7 | bitsAs<Words>((bits & 0x7f) == 0x7f)) * 0x1p8F;
+      case S8:
+      case S4:
+        return __builtin_convertvector(bitsAs<Integers>(bits << spare) >> spare, Floats);
+      default:
+        return __builtin_convertvector(bitsAs<Integers>(bits << spare >> spare), Floats);
+    }
+  }
+
+  HEDDLE_INLINE static void forEachPart(abi::MatrixElement element, Words bits, const auto& visit) {
+    // The commonest types get code without a loop.
+    if (element == Bf16) return visit(lowest(Bf16, bits)), visit(bitsAs<Floats>(bits & 0xffff'0000));
+    if (element == F16) return visit(lowest(F16, bits)), visit(lowest(F16, bits >> 16));
+    for (uint32_t shift = 0; shift < 32; shift += abi::bitsOf(element)) visit(lowest(element, bits >> shift));
+  }
+
+  HEDDLE_INLINE static void spreadA(MatrixProduct product, Fragment a, TileWord* spread) {
+    const uint32_t rowTiles = product.m / 8;
+    const uint32_t signs = !product.negates               ? 0
+                           : product.a == Tf32            ? 0x8000'0000
+                           : abi::bitsOf(product.a) == 16 ? 0x8000'8000
+                                                          : 0x8080'8080;
+    for (uint32_t rowTile = 0; rowTile < rowTiles; ++rowTile) {
+      for (uint32_t kTile = 0; kTile < product.kTiles; ++kTile) {
+        forEachPart(product.a, loadAs<Words>(a[kTile * rowTiles + rowTile]) ^ signs,
+                    [&](Floats part) __attribute__((always_inline)) {
+                      storeAt(spread++, shuffled<memberOfQuad<0>>(part));
+                      storeAt(spread++, shuffled<memberOfQuad<1>>(part));
+                      storeAt(spread++, shuffled<memberOfQuad<2>>(part));
+                      storeAt(spread++, shuffled<memberOfQuad<3>>(part));
+                    });
+      }
+    }
+  }
+
+  HEDDLE_INLINE static void sortB(MatrixProduct product, Fragment b, TileWord* sorted) {
+    for (uint32_t word = 0; word < product.nTiles * product.kTiles; ++word) {
+      forEachPart(product.b, shuffled<sortedPlace>(loadAs<Words>(b[word])),
+                  [&](Floats part) __attribute__((always_inline)) { storeAt(sorted++, part); });
+    }
+  }
+
+  /// Eight columns of `kRowTiles` times eight rows: eight registers of sums, where the CPU has AVX2 or more.
+  template <uint32_t kRowTiles>
+  struct Sums {
+    Floats all[kRowTiles][2] = {};
+
+    HEDDLE_INLINE void add(const TileWord* spread, const TileWord* sorted, uint32_t depth) {
+      const auto* quads = reinterpret_cast<const std::array<float, 4>*>(sorted);
+      for (uint32_t first = 0; first < depth; first += 4) {
+#pragma unroll
+        for (uint32_t k = first; k < first + 4; ++k) {
+          const Floats even = shuffled<placeInQuad>(loadAs<Vector<float, 4>>(quads + size_t{2} * k));
+          const Floats odd = shuffled<placeInQuad>(loadAs<Vector<float, 4>>(quads + size_t{2} * k + 1));
+          for (uint32_t tile = 0; tile < kRowTiles; ++tile) {
+            const auto rows = loadAs<Floats>(spread + size_t{tile} * depth + k);
+            all[tile][0] += rows * even;
+            all[tile][1] += rows * odd;
+          }
+        }
+      }
+    }
+  };
+
+  template <uint32_t kRowTiles>
+  HEDDLE_INLINE static void accumulateFloats(MatrixProduct product, const TileWord* spread, const TileWord* sorted,
+                                             TileWord* words, bool addsC) {
+    const size_t depth = product.k();
+    for (uint32_t column = 0; column < product.nTiles; ++column) {
+      for (uint32_t row = 0; row < product.m / 8; row += kRowTiles, words += size_t{2} * kRowTiles) {
+        Sums<kRowTiles> sums;
+        for (uint32_t word = 0; addsC && word < 2 * kRowTiles; ++word)
+          sums.all[word / 2][word % 2] = loadAs<Floats>(words + word);
+        sums.add(spread + row * depth, sorted + column * depth / 4, depth);
+        for (uint32_t word = 0; word < 2 * kRowTiles; ++word) storeAt(words + word, sums.all[word / 2][word % 2]);
+      }
+    }
+  }
+
+  HEDDLE_INLINE static void addIntegers(MatrixProduct product, TileWord* word, Floats sums, bool addsC) {
+    const Integers old = addsC ? loadAs<Integers>(word) : Integers{}, more = __builtin_convertvector(sums, Integers);
+    storeAt(word, product.mode == abi::MatrixMode::Saturate ? bitsAs<Words>(__builtin_elementwise_add_sat(old, more))
+                                                            : bitsAs<Words>(old) + bitsAs<Words>(more));
+  }
+
+  /// Where D takes more words than C, the last go first.
+  HEDDLE_INLINE static void accumulateOthers(MatrixProduct product, const TileWord* spread, const TileWord* sorted,
+                                             TileWord* words, bool addsC) {
+    const size_t depth = product.k(), rowTiles = product.m / 8, count = product.nTiles * rowTiles;
+    for (size_t step = 0; step < count; ++step) {
+      const size_t tile = product.d == F32 ? count - 1 - step : step;
+      Sums<1> sums;
+      auto& [even, odd] = sums.all[0];
+      if (addsC && product.c == F16)
+        even = fromHalves(loadAs<Words>(words + tile)), odd = fromHalves(loadAs<Words>(words + tile) >> 16);
+      if (addsC && product.c == F32)
+        even = loadAs<Floats>(words + 2 * tile), odd = loadAs<Floats>(words + 2 * tile + 1);
+      sums.add(spread + tile % rowTiles * depth, sorted + tile / rowTiles * depth / 4, depth);
+      if (product.d == F16) storeAt(words + tile, toHalves(even) | toHalves(odd) << 16);
+      if (product.d == F32) storeAt(words + 2 * tile, even), storeAt(words + 2 * tile + 1, odd);
+      if (product.d == S32)
+        addIntegers(product, words + 2 * tile, even, addsC), addIntegers(product, words + 2 * tile + 1, odd, addsC);
+    }
+  }
+
+  HEDDLE_INLINE static void accumulate(MatrixProduct product, const TileWord* spread, const TileWord* sorted,
+                                       TileWord* words, bool addsC) {
+    if (product.c != F32 || product.d != F32) return accumulateOthers(product, spread, sorted, words, addsC);
+    if (Vectors::kBits >= 512 && product.m >= 16) return accumulateFloats<2>(product, spread, sorted, words, addsC);
+    accumulateFloats<1>(product, spread, sorted, words, addsC);
+  }
+
+  using Doubles = Vector<double>;
+
+  HEDDLE_INLINE static Doubles joined(const TileWord* low, const TileWord* high) {
+    return bitsAs<Doubles>(__builtin_convertvector(loadAs<Words>(high), Vector<uint64_t>) << 32 |
+                           __builtin_convertvector(loadAs<Words>(low), Vector<uint64_t>));
+  }
+
+  template <size_t kParity, size_t... kMembers>
+  HEDDLE_INLINE static void addDoubles(MatrixProduct product, Fragment a, Fragment b, TileWord* words,
+                                       std::index_sequence<kMembers...> /*members*/) {
+    Doubles sums = joined(words, words + 1);
+    for (uint32_t kTile = 0; kTile < product.kTiles; ++kTile, a += product.m / 4, b += 2) {
+      const Doubles rows = joined(a[0], a[1]), columns = joined(b[0], b[1]);
+      ((sums = __builtin_elementwise_fma(shuffled<memberOfQuad<kMembers>>(rows),
+                                         shuffled<columnOfLane<kMembers, kParity>>(columns), sums)),
+       ...);
+    }
+    storeAt(words, __builtin_convertvector(bitsAs<Vector<uint64_t>>(sums), Words));
+    storeAt(words + 1, __builtin_convertvector(bitsAs<Vector<uint64_t>>(sums) >> 32, Words));
+  }
+
+  /// Their products have eight columns.
+  HEDDLE_INLINE static void multiplyDoubles(MatrixProduct product, Fragment a, Fragment b, TileWord* sums) {
+    for (size_t row = 0; row < product.m / 8; ++row) {
+      addDoubles<0>(product, a + 2 * row, b, sums + 4 * row, std::make_index_sequence<4>());
+      addDoubles<1>(product, a + 2 * row, b, sums + 4 * row + 2, std::make_index_sequence<4>());
+    }
+  }
+
+  HEDDLE_INLINE static void transpose(TileWord* words, uint32_t count) {
+    for (uint32_t word = 0; word < count; ++word)
+      storeAt(words + word, shuffled<transposedPlace, 64>(loadAs<Vector<uint16_t, 64>>(words + word)));
+  }
+
+  static constexpr Microkernels kAll = {
+      Vectors::template call<spreadA, MatrixProduct, Fragment, TileWord*>,
+      Vectors::template call<sortB, MatrixProduct, Fragment, TileWord*>,
+      Vectors::template call<accumulate, MatrixProduct, const TileWord*, const TileWord*, TileWord*, bool>,
+      Vectors::template call<multiplyDoubles, MatrixProduct, Fragment, Fragment, TileWord*>,
+      Vectors::template call<transpose, TileWord*, uint32_t>};
+};
+
+}  // namespace
+
+const Microkernels& microkernels() {
+  static const Microkernels* const chosen =
+      os::withWidestVectors([]<class Vectors>(Vectors) { return &KernelsFor<Vectors>::kAll; });
+  return *chosen;
+}
+
+}  // namespace heddle::device

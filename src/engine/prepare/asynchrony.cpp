@@ -1,0 +1,51 @@
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "engine/ir/walk.h"
+#include "engine/prepare/passes.h"
+
+namespace heddle::ir {
+
+void dropOrdering(llvm::Function& function) {
+  for (const Operation& operation : operationsOf(function)) {
+    if (operation.is(abi::ServiceEffect::Orders)) replace(operation, nullptr);
+  }
+}
+
+void spellOutCopies(llvm::Function& function) {
+  for (const Operation& copy : operationsOf(function)) {
+    if (!copy.is(abi::Service::Copy)) continue;
+    llvm::IRBuilder<> ir(copy.call());
+    const auto [target, source, bytes, taken] =
+        std::tuple(copy.operand(0), copy.operand(1), copy.operand(2), copy.operand(3));
+    const Access shared = {.space = abi::Space::Shared}, global = {.space = abi::Space::Global};
+    const unsigned words = copy.constant(2) / sizeof(uint32_t);
+    llvm::Instruction *whole = copy.call(), *part = nullptr;
+    if (taken != bytes) llvm::SplitBlockAndInsertIfThenElse(ir.CreateICmpEQ(taken, bytes), copy.call(), &whole, &part);
+    ir.SetInsertPoint(whole);
+    store(ir, shared, target, load(ir, global, source, ir.getInt32Ty(), words));
+    if (part != nullptr) {
+      ir.SetInsertPoint(part);
+      store(ir, shared, target, Values(words, ir.getInt32(0)));
+      llvm::Instruction* some = llvm::SplitBlockAndInsertIfThen(ir.CreateIsNotNull(taken), part, /*Unreachable=*/false);
+      const auto [body, index] = llvm::SplitBlockAndInsertSimpleForLoop(taken, some);
+      ir.SetInsertPoint(body);
+      ir.SetCurrentDebugLocation(copy.call()->getDebugLoc());
+      llvm::Value* from = ir.CreateAdd(source, ir.CreateZExt(index, ir.getInt64Ty()));
+      store(ir, shared, ir.CreateAdd(target, index), load(ir, global, from, ir.getInt8Ty()));
+      // Nothing in thread IR may give poison.
+      for (llvm::Instruction& each : *body->getParent()) each.dropPoisonGeneratingFlags();
+    }
+    replace(copy, nullptr);
+  }
+}
+
+void reachCluster(llvm::Function& function) {
+  for (const Operation& access : operationsOf(function)) {
+    if (!access.accessesMemory() || access.access().space != abi::Space::Shared) continue;
+    llvm::IRBuilder<> ir(access.call());
+    llvm::Value* start = ir.CreateMul(special(ir, Special::ClusterRank), ir.getInt32(abi::kClusterStride));
+    access.setOperand(0, ir.CreateAdd(access.operand(0), start));
+  }
+}
+
+}  // namespace heddle::ir
