@@ -7,7 +7,7 @@
 
 #include "../cuda.h"
 
-#define HEDDLE_EXTENSION_VERSION 1
+#define HEDDLE_EXTENSION_VERSION 2
 
 static const CUuuid kHeddleExtensionId = {
     {'h', 'e', 'd', 'd', 'l', 'e', '.', 'e', 'x', 't', 'e', 'n', 's', 'i', 'o', 'n'}};
@@ -33,6 +33,30 @@ typedef struct HeddleHostTask {
   void (*release)(void* data);
   void* data;
 } HeddleHostTask;
+
+/* An array of a framework's, by its own words. For a kernel's parameter, only the first three members count. */
+typedef struct HeddleOperand {
+  const char* name;
+  const char* elementType; /* Such as "float32". Empty for a parameter that is no pointer. */
+  unsigned elementBytes;
+  unsigned access;      /* As in a HeddleRange. */
+  unsigned needsValues; /* Not 0 if the result depends on each element, so that all must have been written. */
+  unsigned rank;
+  CUdeviceptr address;
+  const size_t* sizes;
+  const size_t* strides; /* In elements. */
+} HeddleOperand;
+
+/* A framework's operator, such as "aten::add", that the CPU computes in place of a kernel. */
+typedef struct HeddleOperator {
+  const char* name;
+  const HeddleOperand* operands;
+  size_t operandCount;
+  double arithmetic; /* The multiplications and additions of a product or a convolution. Otherwise 0. */
+  /* Null if the caller has done the work itself, after `awaitStream`. It finds its memory with `locate`. */
+  CUresult (*run)(void* data);
+  void* data;
+} HeddleOperator;
 
 /* The strings live as long as the driver. */
 typedef struct HeddleDeviceInfo {
@@ -64,4 +88,21 @@ typedef struct HeddleExtension {
   /* Ends the tool that watches the process, and starts "check", "profile", "trace" or, for "", none. Its results go to
    * the folder that HEDDLE_RESULTS names. No device may have work. */
   CUresult (*watch)(const char* tool);
+
+  /* Version 2. A null stream is the default stream of the device's primary context. */
+
+  /* Where the CPU finds bytes that lie in one allocation, or null. No tool is told. */
+  void* (*locate)(CUdeviceptr address, size_t bytes);
+  /* Waits for the stream's work and gives the sticky error, so that the caller may compute what comes next in it. To a
+   * tool, the host has not waited. A stream that captures gives CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, and goes on. */
+  CUresult (*awaitStream)(CUdevice device, CUstream stream);
+  /* Copies all but `data`. One without `run` matters only to a tool. */
+  CUresult (*launchOperator)(CUdevice device, CUstream stream, const HeddleOperator* request);
+  /* Tells the tools the language of a kernel, such as "triton", and its parameters. Call it before the first launch. */
+  CUresult (*describeKernel)(CUfunction kernel, const char* language, const HeddleOperand* parameters, size_t count);
+  /* For the tool that watches now, a framework has turned its pool off. So a free stands for a return to that pool,
+   * which waits for nothing, and what is left at the end is no leak. */
+  void (*bypassPool)(void);
+  /* As `launchHostTask`, for a task that waits for another process. Other streams go on meanwhile. */
+  CUresult (*launchWaitingTask)(CUstream stream, const HeddleHostTask* task);
 } HeddleExtension;

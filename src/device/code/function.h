@@ -5,6 +5,7 @@
 
 #include "abi/probe.h"
 #include "device/code/source.h"
+#include "device/observe/frameworks.h"
 #include "device/queue/stream.h"
 #include "ptx/literal_image.h"
 
@@ -50,6 +51,9 @@ class Function {
   const uint64_t* variableAddresses() const { return variables_.data(); }
   /// What the text says of a variable or a local object. The name may be mangled or empty, and the line 0.
   ptx::LocalObject describe(const abi::ProbeObject& object) const;
+
+  /// Empty, unless a framework has set them before the first launch.
+  KernelNames names;
 
  private:
   /// A list that only grows, at its head.

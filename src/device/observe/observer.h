@@ -13,6 +13,7 @@
 #include "device/execute/lanes.h"
 #include "device/memory/memory.h"
 #include "device/observe/async_events.h"
+#include "device/observe/frameworks.h"
 #include "device/queue/stream.h"
 #include "os/faults.h"
 #include "support/error.h"
@@ -150,6 +151,8 @@ class Observer {
   /// The program gives memory back in the order of `stream`, or at once if that is null. `onFree` may follow.
   virtual void onReturn(DeviceAddress /*start*/, Stream* /*stream*/) {}
 
+  /// From now on a free stands for a return to a framework's pool, which waits for nothing.
+  virtual void onPoolBypassed() {}
   /// The calling thread uses memory on the CPU now, as MPI does with its buffers.
   virtual void onHostUse(const char* /*name*/, const UsedRange& /*range*/) {}
   /// Memory may be written in a way that is not told: by another process, or through an address that a routine read.
@@ -167,6 +170,7 @@ class Observer {
                                                   std::span<const UsedRange> /*ranges*/) {
     return {};
   }
+  virtual std::unique_ptr<WorkObserver> onOperator(Queue& /*queue*/, const Operator& /*described*/) { return {}; }
   /// A host function of the program's. Both calls of its observer come on the thread that runs it.
   virtual std::unique_ptr<WorkObserver> onCallback(Queue& /*queue*/) { return {}; }
 

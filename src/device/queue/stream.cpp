@@ -25,6 +25,12 @@ class FunctionTask final : public Task {
   std::function<void()> function_;
 };
 
+Task* unlessFailed(Device& device, Task::Kind kind, std::function<void()> function) {
+  return new FunctionTask(kind, [&device, function = std::move(function)] {
+    if (!device.hasFailed()) function();
+  });
+}
+
 class ExpandTask final : public Task {
  public:
   ExpandTask(Device& device, std::function<Status(Queue&)> function)
@@ -120,17 +126,23 @@ void Queue::fill(const Fill& fill) {
   submitWatched(makeTask(device_, fill), observer() != nullptr ? observer()->onFill(*this, fill) : nullptr, true);
 }
 
+void Queue::call(std::function<void()> function, const Operator& described) {
+  Task* task = unlessFailed(device_, Task::Kind::Compute, std::move(function));
+  submitWatched(task, observer() != nullptr ? observer()->onOperator(*this, described) : nullptr, true);
+}
+
+void Queue::callWaiting(std::function<void()> function, const char* name, std::span<const UsedRange> ranges) {
+  Task* task = unlessFailed(device_, Task::Kind::Blocking, std::move(function));
+  submitWatched(task, observer() != nullptr ? observer()->onRoutine(*this, name, ranges) : nullptr, false);
+}
+
 void Queue::call(std::function<void()> function, const char* name, std::span<const UsedRange> ranges) {
-  Task* task = new FunctionTask(Task::Kind::Compute, [&device = device_, function = std::move(function)] {
-    if (!device.hasFailed()) function();
-  });
+  Task* task = unlessFailed(device_, Task::Kind::Compute, std::move(function));
   submitWatched(task, observer() != nullptr ? observer()->onRoutine(*this, name, ranges) : nullptr, true);
 }
 
 void Queue::call(std::function<void()> function) {
-  submit(new FunctionTask(Task::Kind::Compute, [&device = device_, function = std::move(function)] {
-    if (!device.hasFailed()) function();
-  }));
+  submit(unlessFailed(device_, Task::Kind::Compute, std::move(function)));
 }
 
 void Queue::callBack(std::function<void(const Status&)> function) {
@@ -184,6 +196,11 @@ Status Stream::synchronize() {
   schedulerOf(*this).wait(*this);
   if (observer() != nullptr) observer()->onStreamDone(*this);
   return owner.report();
+}
+
+Status Stream::drain() {
+  schedulerOf(*this).wait(*this);
+  return device().report();
 }
 
 Result<bool> Stream::query() {

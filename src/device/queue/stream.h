@@ -21,6 +21,7 @@ class Function;
 class Stream;
 class Task;
 class WorkObserver;
+struct Operator;
 struct UsedRange;
 
 struct LaunchShape {
@@ -54,6 +55,9 @@ class Queue {
   void call(std::function<void()> function);
   /// The same, for a routine that an observer is told of.
   void call(std::function<void()> function, const char* name, std::span<const UsedRange> ranges);
+  void call(std::function<void()> function, const Operator& described);
+  /// The same, for a routine that waits for another process. It does not count as computing meanwhile.
+  void callWaiting(std::function<void()> function, const char* name, std::span<const UsedRange> ranges);
   /// Runs the program's code, which may block, on the thread for callbacks. It is told the sticky error.
   void callBack(std::function<void(const Status&)> function);
   /// Holds later work back until `condition`, which is polled, is true.
@@ -102,6 +106,8 @@ class Stream final : public Queue, public std::enable_shared_from_this<Stream> {
   void wait(const Event& event);
   /// Waits for what is queued now (the calling thread helps to run it), flushes printf, and gives the sticky error.
   Status synchronize();
+  /// The same, for a caller that is about to do the stream's next work itself. No observer is told.
+  Status drain();
   /// Whether all work is done, or the sticky error.
   Result<bool> query();
 

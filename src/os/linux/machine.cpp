@@ -83,7 +83,7 @@ uint32_t coresOfProcess(pid_t process, const Path& root) {
 
 /// Slurm's list, such as "4(x2),3", begins with the most that a node has.
 uint32_t ranksOnMachine() {
-  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"}) {
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "LOCAL_WORLD_SIZE", "SLURM_STEP_TASKS_PER_NODE"}) {
     const char* text = std::getenv(name);
     uint32_t ranks = 0;
     if (text != nullptr) std::from_chars(text, text + std::strlen(text), ranks);

@@ -12,6 +12,16 @@ namespace heddle::findings {
 
 using Triple = std::array<uint32_t, 3>;
 
+inline constexpr std::string_view kTriton = "triton";
+
+/// An array that a framework has given to a kernel or an operator.
+struct Argument {
+  std::string name;
+  std::string elementType;  ///< Empty for a parameter that is no pointer.
+  uint32_t elementBytes = 0;
+  uint64_t address = 0;
+};
+
 struct Launch {
   std::string kernel;  ///< Mangled.
   Triple grid = {1, 1, 1};
@@ -20,6 +30,9 @@ struct Launch {
   HostCall call;
   /// False if the kernel had no literal image, so that the optimiser may have hidden a bug or moved a line.
   bool literal = true;
+  /// Such as "triton". Both are empty unless a framework has described the kernel.
+  std::string language;
+  std::vector<Argument> arguments;
 };
 
 enum class Storage : uint8_t {
@@ -70,6 +83,8 @@ struct Event {
 
   // By a copy or the host.
   HostCall call;
+  /// By a framework's operator, which `call` names.
+  std::optional<Argument> operand;
 
   /// 0 is the default stream. Others are numbered from 1, in the order of their creation.
   uint32_t stream = 0;

@@ -24,11 +24,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourcePlace, file, line, column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostFrame, address, module)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCall, api, stack, script)
 // With defaults, so that results which lack a newer field can still be read.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Launch, kernel, grid, block, dynamicSharedBytes, call, literal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Argument, name, elementType, elementBytes, address)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Launch, kernel, grid, block, dynamicSharedBytes, call, literal,
+                                                language, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Object, storage, name, bytes, declared, allocated, freed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Event, actor, action, place, thread, block, threads, operation,
-                                                isVolatile, launch, call, stream, streamIsNonBlocking, address, offset,
-                                                bytes)
+                                                isVolatile, launch, call, operand, stream, streamIsNonBlocking, address,
+                                                offset, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ByteRange, begin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, error, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, problem, count, launch, events, object, neighbour, span,

@@ -40,6 +40,7 @@ void fields(auto& visit, Is<Measurement> auto& one) {
 }
 void fields(auto& visit, Is<Span> auto& span) {
   visit(span.work, span.device, span.stream, span.start, span.time, span.subject, span.isPageable, span.routine);
+  if (span.isOperator) visit(span.arithmetic);
 }
 
 class FieldWriter {
@@ -125,8 +126,8 @@ bool addRecord(std::string_view line, uint32_t process, size_t firstMeasurement,
   FieldReader read(line.substr(1));
   if (line[0] == 'G') read(profile.gpu);
   if (line[0] == 'M') read(profile.measurements.emplace_back());
-  if (line[0] != 'S') return read.succeeded();
-  Span& span = profile.spans.emplace_back(Span{.process = process});
+  if (line[0] != 'S' && line[0] != 'O') return read.succeeded();
+  Span& span = profile.spans.emplace_back(Span{.isOperator = line[0] == 'O', .process = process});
   read(span);
   if (span.work != Work::Launch) return read.succeeded();
   span.subject += firstMeasurement;
@@ -137,7 +138,7 @@ bool addRecord(std::string_view line, uint32_t process, size_t firstMeasurement,
 
 void encode(const GpuFacts& gpu, std::string& text) { encodeAs('G', gpu, text); }
 void encode(const Measurement& measurement, std::string& text) { encodeAs('M', measurement, text); }
-void encode(const Span& span, std::string& text) { encodeAs('S', span, text); }
+void encode(const Span& span, std::string& text) { encodeAs(span.isOperator ? 'O' : 'S', span, text); }
 
 Result<Profile> readProfile(const std::vector<ProcessResults>& processes) {
   Profile profile;

@@ -160,8 +160,11 @@ struct Span {
   double time = 0;
   uint64_t subject = 0;  ///< For a launch, the index of its measurement. Otherwise the bytes.
   bool isPageable = false;
-  std::string routine;   ///< A library's, whose time is not predicted.
-  uint32_t process = 0;  ///< Set by `readProfile`.
+  std::string routine;  ///< A library's, whose time is not predicted.
+  /// The routine is a framework's operator. `subject` has the bytes that it reads and writes.
+  bool isOperator = false;
+  double arithmetic = 0;  ///< An operator's multiplications and additions, if it is a product or a convolution.
+  uint32_t process = 0;   ///< Set by `readProfile`.
 };
 
 struct GpuFacts {

@@ -6,7 +6,8 @@
 namespace heddle::findings {
 namespace {
 
-constexpr size_t kMostPythonFrames = 32;
+/// A model's layers and an autotuner put some dozens of frames above the program's own.
+constexpr size_t kMostPythonFrames = 96;
 
 struct PyObject;
 

@@ -50,6 +50,9 @@ std::optional<uint32_t> rankFromEnvironment() {
   for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"}) {
     if (const char* value = std::getenv(name)) return numberIn(value);
   }
+  // Other programs set RANK too.
+  const char* worker = std::getenv("RANK");
+  if (worker != nullptr && std::getenv("TORCHELASTIC_RUN_ID") != nullptr) return numberIn(worker);
   // A batch script has a SLURM_PROCID too, but is no task of a step.
   const char* task = std::getenv("SLURM_PROCID");
   const char* batchTasks = std::getenv("SLURM_JOB_ID") != nullptr ? std::getenv("SLURM_STEP_ID") : task;

@@ -66,6 +66,15 @@ class Profiler final : public device::Observer {
     return add(queue, {.work = Work::Routine, .routine = name != nullptr ? name : "library routine"});
   }
 
+  std::unique_ptr<device::WorkObserver> onOperator(device::Queue& queue, const device::Operator& described) override {
+    Span span = {
+        .work = Work::Routine, .routine = described.name, .isOperator = true, .arithmetic = described.arithmetic};
+    for (const device::Operand& operand : described.operands) {
+      span.subject += operand.distinctBytes() * (operand.reads && operand.writes ? 2 : 1);
+    }
+    return add(queue, std::move(span));
+  }
+
   std::shared_ptr<void> onRecord(device::Stream& stream) override {
     const std::lock_guard lock(session_.mutex);
     return session_.timeline().record(nameOf(stream));

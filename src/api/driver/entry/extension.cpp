@@ -1,10 +1,12 @@
 // Tables of functions that are not exported: heddle's own is served, and NVIDIA's private ones are not.
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
 #include "api/driver/core/enter.h"
 #include "api/driver/core/host_thread.h"
+#include "api/driver/entry/frameworks.h"
 #include "api/driver/queue/host_task.h"
 #include "os/library.h"
 #include "tools/findings/results.h"
@@ -12,21 +14,22 @@
 namespace heddle::driver {
 namespace {
 
+template <bool kWaitsForOthers>
 CUresult launchHostTask(CUstream handle, const HeddleHostTask* request) {
   // Made first, so that its data is released whatever fails.
   const auto task = request != nullptr ? std::make_shared<HostTask>(*request) : nullptr;
   return enter(handle, [&](Stream& stream) -> Status {
     HEDDLE_NEED(request);
     HEDDLE_TRY(task->locateRanges());
+    task->waitsForOthers = kWaitsForOthers;
     return stream.submit(LibraryCall{task});
   });
 }
 
 void* hostAddress(CUdeviceptr address, size_t bytes) {
-  if (!checkInitialized()) return nullptr;
-  const Result<std::byte*> start = locateAllocated(address, bytes);
-  if (start && device::observer() != nullptr) device::observer()->onUnseenWrite(addressOf(address), bytes);
-  return start ? *start : nullptr;
+  void* start = locate(address, bytes);
+  if (start != nullptr && device::observer() != nullptr) device::observer()->onUnseenWrite(addressOf(address), bytes);
+  return start;
 }
 
 void discardError() {
@@ -61,21 +64,41 @@ const HeddleExtension kExtension = {
     .observed = std::getenv(findings::kToolVariable) != nullptr,
     .beginCall = beginObservedCall,
     .endCall = endObservedCall,
-    .launchHostTask = launchHostTask,
+    .launchHostTask = launchHostTask<false>,
     .hostAddress = hostAddress,
     .lastErrorMessage = lastErrorMessage,
     .describeDevice = describeDevice,
     .discardError = discardError,
     .useOnHost = useOnHost,
     .watch = switchTool,
+    .locate = locate,
+    .awaitStream = awaitStream,
+    .launchOperator = launchOperator,
+    .describeKernel = describeKernel,
+    .bypassPool = bypassPool,
+    .launchWaitingTask = launchHostTask<true>,
+};
+
+struct WayOut {
+  std::string_view package;
+  const char* advice;
+};
+
+constexpr WayOut kWaysOut[] = {
+    {"cupy", "CuPy 12 does not, and runs here: uninstall this one, then pip install 'cupy-cuda12x<13' 'numpy<2'"},
+    {"warp/", "Warp runs the same kernels by itself on the CPU: use device=\"cpu\", or wp.set_device(\"cpu\")"},
+    {"cuda/bindings/", "call cuda.bindings.driver instead"},
+    {"nvidia/", "run Python under `heddle run`, or call heddle.activate() before importing the framework"},
+    {"", "rebuild it with `nvcc -cudart shared`, or with the nvcc of `heddle env`"},
 };
 
 std::string aboutStaticRuntime(std::string_view file) {
   const std::string problem = " holds NVIDIA's static runtime, which needs a private interface of NVIDIA's driver; ";
   constexpr std::string_view kPackages = "-packages/";
   if (const size_t at = file.rfind(kPackages); at != std::string_view::npos) {
-    return "the Python module " + std::string(file.substr(at + kPackages.size())) + problem +
-           "the CPU device runs Numba, PyCUDA, cuda.bindings.driver and heddle.compile";
+    const std::string_view module = file.substr(at + kPackages.size());
+    const auto isFor = [&](const WayOut& row) { return module.starts_with(row.package); };
+    return "the Python module " + std::string(module) + problem + std::ranges::find_if(kWaysOut, isFor)->advice;
   }
   return "this program, or a library in it," + problem + "rebuild it with `nvcc -cudart shared`, or with `heddle cc`";
 }

@@ -29,7 +29,15 @@ Status HostTask::locateRanges() {
 void HostTask::run(device::Device& device) const {
   const CUresult result = task_.run(task_.data, memory_.data());
   if (result == CUDA_SUCCESS) return;
-  device.fail(failure(result, fmt::format("{} failed", name())));
+  device.fail(failure(result, fmt::format("{} failed", described ? described->name : name())));
+}
+
+void HostTask::enqueue(std::shared_ptr<const HostTask> task, device::Queue& queue) {
+  const HostTask& held = *task;
+  auto work = [task = std::move(task), &device = queue.device()] { task->run(device); };
+  if (held.described) return queue.call(work, *held.described);
+  if (held.waitsForOthers) return queue.callWaiting(work, held.name(), held.usedRanges());
+  queue.call(work, held.name(), held.usedRanges());
 }
 
 std::vector<device::UsedRange> HostTask::usedRanges() const {

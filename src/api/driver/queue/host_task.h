@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "api/driver/core/errors.h"
@@ -23,9 +24,16 @@ class HostTask {
   Status locateRanges();
   void run(device::Device& device) const;
   const char* name() const { return task_.name != nullptr ? task_.name : "a library routine"; }
-  std::vector<device::UsedRange> usedRanges() const;
+  /// Puts `run` in the queue.
+  static void enqueue(std::shared_ptr<const HostTask> task, device::Queue& queue);
+
+  bool waitsForOthers = false;
+  /// For a framework's operator, which has this in place of a name and ranges.
+  std::optional<device::Operator> described;
 
  private:
+  std::vector<device::UsedRange> usedRanges() const;
+
   HeddleHostTask task_;
   std::vector<HeddleRange> ranges_;
   std::vector<void*> memory_;

@@ -120,10 +120,7 @@ Status enqueue(const Operation& operation, device::Queue& queue) {
   if (const auto* transfer = std::get_if<Transfer>(&operation)) queue.copy(transfer->copy);
   if (const auto* memset = std::get_if<Memset>(&operation)) queue.fill(memset->fill);
   if (const auto* call = std::get_if<HostCall>(&operation)) enqueueHostCall(queue, call->request);
-  if (const auto* call = std::get_if<LibraryCall>(&operation)) {
-    queue.call([task = call->task, &device = queue.device()] { task->run(device); }, call->task->name(),
-               call->task->usedRanges());
-  }
+  if (const auto* call = std::get_if<LibraryCall>(&operation)) HostTask::enqueue(call->task, queue);
   return {};
 }
 

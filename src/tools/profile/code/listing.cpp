@@ -86,10 +86,14 @@ class Lister {
     return found != module_.files.end() ? found->second : "";
   }
 
+  static bool isLibrary(std::string_view file) {
+    return file.find("/include/") != std::string_view::npos || file.find("/triton/language/") != std::string_view::npos;
+  }
+
   /// Leaves the headers that were inlined, where the PTX tells their callers.
   ptx::Location programPlace(const ptx::Body& body, uint32_t index) const {
     ptx::Location place = body.locations[index];
-    while (place.inlinedAt && fileOf(place).find("/include/") != std::string::npos) {
+    while (place.inlinedAt && isLibrary(fileOf(place))) {
       place = body.locations[*place.inlinedAt];
     }
     return place;

@@ -70,6 +70,7 @@ Json transferJson(const findings::Span& span) {
   const bool isRoutine = span.work == Work::Routine;
   Json json = isRoutine ? Json{{"kind", "library"}, {"name", printable(span.routine)}}
                         : Json{{"kind", termOf(span.work).key}, {"bytes", span.subject}, {"pageable", span.isPageable}};
+  if (span.isOperator) json.update({{"kind", "operator"}, {"bytes", span.subject}, {"flops", span.arithmetic}});
   setSpan(json, span);
   if (!isRoutine) json["predicted_time_us"] = rounded(span.time);
   return json;

@@ -80,6 +80,19 @@ void adviseOnProgram(const findings::Profile& profile, ProfileSummary& summary) 
   }
 }
 
+/// Each name with its number of calls, the commonest first.
+std::string operatorList(const findings::Profile& profile) {
+  std::map<std::string_view, int64_t> calls;
+  for (const findings::Span& span : profile.spans) {
+    if (span.isOperator) ++calls[span.routine];
+  }
+  std::vector<std::pair<std::string_view, int64_t>> sorted(calls.begin(), calls.end());
+  std::ranges::sort(sorted, {}, [](const auto& entry) { return std::pair(-entry.second, entry.first); });
+  std::string list;
+  for (const auto& [name, count] : sorted) list += fmt::format("{}{} ({})", list.empty() ? "" : ", ", name, count);
+  return list;
+}
+
 void addNotes(const findings::Profile& profile, ProfileSummary& summary) {
   const auto note = [&](auto&& applies, std::string_view text) {
     if (std::ranges::any_of(summary.rows, applies,
@@ -111,9 +124,15 @@ void addNotes(const findings::Profile& profile, ProfileSummary& summary) {
     summary.notes.push_back("Kernel " + row.name +
                             " ended with a fault, so its counts are of a part. `heddle check` finds the cause.");
   }
-  if (summary.counts[Work::Routine] != 0) {
-    summary.notes.push_back(counted(summary.counts[Work::Routine], "library call") +
+  const uint64_t operators = std::ranges::count_if(profile.spans, &findings::Span::isOperator);
+  if (summary.counts[Work::Routine] > operators) {
+    summary.notes.push_back(counted(summary.counts[Work::Routine] - operators, "library call") +
                             " ran on the CPU's own code, and had no time predicted.");
+  }
+  if (operators != 0) {
+    summary.notes.push_back(fmt::format(
+        "{} ran on the host, with no time predicted, and with rounding and random numbers that are not a GPU's: {}.",
+        counted(operators, "call") + " of operators", operatorList(profile)));
   }
 }
 
