@@ -5,6 +5,8 @@
 #include "os/this_process.h"
 #include "tools/check/calls/calls.h"
 #include "tools/check/calls/transfers.h"
+#include "tools/check/frameworks/kernels.h"
+#include "tools/check/frameworks/operators.h"
 #include "tools/check/launch_check.h"
 
 namespace heddle::check {
@@ -75,6 +77,8 @@ class Checker final : public device::Observer {
     });
   }
 
+  void onPoolBypassed() override { standsForPool_ = true; }
+
   void onHostUse(const char* name, const device::UsedRange& range) override {
     const BufferPointer buffer = process_.buffers.holding(range.address.value());
     if (buffer == nullptr) return;
@@ -114,8 +118,9 @@ class Checker final : public device::Observer {
                                                    const device::ObservedLaunch& launch) override {
     const std::shared_ptr<Work> work = place(queue);
     work->event.actor = findings::Actor::Kernel;
-    const findings::Launch& described =
+    findings::Launch& described =
         work->event.launch.emplace(describeLaunch(launch.function, launch.shape, std::exchange(work->event.call, {})));
+    nameArguments(described, launch);
     process_.log.countLaunch(described.kernel, described.literal);
     if (described.literal) process_.hasLiteralKernel = true;
     const abi::Extent block = launch.shape.block, grid = launch.shape.grid;
@@ -138,6 +143,10 @@ class Checker final : public device::Observer {
     work->event.call.api = name;
     return checkRoutine(process_, work, ranges);
   }
+  std::unique_ptr<device::WorkObserver> onOperator(device::Queue& queue, const device::Operator& described) override {
+    return checkOperator(process_, *place(queue), described);
+  }
+
   std::unique_ptr<device::WorkObserver> onCallback(device::Queue& queue) override {
     if (queue.stream() == nullptr) return nullptr;
     return std::make_unique<CallbackCheck>(process_, process_.order.record(*queue.stream()));
@@ -166,6 +175,7 @@ class Checker final : public device::Observer {
     process_.races.forgetFinished();
   }
   void onDeviceDone(device::Device& device) override {
+    if (standsForPool_ && Calls::isFreeing()) return;
     process_.order.tellHost(device);
     process_.races.forgetFinished();
   }
@@ -173,7 +183,7 @@ class Checker final : public device::Observer {
   void onExit() override {
     if (exitStatus_ == 0) calls_.succeed();
     // After a fault no free can succeed.
-    if (process_.hasStickyError) return;
+    if (process_.hasStickyError || standsForPool_) return;
     for (const BufferPointer& buffer : process_.buffers.all()) {
       if (buffer->mayLeak && !buffer->isFreed)
         process_.log.add({.problem = Problem::Leak, .object = buffer->described()});
@@ -216,6 +226,7 @@ class Checker final : public device::Observer {
   Process process_;
   Calls calls_{process_};
   int exitStatus_ = 0;
+  std::atomic<bool> standsForPool_ = false;
 };
 
 }  // namespace

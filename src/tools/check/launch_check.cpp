@@ -183,7 +183,8 @@ void LaunchCheck::log(findings::Finding finding) {
 findings::SourcePlace LaunchCheck::placeOf(uint32_t site) const {
   const abi::SourcePlace* best = &table_.places[table_.sites[site].place];
   for (const abi::SourcePlace* place = best;; place = &table_.places[place->caller]) {
-    if (place->line != 0 && !isLibraryFile(place->file)) return {place->file, place->line, place->column};
+    const bool isTritons = std::string_view(place->file).find("/triton/language/") != std::string_view::npos;
+    if (place->line != 0 && !isLibraryFile(place->file) && !isTritons) return {place->file, place->line, place->column};
     if (best->line == 0) best = place;
     if (place->caller == abi::kNoIndex) return {best->file, best->line, best->column};
   }

@@ -70,6 +70,7 @@ void Calls::noteFreed(BufferPointer buffer) {
 
 void Calls::requestFree(device::DeviceAddress address) { thisThread().freeing = address.value(); }
 
+bool Calls::isFreeing() { return thisThread().freeing.has_value(); }
 void Calls::requestCopy(const device::CopyRequest& request) { thisThread().copying = request; }
 
 void Calls::requestLaunch(const device::Function& function, const device::LaunchShape& shape) {

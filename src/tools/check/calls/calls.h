@@ -20,6 +20,7 @@ class Calls {
   void succeed();
 
   void requestFree(device::DeviceAddress address);
+  static bool isFreeing();
   void requestCopy(const device::CopyRequest& request);
   void requestLaunch(const device::Function& function, const device::LaunchShape& shape);
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "device/execute/lanes.h"
+#include "tools/check/frameworks/kernels.h"
 
 namespace heddle::check {
 namespace {
@@ -134,23 +135,28 @@ void Races::compare(const Attempt& attempt, uint64_t word, Cell old, Cell mine) 
 
   const bool areStores = before->kind == abi::ProbeKind::Store && site.kind == abi::ProbeKind::Store;
   const bool isHarmless = known == nullptr && areStores && writesSameValue(attempt, old, oldBlock);
+  std::optional problem = isHarmless ? Problem::SameValueRace : Problem::Race;
+  if (isSameBlock && launch_.described().language == findings::kTriton) {
+    problem = judgeWithinProgram(*problem, launch_.table(), {siteOf(old), static_cast<uint32_t>(threadOf(old))},
+                                 {attempt.probe.site, static_cast<uint32_t>(attempt.thread)});
+    if (!problem) return;
+  }
   const uint64_t count = std::exchange(*attempt.isCounted, true) && known != nullptr ? 0 : 1;
-  witness_.note(
-      {isHarmless ? Problem::SameValueRace : Problem::Race, first, second}, count, [&](findings::Finding& finding) {
-        const uint64_t at =
-            attempt.region.origin + word * 4 + std::countr_zero((old & mine & kCellBytes) >> kCellBytesShift);
-        finding.events = {
-            witness_.eventOf({siteOf(old), threadOf(old), at - at % before->bytes}, oldBlock, attempt.region.start),
-            witness_.eventOf({attempt.probe.site, threadOf(mine), at - at % site.bytes}, witness_.block(),
-                             attempt.region.start)};
-        launch_.workers().noteRace();
-        finding.object = witness_.objectOf(attempt.region);
-        if (relation == Releases::Answer::OutOfScope || (areStrong && !isSameBlock)) {
-          finding.ordering = Ordering::NarrowScope;
-        } else if (waits_.hasPolled() && !isSameBlock && isPlain(*before) && isPlain(site)) {
-          finding.ordering = Ordering::AtomicWithoutFence;
-        }
-      });
+  witness_.note({*problem, first, second}, count, [&](findings::Finding& finding) {
+    const uint64_t at =
+        attempt.region.origin + word * 4 + std::countr_zero((old & mine & kCellBytes) >> kCellBytesShift);
+    finding.events = {
+        witness_.eventOf({siteOf(old), threadOf(old), at - at % before->bytes}, oldBlock, attempt.region.start),
+        witness_.eventOf({attempt.probe.site, threadOf(mine), at - at % site.bytes}, witness_.block(),
+                         attempt.region.start)};
+    launch_.workers().noteRace();
+    finding.object = witness_.objectOf(attempt.region);
+    if (relation == Releases::Answer::OutOfScope || (areStrong && !isSameBlock)) {
+      finding.ordering = Ordering::NarrowScope;
+    } else if (waits_.hasPolled() && !isSameBlock && isPlain(*before) && isPlain(site)) {
+      finding.ordering = Ordering::AtomicWithoutFence;
+    }
+  });
 }
 
 bool Races::writesSameValue(const Attempt& attempt, Cell old, uint32_t oldBlock) {

@@ -60,6 +60,13 @@ constexpr Phrase kPython[] = {
     {"allocation", "array"},
 };
 
+// Its advice is not a translation: see frameworks.cpp.
+constexpr Phrase kTritonPhrases[] = {
+    {"an allocation", "a tensor"},
+    {"allocation", "tensor"},
+    {"block", "program"},
+};
+
 bool isCppInString(std::string_view line) {
   const std::string_view code = line.substr(0, line.find('#'));
   return code.find_first_of(";{") != std::string_view::npos;
@@ -68,6 +75,7 @@ bool isCppInString(std::string_view line) {
 }  // namespace
 
 Dialect dialectOf(const findings::Finding& finding, Sources& sources) {
+  if (finding.launch && finding.launch->language == findings::kTriton) return Dialect::Triton;
   std::vector<const findings::HostCall*> calls;
   for (const findings::Event& event : finding.events) {
     if (event.place.file.ends_with(".cl")) return Dialect::OpenCl;
@@ -87,7 +95,9 @@ Dialect dialectOf(const findings::Finding& finding, Sources& sources) {
 
 std::string translate(std::string_view text, Dialect dialect) {
   if (dialect == Dialect::Cuda) return std::string(text);
-  const auto phrases = dialect == Dialect::OpenCl ? std::span<const Phrase>(kOpenCl) : std::span<const Phrase>(kPython);
+  std::span<const Phrase> phrases = kPython;
+  if (dialect == Dialect::OpenCl) phrases = kOpenCl;
+  if (dialect == Dialect::Triton) phrases = kTritonPhrases;
   std::string result;
   while (!text.empty()) {
     const auto match =

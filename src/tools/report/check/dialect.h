@@ -9,7 +9,7 @@
 
 namespace heddle::report {
 
-enum class Dialect : uint8_t { Cuda, OpenCl, Python };
+enum class Dialect : uint8_t { Cuda, OpenCl, Python, Triton };
 
 Dialect dialectOf(const findings::Finding& finding, Sources& sources);
 

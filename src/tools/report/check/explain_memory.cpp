@@ -241,8 +241,10 @@ void explainUninitializedRead(Explainer& say) {
     const ByteRange span =
         finding.span.value_or(ByteRange{access.offset, access.offset + static_cast<int64_t>(access.bytes)});
     say.message("{} reads {}{} nothing has written", say.actor(access), what, isPartial ? " that" : ", which");
+    const std::string where = access.operand ? fmt::format("{} of `{}`", say.position(access), access.operand->name)
+                                             : fmt::format("bytes {} to {}", span.begin, span.end - 1);
     say.label(Role::Fault, access,
-              fmt::format("bytes {} to {} hold whatever was there before", span.begin, span.end - 1));
+              fmt::format("{} hold{} whatever was there before", where, where.starts_with("element ") ? "s" : ""));
   }
   if (finding.object && isShared(*finding.object)) {
     say.help(

@@ -134,7 +134,10 @@ void explainDataRace(Explainer& say) {
   const bool isUpdate = say.finding.problem == Problem::Race && bothUpdate(say, write, other);
   const std::string_view writeVerb = isUpdate ? "updates" : verbOf(write.action);
   const std::string_view otherVerb = isUpdate ? "updates" : verbOf(other.action);
-  if (isUpdate) {
+  if (say.dialect() == Dialect::Triton && write.block != other.block && say.finding.problem == Problem::Race) {
+    say.message("one block of {} writes {} while another may be {} it", say.actor(write), say.objectName(),
+                other.action == Action::Read ? "reading" : "writing");
+  } else if (isUpdate) {
     say.message("two threads of {} update the same place in {}, so an update can be lost", say.actor(write),
                 say.objectName());
   } else if (say.finding.problem == Problem::SameValueRace) {

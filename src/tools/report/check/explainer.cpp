@@ -1,5 +1,6 @@
 #include "tools/report/check/explainer.h"
 
+#include "tools/report/check/frameworks.h"
 #include "tools/report/check/reading.h"
 #include "tools/report/text.h"
 
@@ -29,6 +30,7 @@ Diagnostic explain(const Finding& finding, const HostNames& names, Sources& sour
     break;
 #include "tools/findings/kinds.def"
   }
+  adviseForFramework(say);
   return std::move(say.result);
 }
 
@@ -85,8 +87,11 @@ void Explainer::labelObject(uint64_t elementBytes) {
   if (!finding.object) return;
   const Object& object = *finding.object;
   std::string size = counted(object.bytes, "byte");
-  if (elementBytes > 1 && elementBytes < object.bytes)
+  if (const std::optional<Argument> typed = argumentOf(*this, event()); typed && typed->elementBytes != 0) {
+    size += fmt::format(" ({} of {})", counted(object.bytes / typed->elementBytes, "element"), typed->elementType);
+  } else if (elementBytes > 1 && elementBytes < object.bytes) {
     size += fmt::format(" ({} of {} bytes)", counted(object.bytes / elementBytes, "element"), elementBytes);
+  }
   if (!object.freed.empty()) label(Role::Background, object.freed, "freed here");
   if (object.storage == Storage::DynamicShared && finding.launch) {
     labelLaunch(Role::Background, *finding.launch, words("the launch gives each block {}", size));
@@ -113,7 +118,7 @@ std::string Explainer::actor(const Event& event) const {
   if (event.actor == Actor::Kernel) return fmt::format("kernel `{}`", demangle(launchOf(event).kernel));
   if (event.actor == Actor::Host && event.action != Action::Call) return "the host";
   // Python's user never wrote the name of the driver's function.
-  if (!event.call.script.empty() && event.actor == Actor::Copy) return "a copy";
+  if (!event.call.script.empty() && event.actor == Actor::Copy && !event.operand) return "a copy";
   return event.call.api.empty() ? "a call" : fmt::format("`{}`", event.call.api);
 }
 
@@ -152,10 +157,17 @@ std::string Explainer::objectName() const {
       break;
   }
   const std::string_view pointer = pointerSetIn(lineOf(object.allocated));
+  const Event& user = event(result.kind == Kind::StreamRace ? 1 : 0);
+  if (const std::optional<Argument> argument = argumentOf(*this, user);
+      argument && (!user.operand || pointer.empty())) {
+    return fmt::format("{}`{}`", user.operand ? "its argument " : "", argument->name);
+  }
   return pointer.empty() ? words("an allocation") : fmt::format("`{}`", pointer);
 }
 
 uint64_t Explainer::elementBytes(const Event& event) const {
+  const std::optional<Argument> argument = argumentOf(*this, event);
+  if (argument && argument->elementBytes != 0) return argument->elementBytes;
   if (!finding.object || event.actor != Actor::Kernel || event.bytes == 0) return 0;
   const bool divides =
       event.offset % static_cast<int64_t>(event.bytes) == 0 && finding.object->bytes % event.bytes == 0;
@@ -167,8 +179,10 @@ uint64_t Explainer::elementBytes(const Event& event) const {
 
 std::string Explainer::position(const Event& event) const {
   if (!finding.object) return fmt::format("address {:#x}", event.address);
-  if (const uint64_t each = elementBytes(event))
-    return fmt::format("element {}", event.offset / static_cast<int64_t>(each));
+  if (const auto each = static_cast<int64_t>(elementBytes(event))) {
+    const int64_t first = event.offset / each, count = static_cast<int64_t>(event.bytes) / each;
+    return count > 1 ? fmt::format("elements {} to {}", first, first + count - 1) : fmt::format("element {}", first);
+  }
   if (event.bytes <= 1) return fmt::format("byte {}", event.offset);
   return fmt::format("bytes {} to {}", event.offset, event.offset + static_cast<int64_t>(event.bytes) - 1);
 }

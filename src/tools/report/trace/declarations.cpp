@@ -184,6 +184,18 @@ Pointers pointersOfNumba(const Items& types, const Items& declared, const std::v
 
 }  // namespace
 
+std::optional<std::pair<Declaration, std::string>> parameterOf(const std::string& symbol,
+                                                               const findings::SourcePlace& inside, size_t index,
+                                                               Sources& sources) {
+  const Items types = typesInSymbol(symbol);
+  const Items declared = KernelText({.symbol = symbol, .places = {inside}}, false, sources).parameters();
+  const size_t count = types.empty() ? declared.size() : types.size();
+  if (index >= count) return std::nullopt;
+  return std::pair(
+      pointersOfCpp(types, declared, count).at(index),
+      types.empty() ? declared[index].substr(0, declaredName(declared[index], false).second) : types[index]);
+}
+
 std::vector<Declaration> declarationsOf(const findings::TracedLaunch& launch, Sources& sources) {
   const Items types = typesInSymbol(launch.symbol);
   const bool isPython = isNumbaSymbol(launch.symbol);

@@ -22,4 +22,9 @@ struct Declaration {
 /// One for each of the launch's regions.
 std::vector<Declaration> declarationsOf(const findings::TracedLaunch& launch, Sources& sources);
 
+/// A parameter of a kernel in C++, and how its type is spelt. `inside` is a place in the kernel.
+std::optional<std::pair<Declaration, std::string>> parameterOf(const std::string& symbol,
+                                                               const findings::SourcePlace& inside, size_t index,
+                                                               Sources& sources);
+
 }  // namespace heddle::report::trace

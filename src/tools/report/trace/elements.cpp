@@ -28,8 +28,8 @@ constexpr TypeRow kElementTypes[] = {
     {{Unsigned, 4}, ",unsigned,unsigned int,uint,uint32_t,"},
     {{Signed, 8}, ",long,long long,longlong,int64_t,"},
     {{Unsigned, 8}, ",unsigned long,unsigned long long,ulong,ulonglong,uint64_t,size_t,"},
-    {{Float, 2}, ",half,__half,"},
-    {{BrainFloat, 2}, ",__nv_bfloat16,"},
+    {{Float, 2}, ",half,__half,c10::Half,"},
+    {{BrainFloat, 2}, ",__nv_bfloat16,c10::BFloat16,"},
     {{Float, 4}, ",float,"},
     {{Float, 8}, ",double,"},
 };
