@@ -25,8 +25,9 @@ ExitStatus dumpCommand(const Words& words);
 ExitStatus envCommand(const Words& words);
 ExitStatus cacheCommand(const Words& words);
 
-/// The toolkit's heddle-link, nvidia-smi and __nvcc_device_query.
+/// The toolkit's heddle-link, ptxas, nvidia-smi and __nvcc_device_query.
 ExitStatus linkCommand(const Words& words);
+ExitStatus ptxasCommand(const Words& words);
 ExitStatus smiCommand(const Words& words);
 ExitStatus deviceQueryCommand(const Words& words);
 

@@ -47,6 +47,7 @@ ExitStatus dispatch(const std::string& calledAs, const Words& words) {
   // The stand-ins for NVIDIA's programs are links to this one.
   if (calledAs.ends_with("nvcc")) return ccCommand(words);
   if (calledAs.ends_with("heddle-link")) return linkCommand(words);
+  if (calledAs.ends_with("ptxas")) return ptxasCommand(words);
   if (calledAs.ends_with("nvidia-smi")) return smiCommand(words);
   if (calledAs.ends_with("__nvcc_device_query")) return deviceQueryCommand(words);
   if (words.empty()) return Error{"no command was given\n\n" + overview()};

@@ -1,5 +1,8 @@
 #include "support/installation.h"
 
+#include <sstream>
+
+#include "os/files.h"
 #include "os/library.h"
 #include "os/this_process.h"
 
@@ -28,5 +31,18 @@ std::filesystem::path homeFolder() {
 }
 
 std::filesystem::path toolkitFolder() { return homeFolder() / "lib/heddle"; }
+
+std::optional<std::filesystem::path> findNvidiaProgram(const std::string& name, const std::string& folders) {
+  std::istringstream list(folders);
+  for (std::string folder; std::getline(list, folder, ':');) {
+    std::error_code ignored;
+    const std::filesystem::path program = std::filesystem::path(folder) / name;
+    // A stand-in is a link to the command, or in a wheel a copy of it.
+    const std::filesystem::path file = std::filesystem::canonical(program, ignored);
+    const bool isOurs = file.filename() == "heddle" || os::exists(file.parent_path() / "heddle-lower");
+    if (os::canExecute(program) && !isOurs) return program;
+  }
+  return std::nullopt;
+}
 
 }  // namespace heddle

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <string_view>
 
 namespace heddle {
@@ -14,5 +16,8 @@ std::filesystem::path homeFolder();
 
 /// lib/heddle in the home folder, laid out as a CUDA toolkit is: bin, include and lib64.
 std::filesystem::path toolkitFolder();
+
+/// The first program of this name in a list of folders such as PATH's, but for the stand-ins of any heddle's toolkit.
+std::optional<std::filesystem::path> findNvidiaProgram(const std::string& name, const std::string& folders);
 
 }  // namespace heddle

@@ -3,32 +3,19 @@
 #include <fmt/core.h>
 
 #include <list>
-#include <sstream>
 
-#include "os/files.h"
 #include "os/this_process.h"
 #include "support/files.h"
+#include "support/installation.h"
 #include "toolchain/cc/tools.h"
 
 namespace heddle::compiler {
 namespace {
 
-/// NVIDIA's, and not a stand-in from a toolkit of heddle's.
-std::optional<std::filesystem::path> findAssembler() {
-  std::istringstream folders(os::variable("PATH"));
-  std::error_code ignored;
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    const std::filesystem::path file = std::filesystem::path(folder) / "ptxas";
-    if (os::canExecute(file) && !std::filesystem::exists(file.parent_path() / lowerProgram().filename(), ignored))
-      return file;
-  }
-  return std::nullopt;
-}
-
 /// Machine code only saves the driver some time, so when ptxas declines (as it does old architectures) the PTX serves.
 bool assemble(Session& session, Architecture architecture, const std::string& text, const std::string& output) {
   const Options& options = session.options();
-  const std::optional<std::filesystem::path> assembler = findAssembler();
+  const std::optional<std::filesystem::path> assembler = findNvidiaProgram("ptxas", os::variable("PATH"));
   if (!assembler) return false;
   Command command = {*assembler, "-arch=" + architecture.name(), text, "-o", output};
   if (!options.math.fuseMultiplyAdd) command.emplace_back("--fmad=false");
@@ -52,7 +39,7 @@ std::string stagePath(const std::string& stem, Architecture architecture, std::s
 Status lowerToPtx(Session& session, Architecture architecture, const std::string& bitcode, const std::string& text) {
   const Options& options = session.options();
   const bool reports = wantsResourceUsage(options);
-  const bool reportsItself = reports && !findAssembler();
+  const bool reportsItself = reports && !findNvidiaProgram("ptxas", os::variable("PATH"));
   HEDDLE_TRY(session.run({lowerProgram(), reportsItself ? "fast-with-usage" : "fast", text, bitcode}));
   const bool makesMachineCode =
       options.realArchitectures.contains(architecture) && options.goal != Goal::Ptx && options.goal != Goal::Cubin;

@@ -5,12 +5,11 @@
 #include <charconv>
 #include <cstdlib>
 #include <filesystem>
-#include <sstream>
 
-#include "os/files.h"
 #include "support/cache.h"
 #include "support/files.h"
 #include "support/hash.h"
+#include "support/installation.h"
 #include "support/process.h"
 
 namespace heddle::profile {
@@ -26,11 +25,8 @@ std::string variableOr(const char* name, const char* otherwise) {
 /// Empty if there is none.
 fs::path findPtxas() {
   if (const std::string chosen = variableOr(kPtxasVariable, ""); !chosen.empty()) return chosen == "none" ? "" : chosen;
-  std::istringstream folders(variableOr("PATH", "") + ":" + variableOr("CUDA_HOME", "/usr/local/cuda") + "/bin");
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (!folder.empty() && os::canExecute(folder + "/ptxas")) return folder + "/ptxas";
-  }
-  return {};
+  const std::string folders = variableOr("PATH", "") + ":" + variableOr("CUDA_HOME", "/usr/local/cuda") + "/bin";
+  return findNvidiaProgram("ptxas", folders).value_or("");
 }
 
 std::string askPtxas(const fs::path& ptxas, const std::string& architecture, const device::Function& function) {
