@@ -1,5 +1,5 @@
-// The ranks of a communicator, and messages between them: through a queue within a process, and otherwise through MPI.
-// Nothing here waits or locks. The caller polls, and holds one lock for all cliques.
+// The ranks of a communicator, and messages between them: through a queue within a process, and otherwise through MPI,
+// or the mailbox where there is none. Nothing here locks. The caller polls, and holds one lock for all cliques.
 #pragma once
 
 #include <nccl.h>
@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "api/libs/mpi/pmpi.h"
+#include "api/libs/nccl/mailbox.h"
 #include "support/error.h"
 
 namespace heddle::libs::nccl {
@@ -30,6 +31,7 @@ struct Message {
   bool isReceived;
   bool isDone = false;
   MPI_Request request = nullptr;
+  uint64_t number = 0;  ///< See Clique::number.
 };
 
 class Clique {
@@ -39,11 +41,18 @@ class Clique {
 
   int size() const { return static_cast<int>(processes_.size()); }
   /// Whether all ranks have joined.
-  bool pollMembers();
+  Result<bool> pollMembers();
+  /// Whether the ranks have joined, from several processes that have no MPI.
+  bool usesMailbox() const { return isComplete_ && !tokens_.empty(); }
+  /// Those of the mailbox match in the order in which they are numbered, and may be posted and polled in any.
+  void number(Message& message);
 
   /// Messages between two ranks match in the order in which they are posted, and must be polled in that order.
-  void post(Message& message);
+  Status post(Message& message);
   Status poll(Message& message);
+
+  /// Then nothing waits for messages any more.
+  bool isAborted = false;
 
  private:
   friend ncclUniqueId newId();
@@ -61,6 +70,8 @@ class Clique {
   int greetingTag() const;
   void gatherGreetings();
   void connect();
+  Result<bool> pollMailedMembers();
+  mailbox::Subject subjectOf(int64_t tag, uint64_t number = 0) const;
   bool isLocal(const Message& message) const;
   int tagOf(const Message& message) const;
 
@@ -70,6 +81,10 @@ class Clique {
   /// The process of each rank: in MPI_COMM_WORLD while they join, and then in `network_`.
   std::vector<int> processes_;
   MPI_Comm network_ = nullptr;
+  /// The process of each rank, for the mailbox.
+  std::vector<mailbox::Token> tokens_;
+  /// By tag, and by whether they are received.
+  std::map<std::pair<int, bool>, uint64_t> numbered_;
   /// By tag.
   std::map<int, std::deque<std::vector<std::byte>>> queues_;
 };

@@ -100,6 +100,14 @@ Status destroy(ncclComm_t comm) {
   return {};
 }
 
+Status abortComm(ncclComm_t comm) {
+  if (comm != nullptr) {
+    const std::lock_guard lock(cliqueMutex());
+    comm->clique->isAborted = true;
+  }
+  return destroy(comm);
+}
+
 Status allocate(void** memory, size_t bytes) {
   HEDDLE_TRY(ensureContext());
   return HEDDLE_DRIVER(cuMemAlloc_v2, reinterpret_cast<CUdeviceptr*>(memory), bytes);
@@ -116,7 +124,7 @@ constexpr auto kWithComm = [](ncclComm_t comm, auto... rest) -> Status {
 template <int ncclComm::* kMember>
 constexpr auto kMemberOfComm = kWithComm<[](const ncclComm& comm, int* value) { return give(value, comm.*kMember); }>;
 
-/// Each call has ended when it returns, and all memory is as good as registered.
+/// A task keeps what it needs of its communicator, and all memory is as good as registered.
 constexpr auto kNothingToDo = kWithComm<[](const ncclComm&, auto...) { return Status(); }>;
 
 Status makeId(ncclUniqueId* id) { return give(id, newId()); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <thread>
 
 #include "api/libs/common/entry.h"
@@ -43,7 +44,9 @@ bool pollJobs(std::vector<Job>& jobs, Status& status) {
   const std::lock_guard lock(cliqueMutex());
   bool isDone = true;
   for (Job& job : jobs) {
-    isDone &= job.comm.clique->pollMembers();
+    const Result<bool> hasMembers = job.comm.clique->pollMembers();
+    if (!hasMembers) status = hasMembers.error();
+    isDone &= !hasMembers || *hasMembers;
     for (Message& message : job.messages) {
       if (Status polled = job.comm.clique->poll(message); !polled) status = polled;
       isDone &= message.isDone;
@@ -52,15 +55,17 @@ bool pollJobs(std::vector<Job>& jobs, Status& status) {
   return isDone;
 }
 
-Status runJobs(std::vector<Job> jobs) {
-  for (const Job& job : jobs) HEDDLE_TRY(awaitStream(job));
+Status exchangeMessages(std::vector<Job>& jobs) {
+  Status status;
   {
     const std::lock_guard lock(cliqueMutex());
     for (Job& job : jobs) {
-      for (Message& message : job.messages) job.comm.clique->post(message);
+      for (Message& message : job.messages) {
+        message.isDone = false;  // A graph runs a job many times.
+        if (Status posted = job.comm.clique->post(message); !posted) status = posted;
+      }
     }
   }
-  Status status;
   constexpr int kEagerPolls = 1000;
   for (int polls = 0; !pollJobs(jobs, status); polls = std::min(polls + 1, kEagerPolls)) {
     if (polls < kEagerPolls) {
@@ -69,6 +74,56 @@ Status runJobs(std::vector<Job> jobs) {
       std::this_thread::sleep_for(std::chrono::microseconds(100));
     }
   }
+  return status;
+}
+
+CUresult runQueuedJobs(void* data, void* const* /*memory*/) {
+  auto& jobs = *static_cast<std::vector<Job>*>(data);
+  if (const Status status = exchangeMessages(jobs); !status) {
+    std::fprintf(stderr, "heddle: %s: %s\n", jobs[0].name, status.error().message.c_str());
+    return CUDA_ERROR_LAUNCH_FAILED;
+  }
+  for (Job& job : jobs) {
+    if (job.finish) (void)job.finish(job);  // A reduction cannot fail.
+  }
+  return CUDA_SUCCESS;
+}
+
+/// The jobs have one stream.
+Status queueJobs(std::vector<Job> jobs) {
+  std::vector<HeddleRange> ranges;
+  for (const Job& job : jobs) ranges.insert(ranges.end(), job.uses.begin(), job.uses.end());
+  HEDDLE_TRY(HEDDLE_DRIVER(cuCtxPushCurrent_v2, jobs[0].comm.context));
+  CUstream stream = jobs[0].stream.value_or(nullptr);
+  const HeddleHostTask task = {.name = jobs[0].name,
+                               .ranges = ranges.data(),
+                               .rangeCount = ranges.size(),
+                               .run = runQueuedJobs,
+                               .release = [](void* data) { delete static_cast<std::vector<Job>*>(data); },
+                               .data = new std::vector<Job>(std::move(jobs))};
+  Status status = client::explain(client::extension()->launchWaitingTask(stream, &task));
+  HEDDLE_TRY(HEDDLE_DRIVER(cuCtxPopCurrent_v2, nullptr));
+  return status;
+}
+
+/// Those that use the mailbox go into their streams. Gives the others.
+Result<std::vector<Job>> queueMailedJobs(std::vector<Job> jobs) {
+  std::map<std::pair<CUcontext, CUstream>, std::vector<Job>> queued;
+  std::vector<Job> others;
+  for (Job& job : jobs) {
+    const std::lock_guard lock(cliqueMutex());
+    for (Message& message : job.messages) job.comm.clique->number(message);
+    const bool isQueued = job.stream && job.comm.clique->usesMailbox();
+    (isQueued ? queued[{job.comm.context, *job.stream}] : others).push_back(std::move(job));
+  }
+  for (auto& [stream, ofStream] : queued) HEDDLE_TRY(queueJobs(std::move(ofStream)));
+  return others;
+}
+
+Status runJobs(std::vector<Job> all) {
+  HEDDLE_LET(jobs, queueMailedJobs(std::move(all)));
+  for (const Job& job : jobs) HEDDLE_TRY(awaitStream(job));
+  Status status = exchangeMessages(jobs);
   HEDDLE_TRY(status);
   ++groupDepth;
   for (Job& job : jobs) {

@@ -1,4 +1,5 @@
-// What one call does for one rank. The calling thread runs it: at once, or with the rest of its group at ncclGroupEnd.
+// What one call does for one rank: at once, or with the rest of its group at ncclGroupEnd. Between processes that use
+// the mailbox it is a task in its stream. Otherwise the calling thread runs it, since MPI may allow no other.
 #pragma once
 
 #include <functional>
