@@ -45,6 +45,16 @@ function(heddle_library name)
   endif()
 endfunction()
 
+# heddle_cpu_library(TARGET FILE PATTERNS): makes a shared library one of NVIDIA's that only the CPU device's programs
+# find, and exports the symbols that match, with that file's name as their version.
+function(heddle_cpu_library target file patterns)
+  set(exports ${CMAKE_CURRENT_BINARY_DIR}/${file}.map)
+  file(CONFIGURE OUTPUT ${exports} CONTENT "${file} { global: ${patterns}; local: *; };\n")
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:-z,defs)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${file} SUFFIX "" LINK_DEPENDS ${exports}
+    LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64/cpu BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/..)
+endfunction()
+
 # heddle_unit_tests(NAME USES target...): the current folder's GoogleTest files, as the program and the test NAME_test.
 function(heddle_unit_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")

@@ -29,4 +29,11 @@
 #define HEDDLE_PTDS(name)
 #endif
 
+/* With CUDA 12's structure goes the function of libcudart.so.12. */
+#ifdef HEDDLE_CUDA12_PROPERTIES
+#define HEDDLE_PROPERTIES_OF_12 __asm__("cudaGetDeviceProperties_v2")
+#else
+#define HEDDLE_PROPERTIES_OF_12
+#endif
+
 #endif

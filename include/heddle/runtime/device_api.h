@@ -19,7 +19,7 @@ cudaError_t cudaDeviceGetPCIBusId(char* pciBusId, int length, int device);
 cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig* config);
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config);
 cudaError_t cudaGetDeviceCount(int* count);
-cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp* properties, int device);
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp* properties, int device) HEDDLE_PROPERTIES_OF_12;
 cudaError_t cudaDeviceGetAttribute(int* value, enum cudaDeviceAttr attribute, int device);
 cudaError_t cudaChooseDevice(int* device, const struct cudaDeviceProp* properties);
 cudaError_t cudaInitDevice(int device, unsigned int deviceFlags, unsigned int flags);

@@ -194,6 +194,13 @@ enum cudaDeviceAttr {
   cudaDevAttrMaxTimelineSemaphoreInteropSupported = 114
 };
 
+#ifdef HEDDLE_CUDA12_PROPERTIES /* For code that shares the structure with a library of CUDA 12, such as PyTorch. */
+struct cudaDeviceProp {
+#define HEDDLE_PROPERTY(type, name, extent) type name extent;
+#include "cuda12_properties.def"
+  int reserved[63];
+};
+#else
 struct cudaDeviceProp {
   char name[256];
   cudaUUID_t uuid;
@@ -298,5 +305,6 @@ struct cudaDeviceProp {
   int cooperativeMultiDeviceLaunch;
   int reserved[48];
 };
+#endif
 
 #endif

@@ -50,5 +50,26 @@ target_link_libraries(heddle-mpi PRIVATE heddle_libs_mpi heddle_client)
 target_link_options(heddle-mpi PRIVATE LINKER:-z,defs)
 set_target_properties(heddle-mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64)
 
+# CUDA 12's names for those whose interface is the same.
+function(heddle_former_library name major prefix)
+  list(TRANSFORM ARGN PREPEND heddle_libs_ OUTPUT_VARIABLE parts)
+  add_library(${name}${major} SHARED)
+  target_link_libraries(${name}${major} PRIVATE heddle_libs_common ${parts} heddle_client)
+  heddle_cpu_library(${name}${major} lib${name}.so.${major} "${prefix}[A-Z]*")
+endfunction()
+heddle_former_library(cublas 12 cublas blas matrix)
+heddle_former_library(cublasLt 12 cublasLt blaslt matrix)
+heddle_former_library(cufft 11 cufft fft)
+
+# Frameworks call these whether or not a program needs them.
+foreach(major 12 13)
+  add_library(cupti${major} SHARED absent/cupti.cpp)
+  heddle_cpu_library(cupti${major} libcupti.so.${major} "cupti*")
+endforeach()
+# Only JAX is given this one, so its file lies on no search path: others link NVIDIA's, and need all its symbols.
+add_library(cudnn SHARED absent/cudnn.cpp)
+heddle_cpu_library(cudnn libcudnn.so.9 "cudnn*")
+set_target_properties(cudnn PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64/jax)
+
 # NVTX is all in its headers, but older makefiles still link it.
 file(WRITE ${HEDDLE_TOOLKIT}/lib64/libnvToolsExt.a "!<arch>\n")

@@ -1,8 +1,16 @@
 heddle_sources(sources)
-add_library(nvrtc SHARED ${sources})
+add_library(heddle_nvrtc OBJECT ${sources})
+target_include_directories(heddle_nvrtc PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(heddle_nvrtc PUBLIC heddle_compiler)
+
+add_library(nvrtc SHARED)
 target_include_directories(nvrtc PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(nvrtc PRIVATE heddle_compiler)
+target_link_libraries(nvrtc PRIVATE heddle_nvrtc)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(nvrtc PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs)
 set_target_properties(nvrtc PROPERTIES SOVERSION 13 LINK_DEPENDS ${exports} LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64)
 add_dependencies(nvrtc heddle-lower heddle-plugin)
+
+add_library(nvrtc12 SHARED)
+target_link_libraries(nvrtc12 PRIVATE heddle_nvrtc)
+heddle_cpu_library(nvrtc12 libnvrtc.so.12 "nvrtc*")

@@ -1,7 +1,7 @@
 # libcudart, static and shared. They differ only in whether the entry points are visible: as NVIDIA's do, those of a
 # static runtime stay inside the program or library that links it.
 heddle_sources(sources)
-list(FILTER sources EXCLUDE REGEX "/entry_points\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/entry_points\\.cpp$|/cuda12/[^/]*$")
 add_library(heddle_runtime OBJECT ${sources})
 target_link_libraries(heddle_runtime PUBLIC heddle_client)
 target_compile_definitions(heddle_runtime PUBLIC HEDDLE_BUILDING_RUNTIME)
@@ -25,3 +25,9 @@ foreach(library cudart_static cudart)
   set_target_properties(${library} PROPERTIES
     ARCHIVE_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64 LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64)
 endforeach()
+
+add_library(cudart12 SHARED cuda12/changed.cpp cuda12/unchanged.cpp)
+target_link_libraries(cudart12 PRIVATE heddle_os)
+target_include_directories(cudart12 PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(cudart12 PRIVATE HEDDLE_BUILDING_RUNTIME)
+heddle_cpu_library(cudart12 libcudart.so.12 "cuda*; __cuda*")

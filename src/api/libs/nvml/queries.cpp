@@ -1,6 +1,7 @@
 // NVML's entry points, answered from the driver's view of the CPU device.
 #include <nvml.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstring>
@@ -137,6 +138,15 @@ Status capability(CUdevice device, int* major, int* minor) {
 Status computeMode(CUdevice device, nvmlComputeMode_t* mode) {
   return attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, mode);
 }
+
+/// Ampere brought the fourth, and Hopper the fifth.
+Status pcieGeneration(CUdevice device, unsigned* generation) {
+  int major = 0;
+  HEDDLE_TRY(attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major));
+  return give(generation, std::clamp(major - 4, 3, 5));
+}
+
+Status pcieWidth(CUdevice /*device*/, unsigned* lanes) { return give(lanes, 16); }
 
 Status clockRate(CUdevice device, nvmlClockType_t clock, unsigned* megahertz) {
   if (clock == NVML_CLOCK_VIDEO) return notSupported("the video clock");
