@@ -49,13 +49,14 @@ Result<ProgramRequest> sortWords(const Words& words) {
   return request;
 }
 
-/// On a GPU, NVIDIA's libraries come first where the user has named their folder.
-void supplyLibraries(const DeviceTarget& target) {
+/// On a GPU, NVIDIA's libraries come first where the user has named their folder. Python's are in wheels, which that
+/// variable would hide.
+void supplyLibraries(const DeviceTarget& target, const Program& program) {
   const std::string ours = toolkitFolder() / "lib64";
   const std::string theirs = os::variable("LD_LIBRARY_PATH");
   const std::string colon = theirs.empty() ? "" : ":";
   const std::string path = target.isCpu ? ours + "/cpu:" + ours + colon + theirs : theirs + colon + ours;
-  os::setVariable("LD_LIBRARY_PATH", path);
+  if (target.isCpu || !startsPython(program.command.front())) os::setVariable("LD_LIBRARY_PATH", path);
   // OpenCL's loader then finds heddle's platform, and no other.
   os::setVariable("OCL_ICD_VENDORS", (toolkitFolder() / "opencl/"));
   os::unsetVariable("OCL_ICD_FILENAMES");
@@ -128,7 +129,7 @@ Result<Program> prepareProgram(const ProgramRequest& request) {
                                                             : findExecutable(request, *target);
   HEDDLE_TRY(program);
   compiler::append(program->command, request.arguments);
-  supplyLibraries(*target);
+  supplyLibraries(*target, *program);
   if (target->isCpu) supplyMpiLayer(*program);
   supplyPythonPackage();
   return program;

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 
 #include "cli/devices.h"
 #include "os/files.h"
@@ -30,6 +31,13 @@ Result<std::filesystem::path> findInterpreter() {
 }  // namespace
 
 bool isPythonScript(const std::string& word) { return word.ends_with(".py"); }
+
+bool startsPython(const std::filesystem::path& executable) {
+  std::string start(256, '\0');
+  std::ifstream(executable, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size()));
+  const bool isScript = start.starts_with("#!") && start.find("python") < start.find('\n');
+  return isScript || executable.filename().string().starts_with("python");
+}
 
 Result<Program> findPythonFor(const ProgramRequest& request) {
   if (!os::canRead(request.program)) return Error{request.program + ": " + std::strerror(errno)};

@@ -1,5 +1,6 @@
 """PyCUDA, which compiles by running ``nvcc`` and links ``libcuda.so.1`` and ``libcurand.so.10``."""
 
+import ctypes.util
 import functools
 import os
 import shutil
@@ -11,7 +12,7 @@ from . import imports, libraries
 
 def _prepare() -> None:
     on_cpu = libraries.on_cpu()
-    if on_cpu:
+    if on_cpu or ctypes.util.find_library("curand") is None:
         libraries.preload("libcurand.so.10")
     # NVIDIA's nvcc would make machine code.
     if on_cpu or shutil.which("nvcc") is None:
