@@ -3,7 +3,7 @@
 import ctypes
 import os
 import threading
-from ctypes import byref, c_char_p, c_int, c_uint, c_void_p
+from ctypes import POINTER, byref, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
 
 from . import installation
 from .errors import CudaError, HeddleError
@@ -18,8 +18,40 @@ _FAULTS = (
 _AFTER_A_FAULT = ". As on a GPU, the device now refuses all work: restart Python, or the notebook's kernel"
 
 
+class Operand(ctypes.Structure):
+    """``HeddleOperand`` of include/heddle/driver_extension.h."""
+
+    _fields_ = (
+        ("name", c_char_p),
+        ("element_type", c_char_p),
+        ("element_bytes", c_uint),
+        ("access", c_uint),
+        ("needs_values", c_uint),
+        ("rank", c_uint),
+        ("address", c_void_p),
+        ("sizes", POINTER(c_size_t)),
+        ("strides", POINTER(c_size_t)),
+    )
+
+
+RunOperator = ctypes.CFUNCTYPE(c_int, c_void_p)
+
+
+class HostOperator(ctypes.Structure):
+    """``HeddleOperator``."""
+
+    _fields_ = (
+        ("name", c_char_p),
+        ("operands", POINTER(Operand)),
+        ("operand_count", c_size_t),
+        ("arithmetic", c_double),
+        ("run", RunOperator),
+        ("data", c_void_p),
+    )
+
+
 class Extension(ctypes.Structure):
-    """``HeddleExtension`` of include/heddle/driver_extension.h."""
+    """``HeddleExtension``."""
 
     _fields_ = (
         ("version", c_uint),
@@ -33,6 +65,12 @@ class Extension(ctypes.Structure):
         ("discard_error", c_void_p),
         ("use_on_host", c_void_p),
         ("watch", ctypes.CFUNCTYPE(c_int, c_char_p)),
+        # It is called for each tensor of each operator, and is too brief to give up Python's lock for.
+        ("locate", ctypes.PYFUNCTYPE(c_void_p, c_void_p, c_size_t)),
+        ("await_stream", ctypes.CFUNCTYPE(c_int, c_int, c_void_p)),
+        ("launch_operator", ctypes.CFUNCTYPE(c_int, c_int, c_void_p, POINTER(HostOperator))),
+        ("describe_kernel", ctypes.CFUNCTYPE(c_int, c_void_p, c_char_p, POINTER(Operand), c_size_t)),
+        ("bypass_pool", ctypes.CFUNCTYPE(None)),
     )
 
 
@@ -44,8 +82,8 @@ class Driver:
         is_ours = library.cuGetExportTable(byref(table), b"heddle.extension") == 0
         self.extension: Extension | None = table.contents if is_ours else None
         """None for NVIDIA's driver."""
-        self.tool = ""
-        """The tool that this package has set to watch the process."""
+        self.tool = os.environ.get("HEDDLE_TOOL", "") if is_ours else ""
+        """The tool that watches the process."""
 
     def has_devices(self) -> bool:
         count = c_int()
@@ -119,6 +157,17 @@ def _open_cpu() -> Driver:
 
 _lock = threading.Lock()
 _chosen: Driver | None = None
+
+
+def is_chosen() -> bool:
+    return _chosen is not None
+
+
+def extension() -> Extension:
+    """For a caller that knows the process to have the CPU device."""
+    table = driver().extension
+    assert table is not None
+    return table
 
 
 def driver(default_device: str = "auto") -> Driver:

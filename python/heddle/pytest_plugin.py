@@ -17,6 +17,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests() -> None:
+    # PyTorch takes its libraries as it is imported, which a conftest.py may do.
+    clients.install()
+
+
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers", f"{_FIXTURE}(only=[], skip=[]): check this test's kernels, for these kinds of finding or kernels"

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from . import clients
+from .clients import pools
 from .driver import driver
 from .errors import CudaError, HeddleError
 from .reports import CheckReport, ProfileReport, Report, TraceReport
@@ -36,6 +37,7 @@ def _switch_to(variables: Mapping[str, str | None]) -> None:
             os.environ[name] = value
     device.tool = variables["HEDDLE_TOOL"] or ""
     device.check(device.extension.watch(device.tool.encode()), f"heddle.{device.tool}")
+    pools.follow_tool()
 
 
 @contextlib.contextmanager
