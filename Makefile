@@ -8,7 +8,8 @@ HEDDLE := $(BUILD)/bin/heddle
 INSTALLED := bin/heddle bin/heddle-* share/man/man1/heddle.1 share/bash-completion/completions/heddle \
   share/zsh/site-functions/_heddle share/fish/vendor_completions.d/heddle.fish
 
-.PHONY: all demo test test-gpu lint format docs bench install uninstall package clean build-tests configure-tests
+.PHONY: all demo test test-gpu test-frameworks test-frameworks-quick lint format docs bench install uninstall package
+.PHONY: clean build-tests configure-tests
 .NOTPARALLEL:
 
 all:
@@ -26,6 +27,12 @@ test: build-tests
 
 test-gpu: all configure-tests
 	$(VENV)/bin/pytest -rs -m gpu
+
+test-frameworks: all configure-tests
+	scripts/test-frameworks.sh $(or $(ONLY),current older cupy)
+
+test-frameworks-quick: all configure-tests
+	scripts/test-frameworks.sh quick
 
 lint: configure-tests
 	@scripts/install-cccl.sh $(BUILD)/lib/heddle/cccl

@@ -1,7 +1,7 @@
 # Each pytest file is one test, so that ctest runs several at once. Those with many programs start first.
 file(GLOB_RECURSE files CONFIGURE_DEPENDS test_*.py)
-# `make test-gpu` runs the first, and the second has a command of its own.
-list(FILTER files EXCLUDE REGEX "/test_gpu.py$|/python/package/")
+# `make test-gpu` and `make test-frameworks` run the first two, and the third has a command of its own.
+list(FILTER files EXCLUDE REGEX "/test_gpu.py$|/tests/frameworks/|/python/package/")
 foreach(file IN LISTS files)
   get_filename_component(name ${file} NAME_WE)
   add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/pytest -q -p no:cacheprovider ${file}

@@ -1,0 +1,48 @@
+"""JAX, CuPy, tinygrad and Taichi."""
+
+import pytest
+from environment import Python
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_jax(python: Python, command: str) -> None:
+    python.need("jax")
+    python.test("test_jax.py", command=command)
+
+
+@pytest.mark.parametrize("library", ["cupy", "taichi", "tinygrad"])
+def test_library(python: Python, library: str) -> None:
+    python.need(library)
+    python.test("test_libraries.py", only=library)
+
+
+# Each misuses an array of 100 elements, which its library would cut from a larger allocation or give out again.
+OVERRUNS = {
+    "cupy": """
+import cupy
+fill = cupy.RawKernel('extern "C" __global__ void fill(float* out) { out[threadIdx.x] = 1; }', "fill")
+fill((1,), (128,), (cupy.empty(100, "f4"),))
+""",
+    "jax": """
+import jax
+from jax.experimental import pallas
+from jax.experimental.pallas import triton
+def fill(out):
+    out[pallas.ds(0, 128)] = jax.numpy.ones(128)
+pallas.pallas_call(fill, jax.ShapeDtypeStruct((100,), "f4"), compiler_params=triton.CompilerParams())().block_until_ready()
+""",
+    "tinygrad": """
+from tinygrad import Tensor
+Tensor([1.0] * 100).realize()
+Tensor.empty(100).sum().item()
+""",
+}
+
+
+@pytest.mark.parametrize("library", OVERRUNS)
+def test_the_checker_sees_through_a_pool(python: Python, library: str) -> None:
+    python.need(library)
+    [finding] = python.findings(python.heddle.write("script.py", OVERRUNS[library]), "--skip=warnings")
+    assert finding["kind"] == ("uninitialized-read" if library == "tinygrad" else "out-of-bounds")
