@@ -94,7 +94,6 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
   HEDDLE_TRY(checkInitialisers(module));
   if (kind == "literal") return makeLiteral(module, *backend, output);
   keepOnlyLines(module);
-  keepTileLoopsRolled(module);
   HEDDLE_TRY(backend->runPasses(module, "default<O3>"));
   restoreSignedIndices(module);
   if (kind != "relocatable") HEDDLE_TRY(checkReferences(module));

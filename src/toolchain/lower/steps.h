@@ -115,10 +115,6 @@ Status lowerDeviceLaunches(llvm::Module& module);
 ///   memcpy(align 16 to, align 16 from, 16)  =>  store (load <4 x i32> from), to
 void keepVectorCopies(llvm::Module& module);
 
-/// Ignores `#pragma unroll` on a long loop over tiles, one with a barrier and further loops in it, unless a local array
-/// may depend on it. Unrolled, such a loop gives thousands of instructions, and saves only a branch beside a barrier.
-void keepTileLoopsRolled(llvm::Module& module);
-
 /// Under a guard such as `if (i >= 1)`, LLVM widens an index without its sign, and then cannot move a constant out of
 /// it. This undoes that, so that a[i - 1] and a[i] share one address register.
 ///   zext nneg (add nsw i, -1)  =>  sext (add nsw i, -1)
