@@ -20,7 +20,11 @@ namespace __heddle {
 
 __HEDDLE_RANDOM float2 boxMuller(float radial, float angular) {
   const float radius = sqrtf(-2 * logf(radial)), angle = 6.2831855F * angular;
+#ifdef __CUDA_ARCH__
+  return make_float2(radius * __sinf(angle), radius * __cosf(angle));
+#else
   return make_float2(radius * sinf(angle), radius * cosf(angle));
+#endif
 }
 
 __HEDDLE_RANDOM double2 boxMuller(double radial, double angular) {

@@ -53,15 +53,15 @@ __attribute__((noinline, cold, const)) Angle<double> reduceHuge(double x) {
   return x < 0 ? Angle<double>{-rest, -quadrant} : Angle<double>{rest, quadrant};
 }
 
-/// Cody and Waite's method, which subtracts pi/2 in three parts. It is accurate up to kReducible.
+/// Cody and Waite's method, which subtracts pi/2 in three parts. It is accurate up to kReducible. All parts are
+/// positive, so that a zero keeps its sign.
 template <class Real>
 HEDDLE_INLINE Angle<Real> reduceInParts(Real x) {
-  constexpr Real kThirdPart = byType<Real>(-1.7151245e-15F, -1.4973849048591698e-33);
   const Whole<Real> quadrant = roundProduct(x, 1 / kHalfPi<Real>.high);
-  Real rest = fused(quadrant.real, -kHalfPi<Real>.high, x);
-  rest = fused(quadrant.real, -kHalfPi<Real>.low, rest);
-  rest = fused(quadrant.real, -kThirdPart, rest);
-  return {x == 0 ? x : rest, quadrant.integer};
+  Real rest = fused(quadrant.real, -byType<Real>(0x1.921fb4p+0F, 0x1.921fb54442d18p+0), x);
+  rest = fused(quadrant.real, -byType<Real>(0x1.4442dp-24F, 0x1.1a62633145c06p-54), rest);
+  rest = fused(quadrant.real, -byType<Real>(0x1.846988p-48F, 0x1.c1cd129024e08p-107), rest);
+  return {rest, quadrant.integer};
 }
 
 template <class Real>

@@ -68,7 +68,7 @@ HEDDLE_HOT float erff(float x) {
   const float size = magnitude(x);
   const float near = fused(fitErf(x * x), size, size);
   const float far = 1 - __nvvm_ex2_approx_ftz_f(fitErfTail((size > 4 ? 4 : size) - 1));
-  return withSign(size < 1 ? near : far, x);
+  return givenSign(size < 1 ? near : far, x);
 }
 
 HEDDLE_BOTH(erfc, complementary)

@@ -10,12 +10,17 @@ namespace heddle::math {
 template <class Real>
 constexpr Real kExpLimit = byType<Real>(105, 750);
 
-/// exp(x) * 2^exponent, for |x| up to log(2) / 2. Two factors let the result overflow and underflow gradually.
+/// x * 2^exponent. Two factors let the result overflow and underflow gradually.
+template <class Real>
+HEDDLE_INLINE Real timesPowerOfTwo(Real x, int exponent) {
+  const int half = exponent >> 1;
+  return rounded(x * powerOfTwo<Real>(half), powerOfTwo<Real>(exponent - half));
+}
+
+/// exp(x) * 2^exponent, for |x| up to log(2) / 2.
 template <class Real>
 HEDDLE_INLINE Real scaledExp(Real x, int exponent) {
-  const Real near = fused(fused(fitExp(x), x, Real{1}), x, Real{1});
-  const int half = exponent >> 1;
-  return rounded(near * powerOfTwo<Real>(half), powerOfTwo<Real>(exponent - half));
+  return timesPowerOfTwo(fused(fused(fitExp(x), x, Real{1}), x, Real{1}), exponent);
 }
 
 /// x as multiple * log(2) + rest.
@@ -42,7 +47,7 @@ HEDDLE_INLINE Real expOfPair(Pair<Real> x) {
 template <class Real>
 HEDDLE_INLINE Pair<Real> logAsPair(Real x) {
   constexpr Pair<Real> kThird = constant<Real>(0.3333333333333333, 1.850371707708594e-17);
-  const auto [fraction, exponent, scaled] = split(x, static_cast<Real>(0.7071067811865476));
+  const auto [fraction, exponent, octaves, scaled] = split(x, static_cast<Real>(0.7071067811865476));
   const Real above = fraction - 1;
   const Real inverse = reciprocal(fraction + 1);
   const Real ratio = rounded(above, inverse);
@@ -55,9 +60,9 @@ HEDDLE_INLINE Pair<Real> logAsPair(Real x) {
   low = fused(ratioError, horner(square.high, Real{1}, Real{1}, Real{1}), fused(cube.low, kThird.high, low));
   low = fused(cube.high, fused(square.high, fitAtanh(square.high), kThird.low), low);
 
-  const Pair<Real> octaves = kLn2<Real> * static_cast<Real>(exponent);
-  const Pair<Real> sum = orderedSum(octaves.high, 2 * high);
-  return orderedSum(sum.high, fused(low, Real{2}, sum.low + octaves.low));
+  const Pair<Real> whole = kLn2<Real> * octaves;
+  const Pair<Real> sum = orderedSum(whole.high, 2 * high);
+  return orderedSum(sum.high, fused(low, Real{2}, sum.low + whole.low));
 }
 
 }  // namespace heddle::math

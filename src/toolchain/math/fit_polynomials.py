@@ -33,6 +33,9 @@ def scaled_erfc(t: Any) -> Any:
 # Intervals are lopsided, so that no node falls on a removable singularity.
 FITS = [
     Fit("Exp", "(exp(x) - 1 - x) / x^2", lambda x: (mp.expm1(x) - x) / x**2, (-0.3475, 0.3476), 5, 10),
+    Fit("Exp2", "(2^x - 1) / x", lambda x: (2**x - 1) / x, (-0.501, 0.5011), 6, 0),
+    Fit("Log2Tail", "(2 atanh(x) / (x log(2)) - 2 / log(2)) / x^2, in x^2",
+        of_square(lambda x: 2 / mp.log(2) * (mp.atanh(x) / x - 1) / x**2), (0, 0.0295), 4, 0),
     Fit("Log", "(log(1 + x) - x) / x^2", lambda x: (mp.log1p(x) - x) / x**2, (-0.3334, 0.3335), 9, 21),
     Fit("Atanh", "(atanh(x) - x - x^3/3) / x^5, in x^2",
         of_square(lambda x: (mp.atanh(x) - x - x**3 / 3) / x**5), (0, 0.0401), 3, 8),

@@ -15,6 +15,17 @@ HEDDLE_INLINE double fitExp(double x) {
                 0.16666666666666669, 0.5000000000000001);
 }
 
+/// (2^x - 1) / x, from -0.501 to 0.5011.
+HEDDLE_INLINE float fitExp2(float x) {
+  return horner(x, 1.54538313e-04F, 1.33911055e-03F, 9.61808115e-03F, 5.55035658e-02F, 2.40226507e-01F,
+                6.93147182e-01F);
+}
+
+/// (2 atanh(x) / (x log(2)) - 2 / log(2)) / x^2, in x^2, from 0 to 0.0295.
+HEDDLE_INLINE float fitLog2Tail(float x) {
+  return horner(x, 3.36622775e-01F, 4.11899984e-01F, 5.77079773e-01F, 9.61796701e-01F);
+}
+
 /// (log(1 + x) - x) / x^2, from -0.3334 to 0.3335.
 HEDDLE_INLINE float fitLog(float x) {
   return horner(x, -1.24188080e-01F, 1.37501642e-01F, -1.22894302e-01F, 1.40555054e-01F, -1.66732699e-01F,

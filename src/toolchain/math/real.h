@@ -67,6 +67,11 @@ template <class Real>
 HEDDLE_INLINE Real withSign(Real x, Real sign) {
   return __builtin_elementwise_copysign(x, sign);
 }
+/// The same for an x that has no sign. It is one instruction, where LLVM makes three of the general case.
+template <class Real>
+HEDDLE_INLINE Real givenSign(Real x, Real sign) {
+  return fromBits<Real>(toBits(x) | (toBits(sign) & toBits(Real{-0.0})));
+}
 template <class Real>
 HEDDLE_INLINE Real nearestInteger(Real x) {
   return __builtin_elementwise_rint(x);
@@ -200,6 +205,7 @@ template <class Real>
 struct Split {
   Real fraction;
   int exponent;
+  Real octaves;  ///< The exponent again.
   /// The number, scaled up if it is subnormal. Under -ftz that makes it zero, so this tells its class.
   Real scaled;
 };
@@ -210,9 +216,14 @@ HEDDLE_INLINE Split<Real> split(Real x, Real least) {
   const bool subnormal = x < powerOfTwo<Real>(1 - Format<Real>::kBias);
   const Real scaled = subnormal ? x * powerOfTwo<Real>(kFractionBits<Real>) : x;
   const Bits<Real> bits = toBits(scaled);
-  const Bits<Real> exponent = (bits - toBits(least)) >> kFractionBits<Real>;
-  return {fromBits<Real>(bits - (exponent << kFractionBits<Real>)),
-          static_cast<int>(exponent) - (subnormal ? kFractionBits<Real> : 0), scaled};
+  const Bits<Real> field = (bits - toBits(least)) >> kFractionBits<Real> << kFractionBits<Real>;
+  // Converting the field where it lies saves a shift.
+  constexpr int kLowBits = 8 * (sizeof(Real) - sizeof(int));
+  const Real octaves =
+      fused(static_cast<Real>(static_cast<int>(field >> kLowBits)), powerOfTwo<Real>(kLowBits - kFractionBits<Real>),
+            subnormal ? Real{-kFractionBits<Real>} : 0);
+  return {fromBits<Real>(bits - field),
+          static_cast<int>(field >> kFractionBits<Real>) - (subnormal ? kFractionBits<Real> : 0), octaves, scaled};
 }
 
 }  // namespace heddle::math
