@@ -1,13 +1,14 @@
 #include <llvm-c/Target.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "support/files.h"
 #include "toolchain/lower/steps.h"
+#include "toolchain/lower/unrolling.h"
 #include "toolchain/marks.h"
 
 namespace heddle::compiler {
@@ -25,8 +26,9 @@ void setTargetSwitches(const llvm::Module& module) {
     words.push_back(hasMathAttribute(module, kFastFunctions) ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1");
   }
   if (hasMathAttribute(module, kApproximateSquareRoot)) words.push_back("-nvptx-prec-sqrtf32=0");
-  // ptxas unrolls a loop of unknown length by itself, and on a CPU the copies only add branches that are hard to guess.
+  // unrolling.h says which loops of unknown length are unrolled.
   words.push_back("-unroll-runtime=false");
+  words.push_back("-unroll-remainder");
   // Without this, unoptimised code would round each product that the fast image fuses.
   words.push_back(hasMathAttribute(module, kNoFusion) ? "-nvptx-fma-level=0" : "-nvptx-fma-level=2");
   // ptxas unrolls a loop further only while it ends on `i < n`, which LLVM would rewrite as `i != n`.
@@ -70,13 +72,23 @@ Result<Backend> Backend::create(const llvm::Module& module, bool optimise) {
 }
 
 Status Backend::runPasses(llvm::Module& module, const char* pipeline) const {
-  const std::unique_ptr<LLVMOpaquePassBuilderOptions, void (*)(LLVMPassBuilderOptionsRef)> options(
-      LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
-  LLVMPassBuilderOptionsSetLoopVectorization(options.get(), 0);
-  LLVMPassBuilderOptionsSetLoopInterleaving(options.get(), 0);
-  LLVMErrorRef failure = LLVMRunPasses(llvm::wrap(&module), pipeline,
-                                       reinterpret_cast<LLVMTargetMachineRef>(machine_.get()), options.get());
-  if (failure != nullptr) return Error{llvm::toString(llvm::unwrap(failure))};
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = false;
+  llvm::PassBuilder builder(machine_.get(), tuning);
+  addUnrollingSteps(builder);
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  builder.registerLoopAnalyses(loops);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerModuleAnalyses(modules);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  llvm::ModulePassManager passes;
+  if (llvm::Error failure = builder.parsePassPipeline(passes, pipeline))
+    return Error{llvm::toString(std::move(failure))};
+  passes.run(module, modules);
   return {};
 }
 

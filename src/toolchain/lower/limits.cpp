@@ -12,7 +12,6 @@
 namespace heddle::compiler {
 namespace {
 
-constexpr unsigned kSharedAddresses = 3, kConstantAddresses = 4;
 constexpr uint64_t kMostStaticShared = 48 << 10, kMostStaticSharedIfSpecific = 227 << 10, kMostConstant = 64 << 10;
 
 std::string quotedName(const llvm::GlobalValue& value) { return "'" + llvm::demangle(value.getName()) + "'"; }
@@ -95,6 +94,12 @@ std::string placeOfDefinition(const llvm::GlobalValue& value) {
   const llvm::DISubprogram* source = function != nullptr ? function->getSubprogram() : nullptr;
   if (source == nullptr) return placeOfUse(value);
   return placeIn(*source, source->getLine());
+}
+
+uint64_t freeConstantBytes(const llvm::Module& module) {
+  Occupied constant;
+  for (const llvm::GlobalVariable& variable : module.globals()) constant.add(variable, kConstantAddresses);
+  return kMostConstant - std::min(kMostConstant, constant.bytes);
 }
 
 Status checkMemoryLimits(const llvm::Module& module) {

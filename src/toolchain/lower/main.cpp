@@ -100,6 +100,7 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
   // OpenCL tells of too much local memory at the launch.
   if (kind != "opencl") HEDDLE_TRY(checkMemoryLimits(module));
   if (kind == "fast-with-usage") llvm::outs() << describeUsage(module);
+  if (kind.starts_with("fast")) poolLongConstants(module);
   return backend->writePtx(module, output);
 }
 

@@ -21,6 +21,8 @@ class Value;
 
 namespace heddle::compiler {
 
+constexpr unsigned kSharedAddresses = 3, kConstantAddresses = 4;
+
 struct LinkInput {
   std::unique_ptr<llvm::Module> module;
   /// A member of a static library, whose definitions give way to earlier ones.
@@ -73,6 +75,7 @@ Status checkReferences(const llvm::Module& module);
 Status checkInitialisers(const llvm::Module& module);
 /// Fails past a GPU's limits on a kernel's static shared memory, and on the module's constant memory.
 Status checkMemoryLimits(const llvm::Module& module);
+uint64_t freeConstantBytes(const llvm::Module& module);
 
 /// What `ptxas -v` would say of each kernel, in its words, but for the registers.
 std::string describeUsage(const llvm::Module& module);
@@ -119,6 +122,10 @@ void keepVectorCopies(llvm::Module& module);
 /// it. This undoes that, so that a[i - 1] and a[i] share one address register.
 ///   zext nneg (add nsw i, -1)  =>  sext (add nsw i, -1)
 void restoreSignedIndices(llvm::Module& module);
+
+/// Puts the doubles of a loop that has many in constant memory, if there is room. ptxas then keeps them in registers,
+/// where it would build each literal anew in every iteration, with two moves.
+void poolLongConstants(llvm::Module& module);
 
 /// Replaces each local object by a call of __heddle_local, and gives their table. See ptx/literal_image.h.
 std::string nameLocalObjects(llvm::Module& module);
