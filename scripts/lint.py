@@ -90,7 +90,7 @@ def units(files: Sequence[Path]) -> Iterator[Unit]:
         yield Unit(tuple(math), MATH_FLAGS)
     yield from (Unit((file,), ()) for file in wanted.difference(math) if file.is_relative_to(ROOT / "src"))
     programs = (ROOT / "examples", ROOT / "examples/tuned", ROOT / "tests/programs")
-    need_the_plugin = ("nvcc_dialect.cu", "texture_references.cu")
+    need_the_plugin = ("nvcc_dialect.cu", "nvcc_sides.cu", "texture_references.cu")
     parsable = (file for file in files if file.suffix == ".cu" and file.name not in need_the_plugin)
     yield from (Unit((file,), CUDA_FLAGS) for file in parsable if file.parent in programs)
 

@@ -9,8 +9,9 @@
 
 namespace heddle::abi {
 
-/// Auto takes the warp tier, unless that declines the kernel.
-enum class Tier : uint8_t { Auto, Warp, Thread };
+/// Auto takes the warp tier, unless that declines the kernel. Interim is the thread tier with its machine code not
+/// optimised, for a kernel that will move on if it runs for long.
+enum class Tier : uint8_t { Auto, Warp, Thread, Interim };
 
 constexpr std::optional<Tier> tierNamed(std::string_view name) {
   if (name == "auto") return Tier::Auto;

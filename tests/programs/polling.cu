@@ -33,6 +33,7 @@ struct WithFence {
 struct PastTheCache {
   static __device__ void wait(const unsigned* flag) {
     unsigned value = 0;
+    // NOLINTNEXTLINE(bugprone-infinite-loop): the assembly writes it.
     while (value == 0) asm volatile("ld.global.cg.u32 %0, [%1];" : "=r"(value) : "l"(flag) : "memory");
   }
 };

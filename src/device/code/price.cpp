@@ -14,10 +14,10 @@ Price Price::of(const ptx::Module& slice, const abi::CodeOptions& options) {
   }
   const double factor = options.probes != 0 ? 2 : 1;
   return {.warpCode = factor * (instructions * 300us + accesses * 2ms),
-          .threadCode = factor * (instructions * 30us + accesses * 150us),
-          .threadOfRun = factor * instructions * 0.5ns};
+          .threadCode = factor * (instructions * 15us + accesses * 50us),
+          .threadOfRun = factor * instructions * 1ns};
 }
 
-bool Price::isCheap() const { return warpCode - threadCode < 120ms; }
+bool Price::isCheap() const { return warpCode - threadCode < 100ms; }
 
 }  // namespace heddle::device

@@ -66,10 +66,10 @@ bool Version::startsOnThreadTier(const Workload& launch) const {
   return least < price_.warpCode;
 }
 
-Result<const CompiledKernel*> Version::threadCode(std::string_view why) {
+Result<const CompiledKernel*> Version::threadCode(abi::Tier tier, std::string_view why) {
   abi::CodeOptions options = options_;
   options.block = {};
-  options.tier = abi::Tier::Thread;
+  options.tier = tier;
   return platform_.cache().get(*source_, options, Compiler::Urgency::Now, why);
 }
 
@@ -86,7 +86,7 @@ Result<const CompiledKernel*> Version::finish(Reach reach, Compiler::Urgency urg
                      .c_str(),
                  stderr);
     }
-    code = threadCode("the warp tier has failed");
+    code = threadCode(abi::Tier::Thread, "the warp tier has failed");
   }
   if (code) final.code.store(*code, std::memory_order_release);
   if (!code) final.hasFailed = true;
@@ -133,6 +133,7 @@ Result<const CompiledKernel*> Version::codeFor(const Workload& launch) {
   }
   if (const CompiledKernel* code = interim_.load(std::memory_order_acquire)) return code;
   const Result<const CompiledKernel*> code = threadCode(
+      abi::Tier::Interim,
       fmt::format("until it repays the {:.1f} s that warp code may take to compile", price_.warpCode.count()));
   if (!code) return asDriverError(*source_, code.error());
   interim_.store(*code, std::memory_order_release);
@@ -146,6 +147,8 @@ const CompiledKernel* Version::improve(const Workload& launch, Seconds spent, Se
   const Reach reach = reachOf(launch);
   Final& final = finalFor(reach);
   if (final.code.load(std::memory_order_acquire) == nullptr && !final.hasFailed) {
+    // The first blocks also pay for cold caches and fresh pages, so they say little about the rest.
+    if (total < price_.warpCode / 32) ahead = {};
     // An estimate may be twice too high, and the compiler may have a core to itself.
     if (mostBlocks ? isDue : ahead > price_.warpCode / 2) {
       std::ignore = finish(reach, Compiler::Urgency::Now);

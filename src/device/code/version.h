@@ -52,7 +52,7 @@ class Version : public std::enable_shared_from_this<Version> {
   bool serves(const CompiledKernel& kernel, const Workload& launch) const;
   abi::Reach reachOf(const Workload& launch) const;
   bool startsOnThreadTier(const Workload& launch) const;
-  Result<const CompiledKernel*> threadCode(std::string_view why);
+  Result<const CompiledKernel*> threadCode(abi::Tier tier, std::string_view why);
   Result<const CompiledKernel*> finish(abi::Reach reach, Compiler::Urgency urgency);
   void finishInBackground(abi::Reach reach);
 

@@ -63,12 +63,12 @@ class Compilation {
       : request_(request), options_(request.options), runner_(runner), context_(context), target_(target) {}
 
   Result<std::unique_ptr<llvm::Module>> run() {
-    if (options_.isForDebugger || options_.tier == abi::Tier::Thread || !runner_.isEnabled(kSpecialise))
-      options_.block = {};
+    const bool wantsThreads = options_.tier == abi::Tier::Thread || options_.tier == abi::Tier::Interim;
+    if (options_.isForDebugger || wantsThreads || !runner_.isEnabled(kSpecialise)) options_.block = {};
     HEDDLE_TRY(lift());
     if (options_.isForDebugger) return forDebugger();
     runner_.run(ir::preparation(kernel_), *module_);
-    if (options_.tier == abi::Tier::Thread) return onThreadTier("");
+    if (wantsThreads) return onThreadTier("");
     const Status accepted = widen::accepts(kernel_);
     if (accepted) {
       runner_.run(Pipelines(kernel_, target_, lowered_, runner_).widen, *module_);
@@ -113,7 +113,8 @@ class Compilation {
     lowered_.note = reason;
     const bool isLarge =
         llvm::any_of(*module_, [](const llvm::Function& each) { return each.size() > kMostOptimisedBlocks; });
-    return finish(isLarge ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Less);
+    return finish(isLarge || options_.tier == abi::Tier::Interim ? llvm::CodeGenOptLevel::None
+                                                                 : llvm::CodeGenOptLevel::Less);
   }
 
   std::unique_ptr<llvm::Module> finish(llvm::CodeGenOptLevel level) {

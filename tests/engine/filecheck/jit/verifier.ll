@@ -24,7 +24,7 @@ define void @vector() {
 
 ; RUN: not heddle-opt %s generic --passes place-objects 2>&1 | FileCheck %s --check-prefix=GENERIC
 ; GENERIC: 'place-objects' needs the stages before it, which --lead-in runs: it is still generic
-; RUN: heddle-opt %s generic --passes resolve-spaces,place-objects | grep -q 'resolve-spaces changes generic'
+; RUN: heddle-opt %s generic --passes resolve-spaces,place-objects | grep 'resolve-spaces changes generic'
 define void @generic() {
   call void @heddle.store.generic(i32 0, i64 4096, i32 7)
   ret void
