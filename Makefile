@@ -8,7 +8,7 @@ HEDDLE := $(BUILD)/bin/heddle
 INSTALLED := bin/heddle bin/heddle-* share/man/man1/heddle.1 share/bash-completion/completions/heddle \
   share/zsh/site-functions/_heddle share/fish/vendor_completions.d/heddle.fish
 
-.PHONY: all demo test test-gpu test-frameworks test-frameworks-quick lint format docs bench install uninstall package
+.PHONY: all demo test test-random test-gpu test-frameworks test-frameworks-quick lint format docs bench install uninstall package
 .PHONY: clean build-tests configure-tests
 .NOTPARALLEL:
 
@@ -24,6 +24,10 @@ demo: all
 
 test: build-tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(if $(ONLY),-R '$(ONLY)')
+
+test-random: all configure-tests
+	ALL_RANDOM_CASES=1 $(VENV)/bin/pytest tests/hopper -k random_cases
+	$(VENV)/bin/python tests/engine/random_kernels/compare.py
 
 test-gpu: all configure-tests
 	$(VENV)/bin/pytest -rs -m gpu

@@ -24,6 +24,12 @@ def test_prints_the_recorded_output(heddle: Heddle, built: Built, case: Path) ->
     assert heddle.execute(built(case, *RECORDED_FLAGS), env=ON_GPU).stdout == case.with_suffix(".out").read_text()
 
 
+@pytest.mark.parametrize("case", sorted((ROOT / "tests/hopper/cases").glob("*.cu")), ids=lambda case: case.stem)
+def test_hopper_program_prints_the_recorded_output(heddle: Heddle, built: Built, case: Path) -> None:
+    program = built(case, "-std=c++17", "-O2", "-arch=sm_90a")
+    assert heddle.execute(program, env=ON_GPU).stdout == case.with_suffix(".out").read_text()
+
+
 @pytest.mark.parametrize("source", sorted((ROOT / "examples/tuned").glob("*.cu")), ids=lambda source: source.stem)
 def test_ladder_passes_its_own_checks(heddle: Heddle, source: Path) -> None:
     assert " us " in heddle("run", *link_flags(source), source, env=ON_GPU).stdout

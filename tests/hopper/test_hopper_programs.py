@@ -1,6 +1,7 @@
 """Clusters, tensor copies and `wgmma` give what an H100 gave."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -25,15 +26,16 @@ def test_prints_the_recorded_output(heddle: Heddle, built: Built, case: Path, ti
 @pytest.mark.parametrize(
     ("kind", "step", "env"),
     [
-        ("copies", 7, {}),
+        ("copies", 11, {}),
         ("products", 29, {}),
         ("products", 59, {"HEDDLE_CPU": "baseline"}),
-        ("sums", 3, {"HEDDLE_NUMERICS": "exact"}),
+        ("sums", 8, {"HEDDLE_NUMERICS": "exact"}),
     ],
 )
-def test_some_random_cases_give_the_recorded_digests(heddle: Heddle, kind: str, step: int, env: dict[str, str]) -> None:
+def test_random_cases_give_the_recorded_digests(heddle: Heddle, kind: str, step: int, env: dict[str, str]) -> None:
     """`make test-random` runs them all."""
-    printed = heddle("run", sys.executable, "--", HERE / "random_cases", kind, 0, step, env=env).stdout
+    step = 1 if "ALL_RANDOM_CASES" in os.environ else step
+    printed = heddle("run", sys.executable, "--", HERE / "random_cases", kind, 0, step, env=env, timeout=600).stdout
     assert printed.splitlines() == (HERE / f"random_cases/{kind}.out").read_text().splitlines()[::step]
 
 
@@ -46,7 +48,7 @@ def test_a_missing_wait_shows_under_a_shuffle(heddle: Heddle, built: Built, tier
 
 def test_a_deadlock_names_the_mbarrier_and_what_it_expects(heddle: Heddle, built: Built, tier: str) -> None:
     told = heddle.execute_on(tier, built(HERE / "mistakes.cu", *RECORDED_FLAGS), "bytes").stderr
-    assert "the mbarrier arrival, whose phase with parity 0 still expects 0 of 1 arrivals and 16 bytes" in told
+    assert "`arrival`, whose phase with parity 0 still expects 0 of 1 arrivals and 16 bytes" in told
 
 
 def test_ptx_for_a_newer_gpu_gets_one_warning(heddle: Heddle, built: Built) -> None:
@@ -57,12 +59,12 @@ def test_ptx_for_a_newer_gpu_gets_one_warning(heddle: Heddle, built: Built) -> N
 
 def test_profile_counts_products_and_bulk_bytes(heddle: Heddle, built: Built) -> None:
     heddle("profile", "--json", "report.json", built(LADDER))
-    kernels = json.loads((heddle.folder / "report.json").read_text())["kernels"]
-    launches = [kernel["launches"][0]["counters"] for kernel in kernels]
+    launches = json.loads((heddle.folder / "report.json").read_text())["launches"]
+    launches = list({launch["kernel"]: launch for launch in launches}.values())
     assert [each["tensor_operations"] for each in launches] == [2 * 256**3] * 4
-    assert sorted(each["bulk_copy_bytes"] for each in launches) == [0, 0, *[2 * (128 + 256) * 256 * 2] * 2]
+    assert sorted(each.get("bulk_copy_bytes", 0) for each in launches) == [0, 0, *[2 * (128 + 256) * 256 * 2] * 2]
 
 
 def test_trace_shows_what_a_bulk_copy_moves(heddle: Heddle, built: Built) -> None:
-    shown = heddle("trace", built(HERE / "mistakes.cu", *RECORDED_FLAGS), "--", "bulk").stdout
+    shown = heddle("trace", built(HERE / "mistakes.cu", *RECORDED_FLAGS), "--", "bulk").stderr
     assert "chunk[3]" in shown

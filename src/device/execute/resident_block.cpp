@@ -5,12 +5,12 @@
 #include <cstring>
 
 #include "device/execute/collectives.h"
+#include "device/memory/access_fault.h"
 #include "device/observe/debugger.h"
 #include "device/observe/observer.h"
 #include "device/units/async_unit.h"
 #include "device/units/tile_unit.h"
 #include "support/hash.h"
-#include "device/memory/access_fault.h"
 
 namespace heddle::device {
 namespace {

@@ -99,7 +99,8 @@ constexpr Timing kRtx5090Timing = [] {
   return timing;
 }();
 
-constexpr uint8_t kH100Clusters[] = {16, 16, 16, 16, 16, 16, 18, 18};
+/// One card's, since each has other multiprocessors switched off. The last four serve no cluster of over two blocks.
+constexpr uint8_t kH100Clusters[] = {18, 18, 16, 16, 16, 16, 16, 8, 2, 2, 2, 2};
 
 // An entry gives every field that has no default. The first is the default model.
 #pragma GCC diagnostic push

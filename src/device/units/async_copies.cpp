@@ -114,8 +114,8 @@ void AsyncUnit::copyTensor(const Issuer& issuer) {
   TensorBox::Coordinates corner = {}, offsets = {};
   for (uint32_t axis = 0; axis < form.rank; ++axis)
     corner[axis] = static_cast<int32_t>(issuer.word(kFirstCoordinate + axis));
-  for (uint32_t axis = 1; form.isIm2col && form.direction == GlobalToShared && axis + 1 < form.rank; ++axis)
-    offsets[axis] = static_cast<int32_t>(issuer.word(kFirstCoordinate + form.rank + axis - 1));
+  for (uint32_t axis = 0; form.isIm2col && form.direction == GlobalToShared && axis + 2 < form.rank; ++axis)
+    offsets[axis] = static_cast<int32_t>(issuer.word(kFirstCoordinate + form.rank + axis));
   const TensorBox box(map, form, corner, offsets);
   const auto work = [=, &memory](uint32_t shared) {
     form.direction == GlobalToShared ? box.load(memory, shared) : box.store(memory, shared);

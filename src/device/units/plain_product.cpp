@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "device/units/matrix_operands.h"
 #include "device/units/narrow_floats.h"
 
 namespace heddle::device {
@@ -100,9 +101,9 @@ struct FusedSum {
     for (size_t k = 0; k < left.size(); ++k) total += std::trunc(left[k] * right[k] * scale);
     total /= scale;
     if (total == 0) return 0;
-    if (sum == F16) return halfToFloat(toHalf(total));
+    if (sum == F16) return 0.0 + halfToFloat(toHalf(total));
     const double unit = std::ldexp(1, exponentOf(total, F32) - (width - 1));
-    return std::fabs(total) < 0x1p128 ? std::trunc(total / unit) * unit : total * INFINITY;
+    return std::fabs(total) < 0x1p128 ? 0 + std::trunc(total / unit) * unit : total * INFINITY;
   }
 };
 
@@ -120,29 +121,66 @@ double sumThroughHalves(MatrixProduct product, Numbers a, Numbers b, double c) {
   return product.d == F32 ? static_cast<float>(c) + static_cast<float>(sum) : c + sum;
 }
 
+/// Of several NaNs, B's is kept, and then C's.
+double fmaOfDoubles(double a, double b, double c) {
+  for (const double each : {b, c, a}) {
+    if (std::isnan(each)) return std::bit_cast<double>(std::bit_cast<uint64_t>(each) | uint64_t{1} << 51);
+  }
+  return std::fma(a, b, c);
+}
+
 double dot(MatrixProduct product, Numbers a, Numbers b, double c) {
   if (product.d == S32 || product.d == F64) {
     for (size_t k = 0; k < a.size(); ++k)
-      c = product.mode == abi::MatrixMode::Xor ? c + (a[k] != b[k] ? 1 : 0) : std::fma(a[k], b[k], c);
+      c = product.mode == abi::MatrixMode::Xor ? c + (a[k] != b[k] ? 1 : 0) : fmaOfDoubles(a[k], b[k], c);
     return c;
+  }
+  if (product.a == Tf32 && product.n() > 8 && !product.isOfWarpgroup) {
+    // Only wmma has this shape, and it takes two steps.
+    const FusedSum sum = {Tf32, Tf32, F32};
+    return sum(a.subspan(4), b.subspan(4), sum(a.first(4), b.first(4), c));
   }
   if (abi::bitsOf(product.a) > 8) return FusedSum{product.a, product.b, product.d}(a, b, c);
   return product.isOfWarpgroup ? FusedSum{product.a, product.b, product.d, 13, 14}(a, b, c)
                                : sumThroughHalves(product, a, b, c);
 }
 
+/// For each place of a sparse A, anything but 0 if it is stored.
+void readPlaces(MatrixProduct product, const TileWord& metadata, std::vector<double>& places) {
+  TileWord ones;
+  ones.fill(~0U);
+  std::vector<TileWord> dense(product.registers(Matrix::A));
+  expandSparse(product, std::vector(dense.size(), &ones).data(), metadata, dense.data());
+  read(product, Matrix::A, [&](uint32_t word) -> const TileWord& { return dense[word]; }, places);
+}
+
+/// What is not stored takes no part, so an infinity in B does not meet a zero there.
+double sparseDot(MatrixProduct product, Numbers places, Numbers a, Numbers b, double c) {
+  thread_local std::vector<double> left, right;
+  left.clear(), right.clear();
+  for (size_t k = 0; k < a.size(); ++k) {
+    if (places[k] != 0) left.push_back(a[k]), right.push_back(b[k]);
+  }
+  return dot(product, left, right, c);
+}
+
 }  // namespace
 
-void multiplyPlainly(MatrixProduct product, Fragment a, Fragment b, TileWord* sums, bool addsC) {
-  thread_local std::vector<double> rows, columns, results;
+void multiplyPlainly(MatrixProduct product, Fragment a, Fragment b, const TileWord* metadata, TileWord* sums,
+                     bool addsC) {
+  thread_local std::vector<double> rows, columns, results, places;
   read(product, Matrix::A, [&](uint32_t word) -> const TileWord& { return *a[word]; }, rows);
   read(product, Matrix::B, [&](uint32_t word) -> const TileWord& { return *b[word]; }, columns);
   read(product, Matrix::C, [&](uint32_t word) -> const TileWord& { return sums[word]; }, results);
   for (double& element : rows) element = product.negates ? -element : element;
   const size_t k = product.k(), n = product.n();
-  for (size_t place = 0; place < results.size(); ++place)
-    results[place] = dot(product, Numbers(rows).subspan(place / n * k, k), Numbers(columns).subspan(place % n * k, k),
-                         addsC ? results[place] : 0);
+  if (product.isSparse) readPlaces(product, *metadata, places);
+  for (size_t place = 0; place < results.size(); ++place) {
+    const Numbers row = Numbers(rows).subspan(place / n * k, k), column = Numbers(columns).subspan(place % n * k, k);
+    const double c = addsC ? results[place] : 0;
+    results[place] = product.isSparse ? sparseDot(product, Numbers(places).subspan(place / n * k, k), row, column, c)
+                                      : dot(product, row, column, c);
+  }
   forEachElement(product, Matrix::D, [&](uint32_t place, uint32_t word, uint32_t lane, uint32_t shift) {
     const uint64_t bits = encode(product, results[place]);
     sums[word][lane] = (shift == 0 ? 0 : sums[word][lane]) | bits << shift;

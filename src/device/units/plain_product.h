@@ -5,7 +5,8 @@
 
 namespace heddle::device {
 
-/// `sums` holds C, which counts only if `addsC`, and gets D.
-void multiplyPlainly(abi::MatrixProduct product, Fragment a, Fragment b, TileWord* sums, bool addsC);
+/// `sums` holds C, which counts only if `addsC`, and gets D. A sparse product has `metadata`.
+void multiplyPlainly(abi::MatrixProduct product, Fragment a, Fragment b, const TileWord* metadata, TileWord* sums,
+                     bool addsC);
 
 }  // namespace heddle::device

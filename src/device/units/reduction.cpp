@@ -112,7 +112,9 @@ Reduction Reduction::of(abi::TensorReduction operation, abi::TensorElement eleme
     case Operation::Decrement:
       return made(element == Element::U32, Decrement);
     default:
-      return made(isInteger, operation == Operation::And ? And : operation == Operation::Or ? Or : Xor);
+      return made(isInteger && element != Element::S64, operation == Operation::And  ? And
+                                                        : operation == Operation::Or ? Or
+                                                                                     : Xor);
   }
 }
 

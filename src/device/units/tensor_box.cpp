@@ -10,10 +10,10 @@ constexpr uint32_t kChunkBytes = 16;
 constexpr uint32_t kBoxAlignment = 128;
 using Chunk = std::array<uint32_t, kChunkBytes / sizeof(uint32_t)>;
 
-void roundToTf32(Chunk& chunk, bool flushes) {
+/// A load keeps subnormals, even of the type that names flushing.
+void roundToTf32(Chunk& chunk) {
   for (uint32_t& bits : chunk) {
     const bool isFinite = (bits & 0x7f80'0000) != 0x7f80'0000;
-    if (flushes && (bits & 0x7f80'0000) == 0) bits &= 0x8000'0000;
     if (isFinite) bits = (bits + 0xfff + (bits >> 13 & 1)) & ~0x1fffU;
     if (!isFinite && (bits & 0x7f'ffff) != 0) bits = 0x7fff'e000;
   }
@@ -26,21 +26,24 @@ TensorBox::TensorBox(const abi::TensorMap& map, abi::CopyForm form, const Coordi
     : map_(map),
       form_(form),
       corner_(corner),
-      offsets_(offsets),
       unitBytes_(map.interleave != 0 ? 8 << (map.interleave % 4) : abi::bytesOf(map.element)),
       swizzleMask_((kChunkBytes << (map.swizzle % 4)) - kChunkBytes) {
   for (uint32_t axis = 0; axis < form.rank; ++axis)
-    counts_[axis] = map.boxLessOne[axis] / (map.stepsLessOne[axis] + 1) + 1;
+    counts_[axis] = axis == channelAxis() ? 1 : map.boxLessOne[axis] / (map.stepsLessOne[axis] + 1) + 1;
   // With an interleave, each step along the first dimension is a row of its own.
   const bool hasUnitRows = map.interleave != 0;
   rowBytes_ = hasUnitRows ? unitBytes_ : (map.boxLessOne[0] + 1) * unitBytes_;
   pitch_ = hasUnitRows ? rowBytes_ : std::max(rowBytes_, swizzleMask_ + kChunkBytes);
   uint64_t rows = form.isIm2col ? map.pixels : 1;
-  for (uint32_t axis = hasUnitRows ? 0 : 1; axis < form.rank && !form.isIm2col; ++axis) rows *= counts_[axis];
+  for (uint32_t axis = 0; axis < form.rank && !form.isIm2col; ++axis) rows *= counts_[axis];
   rows_ = rows;
   const bool isStore = form.direction == abi::Direction::SharedToGlobal;
-  const bool startsOutside =
-      isStore && !form.isIm2col && std::ranges::any_of(corner, [](int32_t each) { return each < 0; });
+  bool startsOutside = isStore && !form.isIm2col && std::ranges::any_of(corner, [](int32_t each) { return each < 0; });
+  for (uint32_t index = 0; form.isIm2col && index + 2 < form.rank; ++index) {
+    const uint32_t axis = index + (hasUnitRows ? 0 : 1);
+    offsets_[axis] = offsets[index];
+    startsOutside |= corner[axis] < map.lowerCorner[index] || corner[axis] > lastPixel(axis);
+  }
   if (map.rankLessOne + 1 != form.rank || (map.isIm2col != 0) != form.isIm2col || rowBytes_ % kChunkBytes != 0 ||
       rows * pitch_ > abi::kClusterStride || corner[0] * unitBytes_ % kChunkBytes != 0 || startsOutside) {
     throw UnitFault{abi::Fault::IllegalInstruction, 0};
@@ -69,16 +72,16 @@ void TensorBox::forEachRow(const auto& visit) const {
   for (uint32_t row = 0; row < rows_; ++row) {
     for (uint32_t axis = 0; axis < form_.rank; ++axis) shifted[axis] = position[axis] + offsets_[axis];
     visit(rowAt(row * pitch_, shifted));
-    for (uint32_t axis = map_.interleave != 0 && !form_.isIm2col ? 0 : 1; axis < form_.rank; ++axis) {
+    for (uint32_t axis = 0; axis < form_.rank; ++axis) {
+      if (axis == channelAxis()) continue;
       position[axis] += map_.stepsLessOne[axis] + 1;
       if (!form_.isIm2col) {
         if (++taken[axis] < counts_[axis]) break;
         taken[axis] = 0, position[axis] = corner_[axis];
       } else {
         // Pixels run on across the rows of an image, and then across images.
-        if (axis + 1 == form_.rank || position[axis] <= int64_t{map_.sizesLessOne[axis]} + map_.upperCorner[axis - 1])
-          break;
-        position[axis] = map_.lowerCorner[axis - 1];
+        if (axis + 1 == form_.rank || position[axis] <= lastPixel(axis)) break;
+        position[axis] = map_.lowerCorner[imageAxis(axis)];
       }
     }
   }
@@ -106,7 +109,7 @@ void TensorBox::load(const BlockMemory& memory, uint32_t shared) const {
       if (at >= row.first && at < row.end) {
         const uint32_t bytes = std::min(kChunkBytes, row.end - at);
         std::memcpy(inside.data(), source + (at - row.first), bytes);
-        if (rounds) roundToTf32(inside, map_.element == abi::TensorElement::Tf32Ftz);
+        if (rounds) roundToTf32(inside);
         std::memcpy(chunk.data(), inside.data(), bytes);
       }
       std::memcpy(window + swizzled(start + row.offset + at), chunk.data(), kChunkBytes);

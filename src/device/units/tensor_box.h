@@ -17,7 +17,7 @@ class TensorBox {
  public:
   using Coordinates = std::array<int32_t, abi::kMostTensorRank>;
 
-  /// `offsets` are those of an im2col load.
+  /// `offsets` are those of an im2col load, by the axes of an image.
   TensorBox(const abi::TensorMap& map, abi::CopyForm form, const Coordinates& corner, const Coordinates& offsets);
 
   /// Elements outside the tensor count too.
@@ -38,11 +38,18 @@ class TensorBox {
   void forEachRow(const auto& visit) const;
   Row rowAt(uint32_t offset, const std::array<int64_t, abi::kMostTensorRank>& position) const;
   std::byte* windowFor(const BlockMemory& memory, uint32_t shared) const;
+  /// A row lies along it. With an interleave, it counts groups of channels, of which a copy takes only one.
+  uint32_t channelAxis() const { return map_.interleave != 0 ? form_.rank - 2 : 0; }
+  /// Its number among the axes of an image.
+  uint32_t imageAxis(uint32_t axis) const { return map_.interleave != 0 ? axis : axis - 1; }
+  int64_t lastPixel(uint32_t axis) const {
+    return int64_t{map_.sizesLessOne[axis]} + map_.upperCorner[imageAxis(axis)];
+  }
   uint32_t swizzled(uint32_t address) const { return address ^ (address >> 3 & swizzleMask_); }
 
   abi::TensorMap map_;
   abi::CopyForm form_;
-  Coordinates corner_, offsets_;
+  Coordinates corner_, offsets_ = {};
   std::array<uint32_t, abi::kMostTensorRank> counts_ = {};  // Of the box's elements along each dimension.
   uint32_t unitBytes_;                                      // Of a step along the first dimension.
   uint32_t rows_ = 1, rowBytes_ = 0, pitch_ = 0;

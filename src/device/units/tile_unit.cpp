@@ -101,6 +101,7 @@ class Operands {
     return words;
   }
 
+  const TileWord* metadata() const { return product.isSparse ? &other(0) : nullptr; }
   bool addsC() const { return !product.isOfWarpgroup || other(product.isSparse ? 1 : 0)[0] != 0; }
 
   const MatrixProduct product;
@@ -134,8 +135,8 @@ class Prepared {
       return kernels_.multiplyDoubles(product, operands.fragment(Matrix::A, memory),
                                       operands.fragment(Matrix::B, memory), sums);
     if (numerics == Numerics::Exact || !Microkernels::take(product))
-      return multiplyPlainly(product, operands.fragment(Matrix::A, memory), operands.fragment(Matrix::B, memory), sums,
-                             operands.addsC());
+      return multiplyPlainly(product, operands.fragment(Matrix::A, memory), operands.fragment(Matrix::B, memory),
+                             operands.metadata(), sums, operands.addsC());
 
     const size_t slot = step.aNumber % spread_.size();
     if (std::exchange(spreadNumbers_[slot], step.aNumber) != step.aNumber) {

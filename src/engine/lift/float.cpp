@@ -120,7 +120,7 @@ void liftFusableShort(Lifter& lifter, const Instruction& inst) {
     return oddFmaOfShortFloats(subtracts && side == 1 ? -fused[first] : fused[first], fused[first + 1],
                                subtracts && side == 0 ? -x[1] : x[1 - side]);
   });
-  if (!inst.is(Opcode::Mul) || inst.has("sat")) return;
+  if (!inst.is(Opcode::Mul) || inst.has("sat") || !lifter.hasOneUse(inst.operand(0))) return;
   llvm::Value* product = lifter.read(inst, 0).get();
   if (llvm::isa<llvm::Instruction>(product) && !lifter.isGuarded()) lifter.shortProducts()[product] = sources;
 }

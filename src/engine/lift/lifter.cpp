@@ -89,6 +89,18 @@ void Lifter::createBlocks() {
   }
 }
 
+bool Lifter::hasOneUse(const Operand& operand) {
+  const auto count = [&](const Operand& leaf) {
+    if (leaf.kind == Operand::Kind::Register) ++mentions_[leaf.index];
+  };
+  if (mentions_.empty()) {
+    for (const ptx::Instruction& each : body_.instructions) {
+      for (const Operand& its : each.operands) ptx::forEachLeaf(its, count);
+    }
+  }
+  return mentions_.lookup(operand.index) == 2;
+}
+
 void Lifter::liftInstruction(const ptx::Instruction& syntax) {
   const Instruction inst(syntax);
   if (!syntax.guard) return liftUnguarded(*this, inst);

@@ -32,6 +32,8 @@ class Lifter {
   Parameters& parameters() { return parameters_; }
   /// Whether the instruction at hand may leave its destination as it was.
   bool isGuarded() const { return guard_.has_value(); }
+  /// Whether the function writes the register in one place, and reads it in one other.
+  bool hasOneUse(const Operand& operand);
   /// The factors of each product of 16-bit floats that a sum may be fused with, two for each half of it.
   llvm::DenseMap<llvm::Value*, Values>& shortProducts() { return shortProducts_; }
 
@@ -103,6 +105,7 @@ class Lifter {
   std::optional<Value> guard_;
   std::optional<uint32_t> stackAreaId_;
   llvm::DenseMap<llvm::Value*, Values> shortProducts_;
+  llvm::DenseMap<uint32_t, uint32_t> mentions_;  ///< Of each register, once they are counted.
 };
 
 }  // namespace heddle::lift

@@ -15,8 +15,9 @@ using Computed = llvm::SetVector<llvm::Instruction*>;
 bool computesFloat(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   if (!instruction.getType()->isFloatTy()) return false;
-  return call != nullptr ? call->getIntrinsicID() != llvm::Intrinsic::fabs && call->getIntrinsicID() != llvm::Intrinsic::copysign
-                         : instruction.isBinaryOp();
+  return call != nullptr
+             ? call->getIntrinsicID() != llvm::Intrinsic::fabs && call->getIntrinsicID() != llvm::Intrinsic::copysign
+             : instruction.isBinaryOp();
 }
 
 /// The operands of which the instruction gives one, if it does nothing else to a NaN than perhaps to change its sign.
@@ -67,7 +68,8 @@ bool showsBits(llvm::Instruction& user) {
   using namespace llvm::PatternMatch;
   const ir::Operation operation(&user);
   return operation.is(ir::Op::Store) || operation.is(ir::Op::Atomic) ||
-         llvm::isa<llvm::FPExtInst, llvm::ZExtInst, llvm::SExtInst, llvm::ICmpInst>(user) || match(&user, m_Shr(m_Value(), m_SpecificInt(31)));
+         llvm::isa<llvm::FPExtInst, llvm::ZExtInst, llvm::SExtInst, llvm::ICmpInst>(user) ||
+         match(&user, m_Shr(m_Value(), m_SpecificInt(31)));
 }
 
 }  // namespace

@@ -31,9 +31,10 @@
 #define LIST(X)                                                                                                        \
   X(R1, "cvt.rna.tf32.f32", 0x7fc00001u)                                                                               \
   X(R1, "cvt.rna.tf32.f32", 0xff800001u)                                                                               \
-  X(R1, "cvt.rna.tf32.f32", 0x7f7fffffu) X(R1, "cvt.rna.satfinite.tf32.f32", 0x7f800000u) X(                           \
-      R1, "cvt.rn.tf32.f32", 0xffc00001u) X(R1, "cvt.rn.relu.tf32.f32", 0x80000000u) X(R1, "abs.f32", 0xffc00001u)     \
-      X(R1, "neg.f32", 0x7fc00001u) X(R1, "cvt.rni.f32.f32", 0xffc00001u) X(R1, "cvt.sat.f32.f32", 0x80000000u) X(     \
+  X(R1, "cvt.rna.tf32.f32", 0x7f7fffffu)                                                                               \
+  X(R1, "cvt.rna.satfinite.tf32.f32", 0x7f800000u) X(R1, "cvt.rn.tf32.f32", 0xffc00001u) X(                            \
+      R1, "cvt.rn.relu.tf32.f32", 0x80000000u) X(R1, "abs.f32", 0xffc00001u) X(R1, "neg.f32", 0x7fc00001u)             \
+      X(R1, "cvt.rni.f32.f32", 0xffc00001u) X(R1, "cvt.sat.f32.f32", 0x80000000u) X(                                   \
           R1, "cvt.ftz.f32.f32", 0xffc00001u) X(R1, "rcp.rn.f32", 0xffc00001u) X(R1, "rsqrt.approx.f32", 0xbf800000u)  \
           X(R1, "lg2.approx.f32", 0xbf800000u) X(R1, "sin.approx.f32", 0x80000000u)                                    \
               X(R1, "sin.approx.f32", 0x00000100u) X(R1, "sin.approx.f32", 0x33000000u) X(R1, "cos.approx.f32", 0u) X( \

@@ -130,7 +130,11 @@ def bytes_of(case):
     counts = [math.ceil(side / step) for side, step in zip(case["box"], case["steps"], strict=True)]
     if case["interleave"]:
         return 16 * case["interleave"] * (case["pixels"] if case["is_im2col"] else math.prod(counts))
-    return case["box"][0] * ELEMENT_BYTES[case["element"]] * (case["pixels"] if case["is_im2col"] else math.prod(counts[1:]))
+    return (
+        case["box"][0]
+        * ELEMENT_BYTES[case["element"]]
+        * (case["pixels"] if case["is_im2col"] else math.prod(counts[1:]))
+    )
 
 
 def run(driver, case, numbers):
@@ -157,4 +161,6 @@ def run(driver, case, numbers):
     values = array(c_int32, [*case["corner"], *[0] * (5 - rank), *case["offsets"], case["start"], bytes_of(case)])
     ptx = ptx_of(case["action"], rank, case["is_im2col"])
     driver.launch(ptx, 1, 128, IMAGE_BYTES + 1024, tensor_map, values, image_address, c_uint32(IMAGE_BYTES))
-    return np.concatenate([driver.download(image_address, image) ^ image, driver.download(tensor_address, tensor) ^ tensor])
+    return np.concatenate(
+        [driver.download(image_address, image) ^ image, driver.download(tensor_address, tensor) ^ tensor]
+    )

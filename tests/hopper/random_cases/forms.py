@@ -35,7 +35,9 @@ class Form:
     def registers(self):
         """How many each thread has of A, B and C. wmma keeps each element of A and B twice, if they are halves."""
         sizes = (self.m * self.k // (1 if self.selector is None else 2), self.k * self.n, self.m * self.n)
-        counts = [size * min(bits_of(each), 32) // 1024 for size, each in zip(sizes, (self.a, self.b, self.d), strict=True)]
+        counts = [
+            size * min(bits_of(each), 32) // 1024 for size, each in zip(sizes, (self.a, self.b, self.d), strict=True)
+        ]
         if self.opcode == "wmma" and self.a == "f16":
             counts[:2] = 8, 8
         return counts

@@ -139,8 +139,8 @@ CUresult cuTensorMapEncodeIm2col(CUtensorMap* to, CUtensorMapDataType type, cuui
       const int lower = lowerCorner[axis], upper = upperCorner[axis];
       HEDDLE_TRY(need(lower >= -limit && lower < limit && upper >= -limit && upper < limit,
                       "a corner's offset is too large for so many dimensions"));
-      HEDDLE_TRY(
-          need(static_cast<int64_t>(sizes[axis + 1]) + upper > lower, "the corners leave no pixel between them"));
+      HEDDLE_TRY(need(static_cast<int64_t>(sizes[interleave != 0 ? axis : axis + 1]) + upper > lower,
+                      "the corners leave no pixel between them"));
       map.lowerCorner[axis] = static_cast<int16_t>(lower);
       map.upperCorner[axis] = static_cast<int16_t>(upper);
     }
