@@ -1,6 +1,7 @@
 // NVIDIA's own routines, at the sizes of examples/tuned and timed in the same way. Build it with nvcc.
 // link: -lcublas
 #include <cublas_v2.h>
+#include <cuda_bf16.h>
 
 #include <cub/device/device_reduce.cuh>
 
@@ -35,6 +36,13 @@ int main() {
   constexpr int n = kProductSide;
   measure("cublasSgemm", 2.0 * n * n * n, "GFLOP/s", [&] {
     return cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, in, n, in + n * n, n, &zero, out, n);
+  });
+  const std::vector<float> reals = randomFloats(2 * n * n);
+  DeviceArray<__nv_bfloat16> shorts(std::vector<__nv_bfloat16>(reals.begin(), reals.end()));
+  ok = ok && cublasSetMathMode(blas, CUBLAS_DEFAULT_MATH) == CUBLAS_STATUS_SUCCESS;
+  measure("cublasGemmEx", 2.0 * n * n * n, "GFLOP/s", [&] {
+    return cublasGemmEx(blas, CUBLAS_OP_T, CUBLAS_OP_N, n, n, n, &one, shorts, CUDA_R_16BF, n, shorts + n * n,
+                        CUDA_R_16BF, n, &zero, out, CUDA_R_16BF, n, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
   });
   cublasDestroy(blas);
 }

@@ -18,7 +18,8 @@ template <class Input>
 class Product {
  public:
   /// `b` holds B by rows, or by columns.
-  Product(Suite& suite, bool hasColumnsOfB) : n(suite.size(1024, 128)), hasColumnsOfB_(hasColumnsOfB) {
+  Product(Suite& suite, bool hasColumnsOfB, int least = 128)
+      : n(suite.size(1024, least)), hasColumnsOfB_(hasColumnsOfB) {
     suite.reference = [this] { multiplyByLibrary(floats_.device, floats_.device, spare_.device, n, n, n); };
   }
 
