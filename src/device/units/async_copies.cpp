@@ -13,12 +13,16 @@ using abi::Space;
 using enum abi::Direction;
 
 constexpr uint32_t kBulkAlignment = 16;
+/// The next tile mostly lies further along the same rows, which are too far apart for the CPU to notice.
+constexpr size_t kNextTileBytes = 128;
 
 template <uint32_t kBytes>
 void copySmall(const BlockMemory& memory, uint32_t target, uint64_t source, uint32_t taken) {
   std::byte* to = memory.shared(target, kBytes, kBytes);
   if (taken == kBytes) [[likely]] {
-    std::memcpy(to, memory.globalOrFault(source, kBytes, kBytes), kBytes);
+    const std::byte* from = memory.globalOrFault(source, kBytes, kBytes);
+    __builtin_prefetch(from + kNextTileBytes, 0, 2);
+    std::memcpy(to, from, kBytes);
     return;
   }
   std::memset(to, 0, kBytes);

@@ -31,7 +31,11 @@ void SharedMatrix::fetch(const BlockMemory& memory, uint32_t outerTile, uint32_t
   const uint32_t corner = cornerOf(outerTile, kTile) & kAddressMask;
   // A swizzle stays within 128 bytes, and spare ones follow the window.
   const std::byte* window = memory.shared(corner, 7 * span_ + kRowBytes, kRowBytes) - corner;
-  for (size_t row = 0; row < 8; ++row) std::memcpy(&to[4 * row], window + swizzled(corner + row * span_), kRowBytes);
+  // A copy, which the stores cannot change.
+  const SharedMatrix matrix = *this;
+#pragma unroll
+  for (size_t row = 0; row < 8; ++row)
+    std::memcpy(&to[4 * row], window + matrix.swizzled(corner + row * matrix.span_), kRowBytes);
 }
 
 void SharedMatrix::addSpans(uint32_t outerTile, uint32_t kTile, std::vector<Span>& spans) const {

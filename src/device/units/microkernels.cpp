@@ -102,39 +102,47 @@ struct KernelsFor {
     }
   }
 
-  /// Eight columns of `kRowTiles` times eight rows: eight registers of sums, where the CPU has AVX2 or more.
-  template <uint32_t kRowTiles>
+  /// Tiles of eight by eight sums, few enough to stay in the CPU's registers.
+  template <uint32_t kRowTiles, uint32_t kColumnTiles = 1>
   struct Sums {
-    Floats all[kRowTiles][2] = {};
+    Floats all[kColumnTiles][kRowTiles][2] = {};
 
-    HEDDLE_INLINE void add(const TileWord* spread, const TileWord* sorted, uint32_t depth) {
+    HEDDLE_INLINE void add(const TileWord* spread, const TileWord* sorted, size_t depth) {
+      // The products are exact, so a CPU that cannot fuse gives the same sums.
+#pragma clang fp contract(fast)
       const auto* quads = reinterpret_cast<const std::array<float, 4>*>(sorted);
-      for (uint32_t first = 0; first < depth; first += 4) {
+      for (size_t first = 0; first < depth; first += 4) {
 #pragma unroll
-        for (uint32_t k = first; k < first + 4; ++k) {
-          const Floats even = shuffled<placeInQuad>(loadAs<Vector<float, 4>>(quads + size_t{2} * k));
-          const Floats odd = shuffled<placeInQuad>(loadAs<Vector<float, 4>>(quads + size_t{2} * k + 1));
-          for (uint32_t tile = 0; tile < kRowTiles; ++tile) {
-            const auto rows = loadAs<Floats>(spread + size_t{tile} * depth + k);
-            all[tile][0] += rows * even;
-            all[tile][1] += rows * odd;
+        for (size_t k = 0; k < 4; ++k) {
+#pragma unroll
+          for (size_t at = 0; at < size_t{2} * kColumnTiles; ++at) {
+            const auto* quad = quads + 2 * (at / 2 * depth + first + k) + at % 2;
+            const Floats columns = shuffled<placeInQuad>(loadAs<Vector<float, 4>>(quad));
+            for (size_t tile = 0; tile < kRowTiles; ++tile)
+              all[at / 2][tile][at % 2] += loadAs<Floats>(spread + tile * depth + first + k) * columns;
           }
         }
       }
     }
   };
 
-  template <uint32_t kRowTiles>
-  HEDDLE_INLINE static void accumulateFloats(MatrixProduct product, const TileWord* spread, const TileWord* sorted,
-                                             TileWord* words, bool addsC) {
-    const size_t depth = product.k();
-    for (uint32_t column = 0; column < product.nTiles; ++column) {
-      for (uint32_t row = 0; row < product.m / 8; row += kRowTiles, words += size_t{2} * kRowTiles) {
-        Sums<kRowTiles> sums;
-        for (uint32_t word = 0; addsC && word < 2 * kRowTiles; ++word)
-          sums.all[word / 2][word % 2] = loadAs<Floats>(words + word);
-        sums.add(spread + row * depth, sorted + column * depth / 4, depth);
-        for (uint32_t word = 0; word < 2 * kRowTiles; ++word) storeAt(words + word, sums.all[word / 2][word % 2]);
+  template <uint32_t kRowTiles, uint32_t kColumnTiles>
+  HEDDLE_INLINE static void accumulateFloats(size_t rowTiles, size_t columnTiles, size_t depth,
+                                             std::span<const Factors> terms, TileWord* words, bool addsC) {
+    for (size_t column = 0; column < columnTiles; column += kColumnTiles) {
+      for (size_t row = 0; row < rowTiles; row += kRowTiles) {
+        Sums<kRowTiles, kColumnTiles> sums;
+        const auto forEachSum = [&](const auto& visit) __attribute__((always_inline)) {
+#pragma unroll
+          for (size_t at = 0; at < size_t{2} * kRowTiles * kColumnTiles; ++at) {
+            const size_t along = at / 2 / kRowTiles, down = at / 2 % kRowTiles;
+            visit(sums.all[along][down][at % 2], words + 2 * ((column + along) * rowTiles + row + down) + at % 2);
+          }
+        };
+        if (addsC)
+          forEachSum([](Floats& sum, TileWord* word) __attribute__((always_inline)) { sum = loadAs<Floats>(word); });
+        for (const Factors& term : terms) sums.add(term.spread + row * depth, term.sorted + column * depth / 4, depth);
+        forEachSum([](Floats& sum, TileWord* word) __attribute__((always_inline)) { storeAt(word, sum); });
       }
     }
   }
@@ -152,7 +160,7 @@ struct KernelsFor {
     for (size_t step = 0; step < count; ++step) {
       const size_t tile = product.d == F32 ? count - 1 - step : step;
       Sums<1> sums;
-      auto& [even, odd] = sums.all[0];
+      auto& [even, odd] = sums.all[0][0];
       if (addsC && product.c == F16)
         even = fromHalves(loadAs<Words>(words + tile)), odd = fromHalves(loadAs<Words>(words + tile) >> 16);
       if (addsC && product.c == F32)
@@ -165,11 +173,19 @@ struct KernelsFor {
     }
   }
 
-  HEDDLE_INLINE static void accumulate(MatrixProduct product, const TileWord* spread, const TileWord* sorted,
-                                       TileWord* words, bool addsC) {
-    if (product.c != F32 || product.d != F32) return accumulateOthers(product, spread, sorted, words, addsC);
-    if (Vectors::kBits >= 512 && product.m >= 16) return accumulateFloats<2>(product, spread, sorted, words, addsC);
-    accumulateFloats<1>(product, spread, sorted, words, addsC);
+  HEDDLE_INLINE static void accumulate(MatrixProduct product, std::span<const Factors> terms, TileWord* words,
+                                       bool addsC) {
+    if (product.c != F32 || product.d != F32)
+      return accumulateOthers(product, terms.front().spread, terms.front().sorted, words, addsC);
+    constexpr uint32_t kRows = Vectors::kBits >= 512 ? 2 : 1;
+    const size_t rowTiles = product.m / 8, depth = product.k();
+    // The commonest `mma` gets code without a loop.
+    if (rowTiles == 2 && product.nTiles == 1 && depth == 16 && terms.size() == 1)
+      return accumulateFloats<kRows, 1>(2, 1, 16, terms.first(1), words, addsC);
+    if (kRows == 2 && rowTiles % 2 == 0 && product.nTiles % 2 == 0)
+      return accumulateFloats<kRows, kRows>(rowTiles, product.nTiles, depth, terms, words, addsC);
+    if (rowTiles % kRows == 0) return accumulateFloats<kRows, 1>(rowTiles, product.nTiles, depth, terms, words, addsC);
+    accumulateFloats<1, 1>(rowTiles, product.nTiles, depth, terms, words, addsC);
   }
 
   using Doubles = Vector<double>;
@@ -209,7 +225,7 @@ struct KernelsFor {
   static constexpr Microkernels kAll = {
       Vectors::template call<spreadA, MatrixProduct, Fragment, TileWord*>,
       Vectors::template call<sortB, MatrixProduct, Fragment, TileWord*>,
-      Vectors::template call<accumulate, MatrixProduct, const TileWord*, const TileWord*, TileWord*, bool>,
+      Vectors::template call<accumulate, MatrixProduct, std::span<const Factors>, TileWord*, bool>,
       Vectors::template call<multiplyDoubles, MatrixProduct, Fragment, Fragment, TileWord*>,
       Vectors::template call<transpose, TileWord*, uint32_t>};
 };

@@ -4,9 +4,15 @@
 // sorted so that two broadcasts give B[k][2t] and B[k][2t + 1]. Both then serve many products, as floats.
 #pragma once
 
+#include <span>
+
 #include "device/units/fragment.h"
 
 namespace heddle::device {
+
+struct Factors {
+  const TileWord *spread, *sorted;
+};
 
 struct Microkernels {
   /// The words that a spread A and a sorted B take.
@@ -18,8 +24,8 @@ struct Microkernels {
 
   void (*spreadA)(abi::MatrixProduct product, Fragment a, TileWord* spread);
   void (*sortB)(abi::MatrixProduct product, Fragment b, TileWord* sorted);
-  void (*accumulate)(abi::MatrixProduct product, const TileWord* spread, const TileWord* sorted, TileWord* sums,
-                     bool addsC);
+  /// Adds one product after another. Several need sums of floats.
+  void (*accumulate)(abi::MatrixProduct product, std::span<const Factors> terms, TileWord* sums, bool addsC);
   /// Doubles are multiplied as they lie.
   void (*multiplyDoubles)(abi::MatrixProduct product, Fragment a, Fragment b, TileWord* sums);
   /// Each word as a matrix of 8 by 8 halves.

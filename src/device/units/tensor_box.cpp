@@ -100,9 +100,13 @@ void TensorBox::load(const BlockMemory& memory, uint32_t shared) const {
     const std::byte* source =
         row.first < row.end ? memory.globalOrFault(row.address, row.end - row.first, kChunkBytes) : nullptr;
     uint32_t at = 0;
-    if (row.first == 0 && !rounds) {
-      for (; at + kChunkBytes <= row.end; at += kChunkBytes)
-        std::memcpy(window + swizzled(start + row.offset + at), source + at, kChunkBytes);
+    if (row.first == 0 && row.end != 0 && !rounds) {
+      // The next box mostly lies further along the same rows.
+      for (uint32_t ahead = row.end; ahead < 2 * row.end; ahead += 64) __builtin_prefetch(source + ahead, 0, 2);
+      std::byte* const to = window;
+      const uint32_t mask = swizzleMask_, first = start + row.offset, end = row.end;
+      for (; at + kChunkBytes <= end; at += kChunkBytes)
+        std::memcpy(to + ((first + at) ^ ((first + at) >> 3 & mask)), source + at, kChunkBytes);
     }
     for (; at < rowBytes_; at += kChunkBytes) {
       Chunk chunk = {fill, fill, fill, fill}, inside = {};

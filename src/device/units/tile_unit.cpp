@@ -29,17 +29,16 @@ void loadMatrices(const TileStep& step, const WarpTiles& tiles, const BlockMemor
   const uint64_t base = move.isGeneric != 0 ? pairAt(tiles, &step.inputs[1]) : abi::windowBase(abi::Space::Shared);
   const uint32_t count = 8 * move.count;
   uint32_t farthest = 0, anyBits = 0;
-  for (uint32_t lane = 0; lane < abi::kWarpSize; ++lane) {
-    const uint32_t offset = lane < count ? offsets[lane] : 0;
-    farthest = std::max(farthest, offset), anyBits |= offset;
-  }
+  for (size_t lane = 0; lane < count; ++lane) farthest = std::max(farthest, offsets[lane]), anyBits |= offsets[lane];
   const std::byte* start =
       (base | anyBits) % kRowBytes == 0 ? memory.generic(base, uint64_t{farthest} + kRowBytes) : nullptr;
-  for (uint32_t lane = 0; lane < count; ++lane) {
-    const std::byte* row =
-        start != nullptr ? start + offsets[lane] : memory.genericOrFault(base + offsets[lane], kRowBytes);
-    std::memcpy(rows + lane * kRowBytes, row, kRowBytes);
+  for (size_t first = 0; start != nullptr && first < count; first += 8) {
+#pragma unroll
+    for (size_t row = 0; row < 8; ++row)
+      std::memcpy(rows + (first + row) * kRowBytes, start + offsets[first + row], kRowBytes);
   }
+  for (size_t lane = 0; start == nullptr && lane < count; ++lane)
+    std::memcpy(rows + lane * kRowBytes, memory.genericOrFault(base + offsets[lane], kRowBytes), kRowBytes);
   if (move.isTransposed != 0) microkernels().transpose(&tiles[step.results], move.count);
 }
 
@@ -129,16 +128,44 @@ class Prepared {
   void forgetA() { spreadNumbers_.fill(-1); }
   void forgetB() { sortedStarts_.assign(1, 0); }
 
-  void multiply(const TileStep& step, Operands operands, TileWord* sums, const BlockMemory& memory, Numerics numerics) {
+  /// Takes the first product, and any after it that go on adding to the same floats. Gives how many it took.
+  size_t multiply(std::span<const TileStep> steps, const WarpTiles& tiles, uint32_t warpInGroup,
+                  const BlockMemory& memory, Numerics numerics) {
+    const TileStep& first = steps.front();
+    Operands operands(first, tiles, warpInGroup);
     const MatrixProduct product = operands.product;
-    if (product.a == abi::MatrixElement::F64 && numerics == Numerics::Fast)
-      return kernels_.multiplyDoubles(product, operands.fragment(Matrix::A, memory),
-                                      operands.fragment(Matrix::B, memory), sums);
-    if (numerics == Numerics::Exact || !Microkernels::take(product))
-      return multiplyPlainly(product, operands.fragment(Matrix::A, memory), operands.fragment(Matrix::B, memory),
-                             operands.metadata(), sums, operands.addsC());
+    TileWord* sums = &tiles[first.results];
+    if (numerics == Numerics::Exact || !Microkernels::take(product)) {
+      const Fragment a = operands.fragment(Matrix::A, memory), b = operands.fragment(Matrix::B, memory);
+      product.a == abi::MatrixElement::F64&& numerics == Numerics::Fast
+          ? kernels_.multiplyDoubles(product, a, b, sums)
+          : multiplyPlainly(product, a, b, operands.metadata(), sums, operands.addsC());
+      return 1;
+    }
+    prepare(first, operands, memory);
+    size_t count = 1;
+    for (; product.isOfWarpgroup && product.d == abi::MatrixElement::F32 && count < std::min(steps.size(), kSlots);
+         ++count) {
+      const TileStep& next = steps[count];
+      Operands its(next, tiles, warpInGroup);
+      if (next.form != first.form || next.results != first.results || next.aNumber != first.aNumber + count ||
+          !its.addsC())
+        break;
+      prepare(next, its, memory);
+    }
+    std::array<Factors, kSlots> terms;
+    for (size_t at = 0; at < count; ++at)
+      terms[at] = {spread_[steps[at].aNumber % kSlots].data(), &sorted_[sortedStarts_[steps[at].bNumber]]};
+    kernels_.accumulate(product, {terms.data(), count}, sums, operands.addsC());
+    return count;
+  }
 
-    const size_t slot = step.aNumber % spread_.size();
+ private:
+  static constexpr size_t kSlots = 4;
+
+  void prepare(const TileStep& step, Operands& operands, const BlockMemory& memory) {
+    const MatrixProduct product = operands.product;
+    const size_t slot = step.aNumber % kSlots;
     if (std::exchange(spreadNumbers_[slot], step.aNumber) != step.aNumber) {
       grow(spread_[slot], Microkernels::wordsOfA(product));
       kernels_.spreadA(product, operands.fragment(Matrix::A, memory), spread_[slot].data());
@@ -148,18 +175,16 @@ class Prepared {
       grow(sorted_, sortedStarts_.emplace_back(sortedStarts_.back() + Microkernels::wordsOfB(product)));
       kernels_.sortB(product, operands.fragment(Matrix::B, memory), &sorted_[sortedStarts_[step.bNumber]]);
     }
-    kernels_.accumulate(product, spread_[slot].data(), &sorted_[sortedStarts_[step.bNumber]], sums, operands.addsC());
   }
 
- private:
   static void grow(std::vector<TileWord>& words, size_t count) {
     if (words.size() < count) words.resize(count);
   }
 
   const Microkernels& kernels_ = microkernels();
   /// Only the latest are kept, since each takes an eighth of the nearest cache.
-  std::array<std::vector<TileWord>, 4> spread_;
-  std::array<int, 4> spreadNumbers_ = {};
+  std::array<std::vector<TileWord>, kSlots> spread_;
+  std::array<int, kSlots> spreadNumbers_ = {};
   std::vector<TileWord> sorted_;
   std::vector<uint32_t> sortedStarts_;
 };
@@ -183,8 +208,7 @@ void takeSteps(std::span<const TileStep> steps, const WarpTiles& tiles, const Bl
   for (const TileStep& step : steps) {
     if (step.op == abi::TileOp::Load) loadMatrices(step, tiles, memory);
     if (step.op == abi::TileOp::Store) storeMatrices(step, tiles, memory);
-    if (step.op == abi::TileOp::Product)
-      prepared.multiply(step, {step, tiles, 0}, &tiles[step.results], memory, numerics);
+    if (step.op == abi::TileOp::Product) prepared.multiply({&step, 1}, tiles, 0, memory, numerics);
   }
 }
 
@@ -199,8 +223,8 @@ void takeSteps(std::span<const TileStep> steps, std::span<const WarpTiles, kWarp
     };
     prepared.forgetA();
     if (warp == 0 || std::ranges::any_of(steps, hasOwnB)) prepared.forgetB();
-    for (const TileStep& step : steps)
-      prepared.multiply(step, {step, warps[warp], warp}, &warps[warp][step.results], memory, numerics);
+    for (size_t taken = 0; taken < steps.size();)
+      taken += prepared.multiply(steps.subspan(taken), warps[warp], warp, memory, numerics);
   }
 }
 
