@@ -31,6 +31,9 @@ struct JitReply {
 /// The environment variables that change what heddle-jit does, and so belong in a cache key.
 inline constexpr std::array<const char*, 3> kJitVariables = {"HEDDLE_CPU", "HEDDLE_JIT_DISABLE", "HEDDLE_JIT_VERIFY"};
 
+/// Warp code may read this far before and after a block's shared memory.
+inline constexpr int64_t kSharedReachBytes = 17 << 10;
+
 /// How much of the CPU's stack the calls of a thread-tier thread may take before it ends with Fault::StackOverflow.
 inline constexpr uint64_t kThreadStackBytes = 6 << 20;
 

@@ -8,6 +8,8 @@
 #include "abi/result.h"
 #include "abi/tiles.h"
 
+#include "abi/jit.h"
+
 namespace heddle::device {
 namespace {
 
@@ -17,13 +19,21 @@ constexpr size_t paddedTo(size_t bytes, size_t unit) { return (bytes + unit - 1)
 
 }  // namespace
 
+bool PaddedBuffer::reserve(size_t bytes) {
+  if (bytes <= size_) return true;
+  whole_.reset(static_cast<std::byte*>(std::aligned_alloc(kBufferAlignment, bytes + 2 * abi::kSharedReachBytes)));
+  size_ = whole_ ? bytes : 0;
+  return whole_ != nullptr;
+}
+
+std::byte* PaddedBuffer::data() const { return whole_ ? whole_.get() + abi::kSharedReachBytes : nullptr; }
+
 Status BlockMemory::bind(const abi::Kernel& kernel, const abi::Launch& launch, Environment& environment,
                          abi::Block& block, std::byte* clusterShared) {
   kernel_ = &kernel;
   block_ = &block;
   environment_ = &environment;
 
-  // The buffers lie one after another, so only the last needs a tail.
   const size_t lanes = paddedTo(std::max(kernel.lanes, threadsOf(launch.block)), abi::kWarpSize);
   const uint32_t localBytes = kernel.localBytes + (kernel.recurses != 0 ? launch.stackBytes : 0);
   const size_t tiles = clusterShared != nullptr ? 0 : paddedTo(launch.sharedWindowBytes, kBufferAlignment);
@@ -31,24 +41,20 @@ Status BlockMemory::bind(const abi::Kernel& kernel, const abi::Launch& launch, E
   const size_t saved = tiles + tileWords * abi::kTileWordBytes;
   const size_t exchange = saved + paddedTo(kernel.savedBytes, kBufferAlignment);
   const size_t local = exchange + lanes * kernel.exchangeWords * sizeof(uint64_t);
-  const size_t bytes = paddedTo(local + lanes * localBytes, kBufferAlignment) + kReadableTailBytes;
-  if (bytes > capacity_) {
-    storage_.reset(static_cast<std::byte*>(std::aligned_alloc(kBufferAlignment, bytes)));
-    capacity_ = storage_ ? bytes : 0;
-    if (!storage_)
-      return failure(CUDA_ERROR_OUT_OF_MEMORY,
-                     fmt::format("there is no room for the {} bytes that a block needs", bytes));
-  }
-  if (clusterShared == nullptr) clusterShared = storage_.get();
+  const size_t bytes = paddedTo(local + lanes * localBytes, kBufferAlignment);
+  if (!storage_.reserve(bytes))
+    return failure(CUDA_ERROR_OUT_OF_MEMORY,
+                   fmt::format("there is no room for the {} bytes that a block needs", bytes));
+  if (clusterShared == nullptr) clusterShared = storage_.data();
   block = {.launch = &launch,
            .localBytes = localBytes,
            .shared = clusterShared + size_t{block.rank} * abi::kClusterStride,
            .clusterShared = clusterShared,
-           .tiles = reinterpret_cast<uint32_t*>(storage_.get() + tiles),
+           .tiles = reinterpret_cast<uint32_t*>(storage_.data() + tiles),
            .rank = block.rank,
-           .local = storage_.get() + local,
-           .saved = storage_.get() + saved,
-           .exchange = reinterpret_cast<uint64_t*>(storage_.get() + exchange)};
+           .local = storage_.data() + local,
+           .saved = storage_.data() + saved,
+           .exchange = reinterpret_cast<uint64_t*>(storage_.data() + exchange)};
   return {};
 }
 

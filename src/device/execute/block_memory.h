@@ -17,6 +17,19 @@ struct UnitFault {
   uint64_t address;
 };
 
+/// Memory with abi::kSharedReachBytes of readable bytes at both ends.
+class PaddedBuffer {
+ public:
+  /// Whether there was room. Its contents are lost if it grows.
+  bool reserve(size_t bytes);
+  std::byte* data() const;
+  size_t size() const { return size_; }
+
+ private:
+  std::unique_ptr<std::byte, decltype(&std::free)> whole_{nullptr, &std::free};
+  size_t size_ = 0;
+};
+
 class BlockMemory {
  public:
   /// Points `block`, whose rank is set, at buffers that are large enough for the launch. `clusterShared` is null for a
@@ -56,7 +69,7 @@ class BlockMemory {
   bool read(uint32_t thread, uint64_t address, std::span<std::byte> bytes) const;
   /// The generic address of the start of an abi::Transfer::window.
   uint64_t windowBase(const std::byte* window) const;
-  std::string_view contents() const { return {reinterpret_cast<const char*>(storage_.get()), capacity_}; }
+  std::string_view contents() const { return {reinterpret_cast<const char*>(storage_.data()), storage_.size()}; }
 
  private:
   [[noreturn]] static void fault(uint64_t address, uint32_t alignment);
@@ -65,13 +78,9 @@ class BlockMemory {
   const abi::Kernel* kernel_ = nullptr;
   const abi::Block* block_ = nullptr;
   Environment* environment_ = nullptr;
-  std::unique_ptr<std::byte, decltype(&std::free)> storage_{nullptr, &std::free};
-  size_t capacity_ = 0;
+  PaddedBuffer storage_;
 };
 
 constexpr uint32_t threadsOf(abi::Extent block) { return block.x * block.y * block.z; }
-
-/// Spare bytes that follow a block's buffers.
-inline constexpr size_t kReadableTailBytes = 4096;
 
 }  // namespace heddle::device

@@ -33,13 +33,9 @@ class BlockRunner::Cluster : public ClusterState {
     const uint32_t size = threadsOf(launch.cluster);
     while (all_.size() < size) all_.push_back(std::make_unique<ResidentBlock>(*this, all_.size()));
     blocks = {all_.data(), size};
-    if (size > 1 && size > windowCount_) {
-      windows_.reset(
-          static_cast<std::byte*>(std::aligned_alloc(64, size_t{size} * abi::kClusterStride + kReadableTailBytes)));
-      windowCount_ = windows_ ? size : 0;
-      if (!windows_) return failure(CUDA_ERROR_OUT_OF_MEMORY, "there is no room for a cluster's shared memory");
-    }
-    for (const auto& block : blocks) HEDDLE_TRY(block->bind(launch, size > 1 ? windows_.get() : nullptr));
+    if (size > 1 && !windows_.reserve(size_t{size} * abi::kClusterStride))
+      return failure(CUDA_ERROR_OUT_OF_MEMORY, "there is no room for a cluster's shared memory");
+    for (const auto& block : blocks) HEDDLE_TRY(block->bind(launch, size > 1 ? windows_.data() : nullptr));
     return {};
   }
 
@@ -160,8 +156,7 @@ class BlockRunner::Cluster : public ClusterState {
   }
 
   std::vector<std::unique_ptr<ResidentBlock>> all_;
-  std::unique_ptr<std::byte, decltype(&std::free)> windows_{nullptr, &std::free};
-  uint32_t windowCount_ = 0;
+  PaddedBuffer windows_;
   uint32_t firstRank_ = 0;
   uint32_t turns_ = 0;
   AsyncUnit async_{*this};

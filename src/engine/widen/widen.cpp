@@ -8,6 +8,7 @@
 #include "engine/widen/emit/spacing.h"
 #include "engine/widen/finish/finish.h"
 #include "engine/widen/passes/passes.h"
+#include "engine/widen/plan/expose_patterns.h"
 #include "engine/widen/plan/marks.h"
 #include "engine/widen/plan/plan.h"
 
@@ -158,6 +159,7 @@ ir::Pipeline pipeline(ir::ThreadKernel& kernel, const Target& target, ir::Lowere
       {"close-loops", kRequired, on(closeLoops), ir::kClosed},
 
       {"regroup", kOptional, [&, w] { if (!kernel.shufflesWarps) w->plan.regroup(); }},
+      {"expose-patterns", kOptional, [w] { exposePatterns(w->plan.order(), w->plan.geometry()); }},
       {"reduce-to-loops", kOptional, [&, w] { if (!kernel.shufflesWarps) w->plan.reduceToLoops(); }},
       {"unroll-groups", kOptional, [w] { w->plan.unrollGroups(); }},
       {"assume-arena", kOptional, [&, w] {

@@ -133,6 +133,40 @@ def read_input(w: Writer, scope: Scope) -> None:
     keep(w, load(w, element(w, base, index(w, scope, INPUT_BYTES // width.size), width.size), width))
 
 
+def shared_table(w: Writer) -> Place:
+    """16 bytes for each thread, which it writes before the first barrier, in its own place or a neighbour's."""
+    if "table" not in w.arrays:
+        w.arrays.add("table")
+        w.declarations.append(f".shared .align 16 .b8 table[{16 * w.block_threads}];")
+        with w.at_start():
+            slot = w.compute("xor.b32", "%thread", w.pick(0, 1, 4, 8) if w.block_threads % 16 == 0 else 0)
+            words = [w.compute("mad.lo.s32", "%global", 0x01030507 + 2 * word, "%large") for word in range(4)]
+            place = element(w, Place(".shared", w.compute("mov.u32", "table")), slot, 16)
+            w.emit("st.shared.v4.u32", f"[{place.address}]", operand_of(words))
+            w.emit("bar.sync", 0)
+    return Place(".shared", w.compute("mov.u32", "table"))
+
+
+def read_in_pattern(w: Writer, scope: Scope) -> None:
+    """Neighbouring elements, at an index made of two fields of the thread's own, as in a tiled product."""
+    width = w.pick(*WIDTHS)
+    base, size = (shared_table(w), 16 * w.block_threads) if w.chance(0.6) else (Place(".global", "%input"), INPUT_BYTES)
+    count = min(w.pick(1, 2, 4, 5), size // width.size)
+    room = size // width.size - count
+    position = w.compute("mov.b32", 0)
+    for _ in range(2):
+        mask, stride = w.pick(1, 3, 7, 15, 31), w.pick(1, 1, 2, 4, 9, 33)
+        if mask * stride <= room:
+            room -= mask * stride
+            field = w.compute("and.b32", w.compute("shr.u32", "%thread", w.random.randrange(5)), mask)
+            position = w.compute("mad.lo.s32", field, stride, position)
+    if w.chance(0.5):
+        position = w.compute("add.s32", position, index(w, scope, 1 << min(room + 1, 8).bit_length() - 1))
+    first = element(w, base, position, width.size)
+    for step in w.random.sample(range(count), count):
+        keep(w, load(w, Place(first.space, f"{first.address}+{step * width.size}"), width))
+
+
 def access_own(w: Writer, scope: Scope) -> None:
     width = w.pick(*WIDTHS)
     if w.chance(0.7):

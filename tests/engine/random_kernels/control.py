@@ -109,6 +109,7 @@ def leave_early(w: Writer, scope: Scope) -> None:
 SIMPLE: tuple[tuple[float, Level, Statement], ...] = (
     (6, Level.THREAD, assign),
     (3, Level.THREAD, accesses.read_input),
+    (2, Level.THREAD, accesses.read_in_pattern),
     (4, Level.THREAD, accesses.access_own),
     (0.6, Level.THREAD, accesses.atomic_on_own),
     (1, Level.THREAD, accesses.add_then_read),

@@ -134,6 +134,7 @@ Value* widenInstruction(Group& group, llvm::Instruction& inst) {
   }
   if (llvm::isa<llvm::SelectInst>(inst)) return ir.CreateSelect(scalarIfUniform(0), lanes(1), lanes(2));
   if (llvm::isa<llvm::FreezeInst>(inst)) return ir.CreateFreeze(lanes(0));
+  if (llvm::isa<llvm::ExtractElementInst>(inst)) return inst.getOperand(0);  // See addOffsets.
   assert(inst.getOpcode() == llvm::Instruction::FNeg);
   return ir.CreateFNeg(lanes(0));
 }

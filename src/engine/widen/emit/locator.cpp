@@ -9,15 +9,8 @@
 #include "engine/widen/plan/marks.h"
 
 namespace heddle::widen {
-namespace {
 
 using llvm::Value;
-
-/// The spare bytes at both ends of the arena let one test of an address cover all within this distance of it:
-/// constant offsets of up to half of it, and runs of up to half of it.
-constexpr int64_t kReach = 2048;
-
-}  // namespace
 
 Locator::Locator(Group& group, const ir::Operation& access)
     : group_(group),
@@ -223,6 +216,37 @@ void Locator::prefetch(const Runs& runs, bool forStore) {
                                         {line, ir_.getInt32(forStore ? 1 : 0), ir_.getInt32(3), ir_.getInt32(1)}));
     }
   }
+}
+
+void Locator::prefetch(Value* start, const Pattern& pattern) {
+  const int64_t stride = llvm::divideCeil(pattern.span() + bytes_, group_.width());
+  prefetch({.starts = {ir_.CreatePtrAdd(start, ir_.getInt64(pattern.lowest()))}, .stride = stride}, /*forStore=*/false);
+}
+
+Runs Locator::byLane(const Pattern& pattern, Value* lane) const {
+  const auto offsetOf = [&](const Offsets& offsets, llvm::Type* type) -> Value* {
+    if (offsets != offsetsOfStride(offsets[1], offsets.size()))
+      return ir_.CreateExtractElement(constantOf(type, offsets), lane);
+    return ir_.CreateMul(ir_.CreateZExtOrTrunc(lane, type), llvm::ConstantInt::getSigned(type, offsets[1]));
+  };
+  Locator one = *this;
+  one.uniform_.clear();
+  for (const Pattern::Part& part : pattern.parts) {
+    unsigned zeros = group_.shape(part.first).zeros();
+    for (const uint64_t offset : part.offsets) zeros = std::min<unsigned>(zeros, std::countr_zero(offset));
+    Value* held = ir_.CreateAdd(group_.held(part.first), offsetOf(part.offsets, part.first->getType()));
+    one.uniform_.push_back({held, Shape::uniform(zeros), part.scale, part.isSigned});
+  }
+  const Term base = one.uniform_.front();
+  one.uniform_.erase(one.uniform_.begin());
+  one.pointer_ = base.held;
+  one.offset_ = pattern.constant;
+  one.index_.shape = pattern.constant % bytes_ == 0 ? base.shape : Shape::uniform();
+  Runs runs{.valid = ir_.getTrue(), .stride = 0};
+  one.addRun(runs, isWindowed() ? ir_.CreateAdd(base.held, ir_.getInt32(pattern.constant)) : nullptr, 0, 1, false);
+  Value*& start = runs.starts.front();
+  start = ir_.CreatePtrAdd(start, ir_.CreateNeg(offsetOf(pattern.offsets, ir_.getInt64Ty())));
+  return runs;
 }
 
 /// Parameters have no margin in which a run's idle lanes could lie.

@@ -1,6 +1,7 @@
 // Where the lanes of one access lie for the CPU, and the quick tests that they lie where the kernel may go.
 #pragma once
 
+#include "engine/widen/analysis/patterns.h"
 #include "engine/widen/emit/group.h"
 
 namespace heddle::widen {
@@ -43,6 +44,10 @@ struct Progression {
 /// Sees an address as a uniform part plus at most one index that differs between lanes.
 class Locator {
  public:
+  /// The spare bytes at both ends of the arena let one test of an address cover all within this distance of it:
+  /// constant offsets of up to half of it, and runs of up to half of it.
+  static constexpr int64_t kReach = 2048;
+
   Locator(Group& group, const ir::Operation& access);
 
   abi::Space space() const { return space_; }
@@ -56,8 +61,11 @@ class Locator {
   Runs guess(int64_t stride);
   std::optional<Ladder> ladder();
   Scatter scatter();
+  /// Tests one lane, which must be active, and starts where the first one lies. Needs: `failsForGood`.
+  Runs byLane(const Pattern& pattern, llvm::Value* lane) const;
   /// Asks the CPU for the lines that a later turn of a loop, or a later block, will want in place of these runs.
   void prefetch(const Runs& runs, bool forStore);
+  void prefetch(llvm::Value* start, const Pattern& pattern);
 
   /// Whether an access that fails its quick test is certain to be a fault.
   bool failsForGood() const;

@@ -4,6 +4,8 @@
 
 #include "engine/ir/atomics.h"
 #include "engine/widen/emit/helper.h"
+#include "engine/widen/emit/patterned.h"
+#include "engine/widen/emit/rows.h"
 #include "engine/widen/emit/slow_path.h"
 #include "engine/widen/plan/marks.h"
 
@@ -138,9 +140,6 @@ class Mover {
     return {static_cast<unsigned>(group_.width() / runs.starts.size()), static_cast<int>(runs.stride / elementBytes_)};
   }
   Value* lowest(Value* start, Span span) { return at(start, -int64_t{span.place(0)} * elementBytes_); }
-  Value* join(llvm::ArrayRef<Value*> parts) {
-    return parts.size() == 1 ? parts.front() : llvm::concatenateVectors(ir_, parts);
-  }
 
   /// Idle lanes are read too: the whole run is known to be readable.
   ir::Values loadRuns(const Runs& runs, AliasScope scope) {
@@ -159,7 +158,7 @@ class Mover {
         parts[k].push_back(span.pitch == 1 ? whole : ir_.CreateShuffleVector(whole, picks));
       }
     }
-    return llvm::to_vector<4>(llvm::map_range(parts, [&](const ir::Values& part) { return join(part); }));
+    return llvm::to_vector<4>(llvm::map_range(parts, [&](const ir::Values& part) { return joinVectors(ir_, part); }));
   }
 
   /// For each element of the span, `lane + perElement * k`, or `gap` where no lane has one.
@@ -172,7 +171,8 @@ class Mover {
   }
 
   Value* interleave(llvm::ArrayRef<Value*> values, Span span, unsigned firstLane) {
-    return ir_.CreateShuffleVector(join(values), spread(span, firstLane, group_.width(), llvm::PoisonMaskElem));
+    return ir_.CreateShuffleVector(joinVectors(ir_, values),
+                                   spread(span, firstLane, group_.width(), llvm::PoisonMaskElem));
   }
 
   ir::Values storeRuns(const Runs& runs, llvm::ArrayRef<Value*> values, Streaming streaming) {
@@ -262,7 +262,7 @@ class Mover {
     for (Value* start : runs.starts) {
       parts.push_back(ir_.CreateVectorSplat(lanes, ir_.CreatePtrDiff(ir_.getInt8Ty(), start, runs.starts.front())));
     }
-    Value* offsets = ir_.CreateAdd(join(parts), group_.steps(ir_.getInt64Ty(), runs.stride, lanes));
+    Value* offsets = ir_.CreateAdd(joinVectors(ir_, parts), group_.steps(ir_.getInt64Ty(), runs.stride, lanes));
     return scatter({.base = runs.starts.front(), .indices = offsets, .scale = 1}, values);
   }
 
@@ -307,15 +307,17 @@ void keepInPlace(Group& group) {
 
 void emitLoad(Group& group, const ir::Operation& load) {
   const ir::Access access = load.access();
+  // An earlier load may have brought it along.
+  if (!load.call()->use_empty() && group.isAtHand(load.call()->user_back())) return;
   if (isSeenByOthers(access)) keepInPlace(group);
-  group.defineFields(*load.call(), Mover(group, load).load());
+  if (!loadByPattern(group, load)) group.defineFields(*load.call(), Mover(group, load).load());
   if (isSeenByOthers(access) && abi::acquires(access.order)) group.ir().CreateFence(llvm::AtomicOrdering::Acquire);
 }
 
 void emitStore(Group& group, const ir::Operation& store) {
   const ir::Access access = store.access();
   if (isSeenByOthers(access) && abi::releases(access.order)) group.ir().CreateFence(llvm::AtomicOrdering::Release);
-  Mover(group, store).store();
+  storeByPattern(group, store, [&] { Mover(group, store).store(); });
   if (isSeenByOthers(access)) keepInPlace(group);
 }
 

@@ -100,7 +100,7 @@ class Bases {
              llvm::all_of(inst.users(), [](const llvm::User* user) { return llvm::isa<llvm::AShrOperator>(user); });
     }
     return inst.isShift() || inst.isIntDivRem() || inst.getOpcode() == Instruction::Mul ||
-           llvm::isa<llvm::ZExtInst, llvm::SExtInst>(inst);
+           llvm::isa<llvm::ZExtInst, llvm::SExtInst, llvm::ExtractElementInst>(inst);
   }
 
   llvm::DenseMap<const Value*, bool> verdicts_;

@@ -1,0 +1,15 @@
+// Transpositions between rows, each of which has four words of one lane, and vectors with one word of each lane.
+#pragma once
+
+#include "engine/ir/ops.h"
+
+namespace heddle::widen {
+
+inline constexpr int64_t kRowBytes = 16;
+
+/// It takes a row for each lane of a register, and gives four vectors.
+ir::Values transposeRows(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> rows);
+
+llvm::Value* joinVectors(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> parts);
+
+}  // namespace heddle::widen
