@@ -13,6 +13,7 @@
 #include "cuda_fp16.h"
 #else
 typedef struct __half __half;
+typedef struct __nv_bfloat16 __nv_bfloat16;
 #endif
 
 #define CUBLAS_VER_MAJOR 13
@@ -122,7 +123,7 @@ typedef enum {
   CUBLAS_GEMM_AUTOTUNE = 999,
 } cublasGemmAlgo_t;
 
-/* These permit less precision. The CPU device always computes in at least FP32. */
+/* Whether products of floats may round their factors to TF32. */
 typedef enum {
   CUBLAS_DEFAULT_MATH = 0,
   CUBLAS_TENSOR_OP_MATH = 1,
@@ -149,6 +150,13 @@ typedef enum {
   CUBLAS_COMPUTE_32I_PEDANTIC = 73,
 } cublasComputeType_t;
 
+typedef enum {
+  CUBLAS_EMULATION_STRATEGY_DEFAULT = 0,
+  CUBLAS_EMULATION_STRATEGY_PERFORMANT = 1,
+  CUBLAS_EMULATION_STRATEGY_EAGER = 2,
+} cublasEmulationStrategy_t;
+
+typedef void (*cublasLogCallback)(const char* message);
 typedef cudaDataType cublasDataType_t;
 typedef struct cublasContext* cublasHandle_t;
 
@@ -161,6 +169,7 @@ cublasStatus_t cublasGetProperty(libraryPropertyType type, int* value);
 size_t cublasGetCudartVersion(void);
 const char* cublasGetStatusName(cublasStatus_t status);
 const char* cublasGetStatusString(cublasStatus_t status);
+void cublasXerbla(const char* routine, int parameter);
 
 cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* workspace, size_t bytes);
 cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream);
@@ -179,8 +188,6 @@ HEDDLE_BLAS_STANDARD(HEDDLE_DECLARE)
 HEDDLE_BLAS_EXTENSIONS(HEDDLE_DECLARE)
 HEDDLE_BLAS_TRANSFERS(HEDDLE_DECLARE)
 #undef HEDDLE_DECLARE
-
-#include "heddle/libs/blas_refused.h"
 
 #define HEDDLE_TABLE "cublas.def"
 #define HEDDLE_TABLE_STATUS cublasStatus_t

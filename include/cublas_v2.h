@@ -2,6 +2,10 @@
 #ifndef CUBLAS_V2_H_
 #define CUBLAS_V2_H_
 
+#ifdef CUBLAS_H_
+#error "cublas.h and cublas_v2.h give the same names to different functions; include only one"
+#endif
+
 #include "cublas_api.h"
 
 #define cublasCreate cublasCreate_v2
@@ -12,12 +16,6 @@
 #define cublasGetStream cublasGetStream_v2
 #define cublasSetPointerMode cublasSetPointerMode_v2
 #define cublasGetPointerMode cublasGetPointerMode_v2
-#define cublasSrotmg cublasSrotmg_v2
-#define cublasDrotmg cublasDrotmg_v2
-#define cublasCsyr2 cublasCsyr2_v2
-#define cublasCsyr2_64 cublasCsyr2_v2_64
-#define cublasZsyr2 cublasZsyr2_v2
-#define cublasZsyr2_64 cublasZsyr2_v2_64
 
 /* Programs leave "_v2" out of the routines' names. */
 HEDDLE_BEGIN_API

@@ -3,6 +3,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <cstdio>
+
 #include "api/libs/common/rows.h"
 #include "api/libs/matrix/status.h"
 
@@ -42,6 +44,14 @@ constexpr auto kSet = []<class Value>(cublasHandle_t handle, Value value) -> Sta
   return {};
 };
 
+Status setSmCountTarget(cublasHandle_t handle, int count) {
+  int device = 0, available = 0;
+  HEDDLE_TRY(HEDDLE_DRIVER(cuCtxGetDevice, &device));
+  HEDDLE_TRY(HEDDLE_DRIVER(cuDeviceGetAttribute, &available, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device));
+  if (count > available) return invalidValue("the device has only " + std::to_string(available) + " multiprocessors");
+  return kSet<&cublasContext::smCountTarget>(handle, count);
+}
+
 // No routine needs a workspace in device memory.
 Status setWorkspace(cublasHandle_t handle, void* workspace, size_t /*bytes*/) {
   if (handle == nullptr) return nullHandle();
@@ -53,11 +63,23 @@ Status getVersion(cublasHandle_t /*handle*/, int* version) { return give(version
 
 }  // namespace
 
+Status checkArguments(const void* handle, std::initializer_list<const char*> faults) {
+  if (handle == nullptr) return nullHandle();
+  for (const char* fault : faults) {
+    if (fault != nullptr) return invalidValue(fault);
+  }
+  return {};
+}
+
 #include "heddle/libs/cublas.def"
 
 }  // namespace heddle::libs::blas
 
 using namespace heddle::libs;
+
+void cublasXerbla(const char* routine, int parameter) {
+  std::fprintf(stderr, "heddle: %s: parameter %d is invalid\n", routine, parameter);
+}
 
 size_t cublasGetCudartVersion() { return CUDART_VERSION; }
 const char* cublasGetStatusName(cublasStatus_t status) { return describe(status).name; }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <utility>
 
 #include "api/libs/matrix/matrix.h"
 
@@ -39,6 +40,25 @@ inline char letter(Side side) { return "LR"[side]; }
 inline char letter(Diagonal diagonal) { return "NU"[diagonal]; }
 
 inline Error nullHandle() { return {"the handle is null; call cublasCreate first", CUBLAS_STATUS_NOT_INITIALIZED}; }
+
+/// Why an argument is invalid whatever the routine, or null.
+template <class T>
+const char* faultOf(T argument) {
+  if constexpr (std::is_same_v<T, int64_t> || std::is_same_v<T, size_t>) {
+    if (!std::in_range<int>(argument)) return "a size is over 2^31 - 1, the limit of OpenBLAS";
+  } else if constexpr (std::is_same_v<T, Op>) {
+    if (static_cast<unsigned>(argument) > CUBLAS_OP_C) return "an operation is not CUBLAS_OP_N, _T or _C";
+  } else if constexpr (std::is_same_v<T, Fill> || std::is_same_v<T, Side> || std::is_same_v<T, Diagonal>) {
+    if (static_cast<unsigned>(argument) > 1) return "a fill mode, side or kind of diagonal is invalid";
+  } else if constexpr (std::is_same_v<T, cublasGemmAlgo_t>) {
+    const bool isPlain = argument >= CUBLAS_GEMM_DEFAULT && argument <= CUBLAS_GEMM_ALGO23;
+    const bool isTensor = argument >= CUBLAS_GEMM_DEFAULT_TENSOR_OP && argument <= CUBLAS_GEMM_ALGO15_TENSOR_OP;
+    if (!isPlain && !isTensor && argument != CUBLAS_GEMM_AUTOTUNE) return "there is no such algorithm";
+  }
+  return nullptr;
+}
+
+Status checkArguments(const void* handle, std::initializer_list<const char*> faults);
 
 inline AnyScalar scalar(Handle handle, const void* address, cudaDataType type) {
   return {address, type, handle.pointerMode == CUBLAS_POINTER_MODE_HOST ? Location::Host : Location::Device};

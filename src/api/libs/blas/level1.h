@@ -1,14 +1,13 @@
 // Vectors with vectors.
 #pragma once
 
-#include "api/libs/blas/context.h"
+#include "api/libs/blas/mixed.h"
 
 namespace heddle::libs::blas {
 
 template <class T, class Index>
 Status findIndex(Handle handle, int n, const T* x, int incx, Index* result) {
-  const auto body = [=, routine = handle.routine()](const T* x) { return routine.call<int>(n, x, incx); };
-  return reduce(handle, result, body, elements(x, incx > 0 ? n : 0, incx));
+  return findIndexEx(handle, n, x, kTypeOf<T>, incx, result);
 }
 
 template <class T, class Real>
@@ -39,7 +38,11 @@ Status pairwise(Handle handle, int n, X* x, int incx, T* y, int incy) {
 
 template <class Factor, class T>
 Status scal(Handle handle, int n, const Factor* alpha, T* x, int incx) {
-  return delegate(handle, n, Scalar(handle, alpha), elements(x, incx > 0 ? n : 0, incx), incx);
+  if (n <= 0 || incx <= 0) return {};
+  const auto body = [=, routine = handle.routine()](Factor alpha, T* x) {
+    alpha == Factor{} ? scale(0, {Shape::vector(kTypeOf<T>, n, incx), x}) : routine.call(n, alpha, x, incx);
+  };
+  return launch(handle.stream, body, Scalar(handle, alpha), elements(x, n, incx));
 }
 
 template <class T, class Real, class Sine>
@@ -53,14 +56,23 @@ Status rotm(Handle handle, int n, T* x, int incx, T* y, int incy, const T* param
   return delegate(handle, n, elements(x, n, incx), incx, elements(y, n, incy), incy, Values(handle, parameters, 5));
 }
 
+/// Makes a rotation from a few numbers. If they lie on the host, it does so at once.
+template <class... T>
+Status makeRotation(Handle handle, const Array<T>&... numbers) {
+  if (handle.pointerMode == CUBLAS_POINTER_MODE_DEVICE) return delegate(handle, numbers...);
+  if (((numbers.range.address == 0) || ...)) return invalidValue("a pointer is null");
+  handle.routine().call(reinterpret_cast<T*>(numbers.range.address)...);
+  return {};
+}
+
 template <class T, class Real>
 Status rotg(Handle handle, T* a, T* b, Real* c, T* s) {
-  if (handle.pointerMode == CUBLAS_POINTER_MODE_DEVICE) {
-    return delegate(handle, Array(a, 1), Array(b, 1), Array(c, 1), Array(s, 1));
-  }
-  if (a == nullptr || b == nullptr || c == nullptr || s == nullptr) return invalidValue("a pointer is null");
-  handle.routine().call(a, b, c, s);
-  return {};
+  return makeRotation(handle, Array(a, 1), Array(b, 1), Array(c, 1), Array(s, 1));
+}
+
+template <class T>
+Status rotmg(Handle handle, T* d1, T* d2, T* x, const T* y, T* parameters) {
+  return makeRotation(handle, Array(d1, 1), Array(d2, 1), Array(x, 1), Array(y, 1), Array(parameters, 5));
 }
 
 }  // namespace heddle::libs::blas

@@ -1,7 +1,7 @@
 // Matrices with vectors. Each shape also serves the Hermitian routine, or the solver, with the same parameters.
 #pragma once
 
-#include "api/libs/blas/context.h"
+#include "api/libs/blas/products.h"
 
 namespace heddle::libs::blas {
 
@@ -9,7 +9,9 @@ template <class T>
 Status gemv(Handle handle, Op op, int m, int n, const T* alpha, const T* a, int lda, const T* x, int incx,
             const T* beta, T* y, int incy) {
   const bool plain = op == CUBLAS_OP_N;
-  m = std::max(m, 0);  // NVIDIA's library takes a negative number of rows as none.
+  // Unlike BLAS, NVIDIA's library takes an increment of 0, and a negative size as none.
+  if (m <= 0 || n <= 0 || incx == 0 || incy == 0)
+    return gemvStrided(handle, op, m, n, alpha, a, lda, 0, x, incx, 0, beta, y, incy, 0, 1);
   return delegate(handle, op, m, n, Scalar(handle, alpha), matrix(a, m, n, lda), lda, vector(x, plain ? n : m, incx),
                   incx, Scalar(handle, beta), vector(y, plain ? m : n, incy), incy);
 }

@@ -41,11 +41,22 @@ Status syr2k(Handle handle, Fill fill, Op op, int n, int k, const T* alpha, cons
 }
 
 template <class T>
+void solveTriangle(Side side, Fill fill, Op op, Diagonal diagonal, T alpha, const Matrix& a, const Matrix& b) {
+  static const Routine solve = Routine::of<T>("trsm");
+  if (alpha == T{}) scale(0, b);
+  solve.call(letter(side), letter(fill), letter(op), letter(diagonal), int(b.rows), int(b.columns),
+             alpha == T{} ? T{1} : alpha, a.data, int(a.ld), b.data, int(b.ld));
+}
+
+template <class T>
 Status trsm(Handle handle, Side side, Fill fill, Op op, Diagonal diagonal, int m, int n, const T* alpha, const T* a,
             int lda, T* b, int ldb) {
+  const auto body = [=](T alpha, const Batch& a, const Batch& b) {
+    solveTriangle(side, fill, op, diagonal, alpha, a[0], b[0]);
+  };
   const int order = orderOn(side, m, n);
-  return delegate(handle, side, fill, op, diagonal, m, n, Scalar(handle, alpha), matrix(a, order, order, lda), lda,
-                  matrix(b, m, n, ldb), ldb);
+  return launch(handle.stream, body, Scalar(handle, alpha), Batch::strided(a, shapeOf(a, order, order, lda)),
+                Batch::strided(b, shapeOf(b, m, n, ldb)));
 }
 
 /// BLAS's trmm works in place, and cuBLAS's has an output.
@@ -65,6 +76,9 @@ Status trmm(Handle handle, Side side, Fill fill, Op op, Diagonal diagonal, int m
 template <class T>
 Status geam(Handle handle, Op opA, Op opB, int m, int n, const T* alpha, const T* a, int lda, const T* beta, const T* b,
             int ldb, T* c, int ldc) {
+  if (c != nullptr &&
+      ((a == c && (opA != CUBLAS_OP_N || lda != ldc)) || (b == c && (opB != CUBLAS_OP_N || ldb != ldc))))
+    return invalidValue("a term that is also the result must not be transposed or have another leading dimension");
   // A term whose factor is 0 need not exist.
   const auto term = [&](const T* first, int ld, Op op) {
     return Batch::strided(first, shapeOf(first, m, n, ld, op), 0, first == nullptr ? 0 : 1);

@@ -1,11 +1,10 @@
 // General products: single, batched and of mixed types.
 #pragma once
 
-#include "api/libs/blas/context.h"
+#include "api/libs/blas/mixed.h"
 
 namespace heddle::libs::blas {
 
-using Type = cudaDataType;
 using Compute = cublasComputeType_t;
 using Algorithm = cublasGemmAlgo_t;
 using Stride = long long;
@@ -23,15 +22,45 @@ Status gemmBatchedEx(Handle handle, Op opA, Op opB, int m, int n, int k, const v
 Status gemmEx(Handle handle, Op opA, Op opB, int m, int n, int k, const void* alpha, const void* a, Type typeA, int lda,
               const void* b, Type typeB, int ldb, const void* beta, void* c, Type typeC, int ldc, Compute compute,
               Algorithm algorithm);
-Status sgemmEx(Handle handle, Op opA, Op opB, int m, int n, int k, const float* alpha, const void* a, Type typeA,
-               int lda, const void* b, Type typeB, int ldb, const float* beta, void* c, Type typeC, int ldc);
 
-Status axpyEx(Handle handle, int n, const void* alpha, Type typeAlpha, const void* x, Type typeX, int incx, void* y,
-              Type typeY, int incy, Type execution);
-Status scalEx(Handle handle, int n, const void* alpha, Type typeAlpha, void* x, Type typeX, int incx, Type execution);
-Status dotEx(Handle handle, int n, const void* x, Type typeX, int incx, const void* y, Type typeY, int incy,
-             void* result, Type typeResult, Type execution);
-Status nrm2Ex(Handle handle, int n, const void* x, Type typeX, int incx, void* result, Type typeResult, Type execution);
+/// SgemmEx and CgemmEx.
+template <class T>
+Status singleGemmEx(Handle handle, Op opA, Op opB, int m, int n, int k, const T* alpha, const void* a, Type typeA,
+                    int lda, const void* b, Type typeB, int ldb, const T* beta, void* c, Type typeC, int ldc) {
+  if (isComplex(typeC) != kIsComplex<T>) return notSupported("this type of result");
+  return gemmEx(handle, opA, opB, m, n, k, alpha, a, typeA, lda, b, typeB, ldb, beta, c, typeC, ldc, CUBLAS_COMPUTE_32F,
+                CUBLAS_GEMM_DEFAULT);
+}
+
+/// Batches of different sizes. The arrays that describe them lie on the host.
+template <class Int>
+Status gemmGroupedEx(Handle handle, const Op* opA, const Op* opB, const Int* m, const Int* n, const Int* k,
+                     const void* alpha, const void* const* a, Type typeA, const Int* lda, const void* const* b,
+                     Type typeB, const Int* ldb, const void* beta, void* const* c, Type typeC, const Int* ldc,
+                     int groups, const Int* sizes, Compute compute) {
+  const Result<Type> factors = scaleType(compute, typeA, typeC);
+  HEDDLE_TRY(factors);
+  if (groups < 0) return invalidValue("the number of groups is negative");
+  for (int64_t i = 0, first = 0; i < groups; first += sizes[i++]) {
+    const auto factor = [&](const void* all) { return static_cast<const char*>(all) + i * sizeOf(*factors); };
+    HEDDLE_TRY(checkArguments(&handle, {faultOf(opA[i]), faultOf(opB[i])}));
+    HEDDLE_TRY(multiplyAll(handle, compute, factor(alpha),
+                           Batch::listed(a + first, Shape::of(typeA, m[i], k[i], lda[i], opA[i]), sizes[i]),
+                           Batch::listed(b + first, Shape::of(typeB, k[i], n[i], ldb[i], opB[i]), sizes[i]),
+                           factor(beta), Batch::listed(c + first, Shape::of(typeC, m[i], n[i], ldc[i]), sizes[i])));
+  }
+  return {};
+}
+
+template <class T, class Int>
+Status gemmGrouped(Handle handle, const Op* opA, const Op* opB, const Int* m, const Int* n, const Int* k,
+                   const T* alpha, const T* const* a, const Int* lda, const T* const* b, const Int* ldb, const T* beta,
+                   T* const* c, const Int* ldc, int groups, const Int* sizes) {
+  constexpr Type kType = kTypeOf<T>;
+  return gemmGroupedEx(handle, opA, opB, m, n, k, alpha, reinterpret_cast<const void* const*>(a), kType, lda,
+                       reinterpret_cast<const void* const*>(b), kType, ldb, beta, reinterpret_cast<void* const*>(c),
+                       kType, ldc, groups, sizes, heddleComputeType(kType));
+}
 
 template <class T>
 Status gemmStrided(Handle handle, Op opA, Op opB, int m, int n, int k, const T* alpha, const T* a, int lda,
@@ -57,22 +86,30 @@ Status gemmBatched(Handle handle, Op opA, Op opB, int m, int n, int k, const T* 
                      Batch::listed(c, Shape::of(kType, m, n, ldc), count));
 }
 
-template <class T>
-Status gemvStrided(Handle handle, Op op, int m, int n, const T* alpha, const T* a, int lda, Stride strideA, const T* x,
-                   int incx, Stride strideX, const T* beta, T* y, int incy, Stride strideY, int count) {
-  const Shape shape = shapeOf(a, m, n, lda).after(op);
-  return multiplyAll(handle, heddleComputeType(shape.type), alpha, Batch::strided(a, shape, strideA, count),
-                     Batch::strided(x, Shape::vector(shape.type, shape.columns, incx), strideX, count), beta,
-                     Batch::strided(y, Shape::vector(shape.type, shape.rows, incy), strideY, count));
+/// op(A) in a product with a vector. If one of its sizes is not positive, nothing is done.
+inline Shape gemvShape(Type type, Op op, int m, int n, int lda) {
+  Shape shape = Shape::of(type, std::max(m, 0), std::max(n, 0), lda);
+  if (shape.bytes() == 0 && shape.fault() == nullptr) shape.rows = shape.columns = 0;
+  return shape.after(op);
 }
 
-template <class T>
-Status gemvBatched(Handle handle, Op op, int m, int n, const T* alpha, const T* const* a, int lda, const T* const* x,
-                   int incx, const T* beta, T* const* y, int incy, int count) {
-  const Shape shape = shapeOf(alpha, m, n, lda).after(op);
-  return multiplyAll(handle, heddleComputeType(shape.type), alpha, Batch::listed(a, shape, count),
+template <class Factor, class T, class Y>
+Status gemvStrided(Handle handle, Op op, int m, int n, const Factor* alpha, const T* a, int lda, Stride strideA,
+                   const T* x, int incx, Stride strideX, const Factor* beta, Y* y, int incy, Stride strideY,
+                   int count) {
+  const Shape shape = gemvShape(kTypeOf<T>, op, m, n, lda);
+  return multiplyAll(handle, heddleComputeType(kTypeOf<Factor>), alpha, Batch::strided(a, shape, strideA, count),
+                     Batch::strided(x, Shape::vector(shape.type, shape.columns, incx), strideX, count), beta,
+                     Batch::strided(y, Shape::vector(kTypeOf<Y>, shape.rows, incy), strideY, count));
+}
+
+template <class Factor, class T, class Y>
+Status gemvBatched(Handle handle, Op op, int m, int n, const Factor* alpha, const T* const* a, int lda,
+                   const T* const* x, int incx, const Factor* beta, Y* const* y, int incy, int count) {
+  const Shape shape = gemvShape(kTypeOf<T>, op, m, n, lda);
+  return multiplyAll(handle, heddleComputeType(kTypeOf<Factor>), alpha, Batch::listed(a, shape, count),
                      Batch::listed(x, Shape::vector(shape.type, shape.columns, incx), count), beta,
-                     Batch::listed(y, Shape::vector(shape.type, shape.rows, incy), count));
+                     Batch::listed(y, Shape::vector(kTypeOf<Y>, shape.rows, incy), count));
 }
 
 }  // namespace heddle::libs::blas

@@ -13,6 +13,21 @@ Batch listed(T* const* pointers, int rows, int columns, int ld, int count) {
   return Batch::listed(pointers, Shape::of(kTypeOf<std::remove_const_t<T>>, rows, columns, ld), count);
 }
 
+struct SizeArgument {
+  int position, value, least;
+};
+
+/// Sets `info`, which lies on the host, to minus the position of the first size that is too small, or to 0.
+inline Status checkSizes(int* info, std::initializer_list<SizeArgument> sizes) {
+  HEDDLE_TRY(give(info, 0));
+  for (const SizeArgument& size : sizes) {
+    if (size.value >= size.least) continue;
+    *info = -size.position;
+    return invalidValue("a size or a leading dimension is too small");
+  }
+  return {};
+}
+
 /// `n` pivots for each matrix, or none if the pointer is null.
 template <class Int>
 Array<Int> pivotArray(Int* pivots, int n, int count) {
@@ -31,19 +46,6 @@ inline std::vector<int> pivotsOf(const int* pivots, int n, int64_t index) {
   return rows;
 }
 
-/// LU with no exchange of rows, which LAPACK lacks. Returns the place of the first zero pivot, or 0.
-template <class T>
-int factorInOrder(int n, T* a, int64_t ld) {
-  for (int k = 0; k < n; ++k) {
-    if (a[k + k * ld] == T{}) return k + 1;
-    for (int i = k + 1; i < n; ++i) a[i + k * ld] /= a[k + k * ld];
-    for (int j = k + 1; j < n; ++j) {
-      for (int i = k + 1; i < n; ++i) a[i + j * ld] -= a[i + k * ld] * a[k + j * ld];
-    }
-  }
-  return 0;
-}
-
 template <class T>
 Status getrfBatched(Handle handle, int n, T* const* a, int lda, int* pivots, int* info, int count) {
   const auto body = [=, pivoting = pivots != nullptr, getrf = Routine::of<T>("getrf")](const Batch& a, int* pivots,
@@ -53,7 +55,7 @@ Status getrfBatched(Handle handle, int n, T* const* a, int lda, int* pivots, int
       if (pivoting) {
         getrf.call(n, n, a[i].data, lda, pivots + i * n, &status);
       } else {
-        status = factorInOrder(n, a[i].as<T>(), lda);
+        status = factorInOrder(a[i]);
       }
       if (info != nullptr) info[i] = status;
     }
@@ -65,7 +67,7 @@ Status getrfBatched(Handle handle, int n, T* const* a, int lda, int* pivots, int
 template <class T>
 Status getrsBatched(Handle handle, Op op, int n, int k, const T* const* a, int lda, const int* pivots, T* const* b,
                     int ldb, int* info, int count) {
-  HEDDLE_TRY(give(info, 0));
+  HEDDLE_TRY(checkSizes(info, {{2, n, 0}, {3, k, 0}, {5, lda, n}, {8, ldb, n}}));
   const auto body = [=, getrs = Routine::of<T>("getrs")](const Batch& a, const int* pivots, const Batch& b) {
     int status = 0;
     for (int i = 0; i < count; ++i)
@@ -114,7 +116,7 @@ Status matinvBatched(Handle handle, int n, const T* const* a, int lda, T* const*
 
 template <class T>
 Status geqrfBatched(Handle handle, int m, int n, T* const* a, int lda, T* const* tau, int* info, int count) {
-  HEDDLE_TRY(give(info, 0));
+  HEDDLE_TRY(checkSizes(info, {{1, m, 0}, {2, n, 0}, {4, lda, m}}));
   const auto body = [=, geqr2 = Routine::of<T>("geqr2")](const Batch& a, const Batch& tau) {
     std::vector<T> work(n);
     int status = 0;
@@ -123,29 +125,29 @@ Status geqrfBatched(Handle handle, int m, int n, T* const* a, int lda, T* const*
   return launch(handle.stream, body, listed(a, m, n, lda, count), listed(tau, 1, std::min(m, n), 1, count));
 }
 
+/// Least squares. `ranks` receives the place of a zero on the diagonal of R, or 0.
 template <class T>
 Status gelsBatched(Handle handle, Op op, int m, int n, int k, T* const* a, int lda, T* const* c, int ldc, int* info,
-                   int* infos, int count) {
-  HEDDLE_TRY(give(info, 0));
-  if (op != CUBLAS_OP_N || m < n) return notSupported("a transposed or underdetermined system");
-  const auto body = [=, gels = Routine::of<T>("gels")](const Batch& a, const Batch& c, int* infos) {
+                   int* ranks, int count) {
+  HEDDLE_TRY(checkSizes(info, {{1, m, 0}, {2, n, 0}, {3, k, 0}, {5, lda, m}, {7, ldc, m}}));
+  if (op != CUBLAS_OP_N || m < n) return notSupported("a system that is transposed or has fewer rows than columns");
+  const auto body = [=, gels = Routine::of<T>("gels")](const Batch& a, const Batch& c, int* ranks) {
     std::vector<T> work(n + std::max({n, k, 1}));
     for (int i = 0; i < count; ++i) {
       int status = 0;
-      gels.call('N', m, n, k, a[i].data, lda, c[i].data, ldc, work.data(), static_cast<int>(work.size()), &status);
-      if (infos != nullptr) infos[i] = status;
+      gels.call('N', m, n, k, a[i].data, lda, c[i].data, ldc, work.data(), int(work.size()), &status);
+      if (ranks != nullptr) ranks[i] = status;
     }
   };
   return launch(handle.stream, body, listed(a, m, n, lda, count), listed(c, m, k, ldc, count),
-                pivotArray(infos, 1, count));
+                pivotArray(ranks, 1, count));
 }
 
 template <class T>
 Status trsmBatched(Handle handle, Side side, Fill fill, Op op, Diagonal diagonal, int m, int n, const T* alpha,
                    const T* const* a, int lda, T* const* b, int ldb, int count) {
-  const auto body = [=, solve = Routine::of<T>("trsm")](T alpha, const Batch& a, const Batch& b) {
-    for (int i = 0; i < count; ++i)
-      solve.call(letter(side), letter(fill), letter(op), letter(diagonal), m, n, alpha, a[i].data, lda, b[i].data, ldb);
+  const auto body = [=](T alpha, const Batch& a, const Batch& b) {
+    for (int i = 0; i < count; ++i) solveTriangle(side, fill, op, diagonal, alpha, a[i], b[i]);
   };
   const int order = orderOn(side, m, n);
   return launch(handle.stream, body, Scalar(handle, alpha), listed(a, order, order, lda, count),

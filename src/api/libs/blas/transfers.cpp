@@ -10,6 +10,8 @@ Status copyMatrixAsync(int64_t rows, int64_t columns, int64_t size, const void* 
   if (rows < 0 || columns < 0 || size <= 0 || lda <= 0 || ldb <= 0)
     return invalidValue("a size or a step is not positive");
   if (rows == 0 || columns == 0) return {};
+  if (lda < rows || ldb < rows)
+    return Error{"a leading dimension is less than the number of rows", CUBLAS_STATUS_MAPPING_ERROR};
   CUDA_MEMCPY2D copy{};
   copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
   copy.srcDevice = reinterpret_cast<CUdeviceptr>(a);

@@ -97,6 +97,21 @@ Bytes field(Product& product, cublasLtMatmulDescAttributes_t attribute) {
   }
 }
 
+Bytes field(Transform& transform, cublasLtMatrixTransformDescAttributes_t attribute) {
+  switch (attribute) {
+    case CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE:
+      return bytesOf(transform.scale);
+    case CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE:
+      return bytesOf(transform.pointerMode);
+    case CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA:
+      return bytesOf(transform.opA);
+    case CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB:
+      return bytesOf(transform.opB);
+    default:
+      return {};
+  }
+}
+
 Bytes field(Preference& preference, cublasLtMatmulPreferenceAttributes_t attribute) {
   switch (attribute) {
     case CUBLASLT_MATMUL_PREF_SEARCH_MODE:

@@ -35,6 +35,12 @@ struct Product {
   int8_t fastAccumulation = 0;
 };
 
+struct Transform {
+  cudaDataType scale;
+  cublasLtPointerMode_t pointerMode = CUBLASLT_POINTER_MODE_HOST;
+  cublasOperation_t opA = CUBLAS_OP_N, opB = CUBLAS_OP_N;
+};
+
 /// Limits on the choice of an algorithm. The CPU device's only one meets them all.
 struct Preference {
   uint32_t searchMode = 0, reductionSchemes = CUBLASLT_REDUCTION_SCHEME_MASK;
@@ -45,6 +51,7 @@ struct Preference {
 
 inline Layout* contents(cublasLtMatrixLayout_t layout) { return reinterpret_cast<Layout*>(layout); }
 inline Product* contents(cublasLtMatmulDesc_t product) { return reinterpret_cast<Product*>(product); }
+inline Transform* contents(cublasLtMatrixTransformDesc_t transform) { return reinterpret_cast<Transform*>(transform); }
 inline Preference* contents(cublasLtMatmulPreference_t preference) { return reinterpret_cast<Preference*>(preference); }
 
 }  // namespace heddle::libs::lt

@@ -50,18 +50,16 @@ void applyMask(std::vector<T>& dense, int64_t rows, const Matrix& mask) {
   }
 }
 
-cudaDataType typeOr(int32_t type, cudaDataType otherwise) {
-  return type == kDefaultType ? otherwise : static_cast<cudaDataType>(type);
-}
-
 }  // namespace
 
-Batch Epilogue::bias(const Product& product, const Batch& d) const {
-  const Shape& result = d.shape();
-  const cudaDataType usual = result.type == CUDA_R_8I   ? CUDA_R_32F
-                             : sizeOf(result.type) == 1 ? CUDA_R_16BF
-                                                        : result.type;
-  const Shape shape = Shape::vector(typeOr(product.biasType, usual), has(kSumOfB) ? result.columns : result.rows, 1);
+bool Epilogue::exists() const {
+  const unsigned forward = steps_ & ~(kBias | kAux), backward = steps_ & ~kBiasGradient;
+  return forward == 0 || forward == kRelu || forward == kGelu || backward == (kReluGradient | kAux) ||
+         backward == (kGeluGradient | kAux) || steps_ == kSumOfA || steps_ == kSumOfB;
+}
+
+Batch Epilogue::bias(const Product& product, cudaDataType type, const Batch& d) const {
+  const Shape shape = Shape::vector(type, has(kSumOfB) ? d.shape().columns : d.shape().rows, 1);
   if (has(kBiasGradient | kSumOfA | kSumOfB)) return Batch::strided(product.bias, shape, product.biasStride, d.count());
   return Batch::strided<const void>(product.bias, shape, product.biasStride, has(kBias) ? d.count() : 0);
 }
@@ -70,9 +68,9 @@ Batch Epilogue::aux(const Product& product, const Batch& d) const {
   const Shape& result = d.shape();
   if (!has(kAux)) return Batch::strided(product.aux, result, 0, 0);
   const bool isMask = has(kRelu | kReluGradient);
-  const Shape shape = isMask
-                          ? Shape::of(CUDA_R_8I, (result.rows + 7) / 8, result.columns, product.auxLd / 8)
-                          : Shape::of(typeOr(product.auxType, result.type), result.rows, result.columns, product.auxLd);
+  const auto type = product.auxType == kDefaultType ? result.type : static_cast<cudaDataType>(product.auxType);
+  const Shape shape = isMask ? Shape::of(CUDA_R_8I, (result.rows + 7) / 8, result.columns, product.auxLd / 8)
+                             : Shape::of(type, result.rows, result.columns, product.auxLd);
   const int64_t stride = product.auxStride / (isMask ? 8 : 1);
   if (has(kRelu | kGelu)) return Batch::strided(product.aux, shape, stride, d.count());
   return Batch::strided<const void>(product.aux, shape, stride, d.count());

@@ -23,9 +23,12 @@ class Epilogue {
 
   bool has(unsigned steps) const { return (steps_ & steps) != 0; }
   bool empty() const { return steps_ == 0; }
+  bool usesBias() const { return has(kBias | kBiasGradient | kSumOfA | kSumOfB); }
+  /// Whether the steps are a combination that cuBLASLt has a name for.
+  bool exists() const;
 
   /// The bias vectors or the auxiliary matrices that go with the results `d`. A batch that is not used is empty.
-  Batch bias(const Product& product, const Batch& d) const;
+  Batch bias(const Product& product, cudaDataType type, const Batch& d) const;
   Batch aux(const Product& product, const Batch& d) const;
 
   /// Changes `result`, which holds the product of `a` and `b` column after column.

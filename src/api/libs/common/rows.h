@@ -16,6 +16,7 @@
   HEDDLE_ON_CPU(name, decltype(::name), ::heddle::libs::enter(#name, __builtin_return_address(0), [&] { \
                   return (__VA_ARGS__)(arguments...);                                                   \
                 }))
+#define HEDDLE_DECLARE_SERVED(name, code, parameters) HEDDLE_SERVE(name, code)
 #define HEDDLE_REFUSE(name) \
   HEDDLE_ON_CPU(name, ::heddle::os::AnyFunction, ::heddle::libs::refuse(#name, __builtin_return_address(0)))
 #define HEDDLE_DECLARE_REFUSED(name, parameters) \

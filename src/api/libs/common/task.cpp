@@ -8,6 +8,8 @@ namespace {
 
 struct WildAddress {};
 
+thread_local bool takesHostOperands = false;
+
 struct Task {
   const char* name;
   TaskBody body;
@@ -27,7 +29,25 @@ CUresult runTask(void* data, void* const* memory) {
   }
 }
 
+/// Takes the ranges that the device does not know out of the driver's sight, and gives them to the body as they are.
+TaskBody withHostOperands(TaskBody body, std::span<HeddleRange> ranges) {
+  std::vector<void*> own;
+  for (HeddleRange& range : ranges) {
+    const bool isOfHost = client::extension()->hostAddress(range.address, 1) == nullptr;
+    own.push_back(isOfHost ? reinterpret_cast<void*>(range.address) : nullptr);
+    if (isOfHost) range.bytes = 0;
+  }
+  return [body = std::move(body), own](void* const* memory) {
+    std::vector<void*> places = own;
+    for (size_t i = 0; i < places.size(); ++i) places[i] = own[i] != nullptr ? own[i] : memory[i];
+    body(places.data());
+  };
+}
+
 }  // namespace
+
+HostOperands::HostOperands() { takesHostOperands = true; }
+HostOperands::~HostOperands() { takesHostOperands = false; }
 
 void* hostAddress(const void* address, size_t bytes) {
   void* place = client::extension()->hostAddress(reinterpret_cast<CUdeviceptr>(address), bytes);
@@ -43,6 +63,7 @@ Status launchTask(CUstream stream, std::span<const Operand> operands, TaskBody b
     ranges.push_back(operand.range);
   }
   HEDDLE_TRY(ensureContext());
+  if (takesHostOperands) body = withHostOperands(std::move(body), ranges);
   const HeddleHostTask task{.name = currentCall(),
                             .ranges = ranges.data(),
                             .rangeCount = ranges.size(),

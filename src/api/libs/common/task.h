@@ -39,6 +39,15 @@ struct Array : Operand {
 /// that a kernel would get.
 void* hostAddress(const void* address, size_t bytes);
 
+/// While one exists, the operands of this thread's tasks may lie in any memory of the host. Its owner waits for them.
+class HostOperands {
+ public:
+  HostOperands();
+  HostOperands(const HostOperands&) = delete;
+  HostOperands& operator=(const HostOperands&) = delete;
+  ~HostOperands();
+};
+
 using TaskBody = std::function<void(void* const* memory)>;
 Status launchTask(CUstream stream, std::span<const Operand> operands, TaskBody body);
 

@@ -7,16 +7,23 @@
 namespace heddle::libs {
 namespace {
 
+template <class T>
+std::span<float> floatsOf(std::vector<T>& elements) {
+  return {reinterpret_cast<float*>(elements.data()), elements.size() * sizeof(T) / sizeof(float)};
+}
+
 /// A matrix as gemm takes it: in place if it can be, and otherwise a copy.
 template <class T>
 struct Factor {
-  explicit Factor(const Matrix& matrix) {
-    if (matrix.type == kTypeOf<T> && matrix.ld > 0 && (matrix.transposed || !matrix.conjugated)) {
+  Factor(const Matrix& matrix, Precision precision) {
+    const bool isRounded = precision == Precision::Tf32;
+    if (matrix.type == kTypeOf<T> && matrix.ld > 0 && (matrix.transposed || !matrix.conjugated) && !isRounded) {
       data = matrix.as<T>();
       ld = static_cast<int>(matrix.ld);
       op = !matrix.transposed ? 'N' : matrix.conjugated ? 'C' : 'T';
     } else {
       copy = matrix.load<T>();
+      if (isRounded) roundToTf32(floatsOf(copy));
       data = copy.data();
       ld = static_cast<int>(std::max<int64_t>(matrix.rows, 1));
     }
@@ -29,9 +36,9 @@ struct Factor {
 };
 
 template <class T>
-void multiplyAs(T alpha, const Matrix& a, const Matrix& b, T beta, const Matrix& c) {
+void multiplyAs(T alpha, const Matrix& a, const Matrix& b, T beta, const Matrix& c, Precision precision) {
   static const Routine gemm = Routine::of<T>("gemm");
-  const Factor<T> left(a), right(b);
+  const Factor<T> left(a, precision), right(b, precision);
   const auto run = [&](T* result, int64_t ld) {
     gemm.call(left.op, right.op, int(c.rows), int(c.columns), int(a.columns), alpha, left.data, left.ld, right.data,
               right.ld, beta, result, int(ld));
@@ -42,14 +49,17 @@ void multiplyAs(T alpha, const Matrix& a, const Matrix& b, T beta, const Matrix&
   c.store(result);
 }
 
-bool isNarrowFloat(cudaDataType type) { return type == CUDA_R_16F || type == CUDA_R_16BF; }
-bool isFp8(cudaDataType type) { return type == CUDA_R_8F_E4M3 || type == CUDA_R_8F_E5M2; }
-
-bool multipliesInFp32(cudaDataType a, cudaDataType b, cudaDataType result) {
-  if (isFp8(a) && isFp8(b)) return result == CUDA_R_32F || isNarrowFloat(result) || isFp8(result);
-  if (a != b) return false;
-  if (result == CUDA_R_32F) return a == CUDA_R_32F || a == CUDA_R_8I || isNarrowFloat(a);
-  return a == result && (isNarrowFloat(a) || a == CUDA_C_32F);
+void multiplyInHalves(ComplexDouble alpha, const Matrix& a, const Matrix& b, ComplexDouble beta, const Matrix& c) {
+  static const Routine gemm = Routine::of<float>("gemm");
+  const int m = int(c.rows), n = int(c.columns), k = int(a.columns);
+  const std::vector<float> left = a.load<float>(), right = b.load<float>();
+  std::vector<float> sums(c.rows * c.columns);
+  for (int first = 0; first < k; first += kHalfSumDepth) {
+    gemm.call('N', 'N', m, n, std::min(kHalfSumDepth, k - first), 1.F, &left[first * c.rows], m, &right[first], k, 1.F,
+              sums.data(), m);
+    roundToHalf(sums);
+  }
+  addScaled(alpha, {Shape::of(CUDA_R_32F, m, n, m), sums.data()}, beta, c, c);
 }
 
 }  // namespace
@@ -58,7 +68,9 @@ Shape Shape::of(cudaDataType type, int64_t rows, int64_t columns, int64_t ld, cu
   return {type, rows, columns, std::max<int64_t>(ld, 0), op != CUBLAS_OP_N, op == CUBLAS_OP_C};
 }
 
-Shape Shape::vector(cudaDataType type, int64_t length, int64_t step) { return {type, length, 1, step, true}; }
+Shape Shape::vector(cudaDataType type, int64_t length, int64_t step) {
+  return {type, length, 1, step, true, false, true};
+}
 
 Shape Shape::after(cublasOperation_t op) const {
   if (op == CUBLAS_OP_N) return *this;
@@ -74,9 +86,8 @@ const char* Shape::fault() const {
   if (sizeOf(type) == 0) return "a matrix has an element type that is not supported";
   if (rows < 0 || columns < 0) return "a size is negative";
   if (std::max({rows, columns, std::abs(ld)}) > INT_MAX) return "a size is over 2^31 - 1, the limit of OpenBLAS";
-  if (std::abs(ld) < std::max<int64_t>(transposed ? columns : rows, 1)) {
-    return "a leading dimension is less than the number of rows that the matrix is stored with, or an increment is 0";
-  }
+  if (!isVector && ld < std::max<int64_t>(transposed ? columns : rows, 1))
+    return "a leading dimension is less than the number of rows that the matrix is stored with";
   return nullptr;
 }
 
@@ -103,30 +114,50 @@ Matrix Batch::operator[](int64_t index) const {
   return {shape_, static_cast<char*>(memory_) + (index - lowest) * strideBytes_};
 }
 
-Result<cudaDataType> scaleType(cublasComputeType_t compute, cudaDataType a, cudaDataType b, cudaDataType result) {
-  switch (compute) {
-    case CUBLAS_COMPUTE_16F:
-    case CUBLAS_COMPUTE_16F_PEDANTIC:
-      if (a == CUDA_R_16F && b == a && result == a) return CUDA_R_16F;
-      break;
-    case CUBLAS_COMPUTE_32I:
-    case CUBLAS_COMPUTE_32I_PEDANTIC:
-      if (a == CUDA_R_8I && b == a && (result == CUDA_R_32I || result == CUDA_R_8I)) return CUDA_R_32I;
-      break;
-    case CUBLAS_COMPUTE_64F:
-    case CUBLAS_COMPUTE_64F_PEDANTIC:
-    case CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT:
-      if ((a == CUDA_R_64F || a == CUDA_C_64F) && b == a && result == a) return a;
-      break;
-    default:
-      if (multipliesInFp32(a, b, result)) return isComplex(a) ? CUDA_C_32F : CUDA_R_32F;
-  }
-  return notSupported("this combination of element types and compute type");
+void multiply(ComplexDouble alpha, const Matrix& a, const Matrix& b, ComplexDouble beta, const Matrix& c,
+              Precision precision) {
+  if (c.bytes() == 0) return;
+  if (alpha == 0.0) return addScaled(beta, c, 0, c, c);
+  // No product with a vector goes to the tensor cores.
+  if (std::min({c.rows, c.columns, a.columns}) <= 1) precision = Precision::Full;
+  if (precision == Precision::HalfSums) return multiplyInHalves(alpha, a, b, beta, c);
+  withWorkingType(c.type, [&]<class T>(T) { multiplyAs(narrow<T>(alpha), a, b, narrow<T>(beta), c, precision); });
 }
 
-void multiply(ComplexDouble alpha, const Matrix& a, const Matrix& b, ComplexDouble beta, const Matrix& c) {
-  if (c.bytes() == 0) return;
-  withWorkingType(c.type, [&]<class T>(T) { multiplyAs(narrow<T>(alpha), a, b, narrow<T>(beta), c); });
+void scale(ComplexDouble alpha, const Matrix& x) {
+  withWorkingType(x.type, [&]<class T>(T) {
+    std::vector<T> elements = x.load<T>();
+    for (T& element : elements) element *= narrow<T>(alpha);
+    x.store(elements);
+  });
+}
+
+int64_t findExtreme(const Matrix& x, bool largest) {
+  int64_t place = std::min<int64_t>(x.rows, 1);
+  withWorkingType(x.type, [&]<class T>(T) {
+    const std::vector<T> elements = x.load<T>();
+    double best = largest ? 0 : INFINITY;
+    for (int64_t i = 0; i < x.rows; ++i) {
+      const double size = std::abs(std::real(elements[i])) + std::abs(std::imag(elements[i]));
+      if (largest ? size > best : size < best) best = size, place = i + 1;
+    }
+  });
+  return place;
+}
+
+int factorInOrder(const Matrix& a) {
+  int zeroPivot = 0;
+  withWorkingType(a.type, [&]<class T>(T) {
+    const auto at = [&](int64_t i, int64_t j) -> T& { return a.as<T>()[i + j * a.ld]; };
+    for (int k = 0; k < std::min(a.rows, a.columns); ++k) {
+      if (at(k, k) == T{}) return void(zeroPivot = k + 1);
+      for (int64_t i = k + 1; i < a.rows; ++i) at(i, k) /= at(k, k);
+      for (int64_t j = k + 1; j < a.columns; ++j) {
+        for (int64_t i = k + 1; i < a.rows; ++i) at(i, j) -= at(i, k) * at(k, j);
+      }
+    }
+  });
+  return zeroPivot;
 }
 
 void addScaled(ComplexDouble alpha, const Matrix& a, ComplexDouble beta, const Matrix& b, const Matrix& c) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/libs/matrix/element.h"
+#include "api/libs/matrix/precision.h"
 
 namespace heddle::libs {
 
@@ -24,10 +25,11 @@ struct Shape {
 
   cudaDataType type;
   int64_t rows, columns;
-  /// Negative only for a vector, which then starts at its highest address, as in BLAS.
+  /// A vector's may be 0, or negative, and it then starts at its highest address, as in BLAS.
   int64_t ld;
   bool transposed = false;
   bool conjugated = false;
+  bool isVector = false;
 };
 
 /// A matrix where the CPU can reach it.
@@ -79,6 +81,13 @@ class Batch : public Operand {
     return batch;
   }
 
+  /// The same batch for a routine that does not touch it. Its sizes are still checked.
+  Batch unused() const {
+    Batch batch = *this;
+    batch.range.bytes = 0;
+    return batch;
+  }
+
   /// The same, as a task sees it.
   Batch resolve(void* memory) const;
   Matrix operator[](int64_t index) const;
@@ -104,11 +113,18 @@ void withWorkingType(cudaDataType type, Visitor visit) {
   return visit(float{});
 }
 
-/// The type of alpha and beta in a product of that precision, or a failure if cuBLAS has no such product.
-Result<cudaDataType> scaleType(cublasComputeType_t compute, cudaDataType a, cudaDataType b, cudaDataType result);
-
 /// c = alpha a b + beta c, in the working type of c. If beta is 0, c is not read.
-void multiply(ComplexDouble alpha, const Matrix& a, const Matrix& b, ComplexDouble beta, const Matrix& c);
+void multiply(ComplexDouble alpha, const Matrix& a, const Matrix& b, ComplexDouble beta, const Matrix& c,
+              Precision precision = Precision::Full);
+
+/// x = alpha x. A factor of 0 leaves a NaN as it is, which BLAS does not.
+void scale(ComplexDouble alpha, const Matrix& x);
+
+/// The place, counted from 1, of the first element of the largest or the smallest magnitude. A NaN is neither.
+int64_t findExtreme(const Matrix& x, bool largest);
+
+/// LU with no exchange of rows, which LAPACK lacks. Returns the place of the first zero pivot, counted from 1, or 0.
+int factorInOrder(const Matrix& a);
 
 /// c = alpha a + beta b. A term whose factor is 0 is not read.
 void addScaled(ComplexDouble alpha, const Matrix& a, ComplexDouble beta, const Matrix& b, const Matrix& c);
