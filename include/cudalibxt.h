@@ -1,2 +1,27 @@
-/* A name that programs include. What it stands for comes with cufftXt.h. */
-#include "cufftXt.h"
+/* An array that a library has spread over several devices. */
+#ifndef _CUDA_LIB_XT_H_
+#define _CUDA_LIB_XT_H_
+
+#include <stddef.h>
+
+#define MAX_CUDA_DESCRIPTOR_GPUS 64
+
+typedef enum libFormat_t { LIB_FORMAT_CUFFT = 0, LIB_FORMAT_UNDEFINED = 1 } libFormat;
+
+typedef struct cudaXtDesc_t {
+  int version, nGPUs;
+  int GPUs[MAX_CUDA_DESCRIPTOR_GPUS];
+  void* data[MAX_CUDA_DESCRIPTOR_GPUS];
+  size_t size[MAX_CUDA_DESCRIPTOR_GPUS];
+  void* cudaXtState;
+} cudaXtDesc;
+
+typedef struct cudaLibXtDesc_t {
+  int version;
+  cudaXtDesc* descriptor;
+  libFormat library;
+  int subFormat;
+  void* libDescriptor;
+} cudaLibXtDesc;
+
+#endif

@@ -54,6 +54,11 @@ typedef enum cufftType_t {
   CUFFT_Z2D = 0x6c,
 } cufftType;
 
+typedef enum {
+  NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT = 1,
+  NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS = 2,
+} cufftProperty;
+
 typedef float cufftReal;
 typedef double cufftDoubleReal;
 typedef cuComplex cufftComplex;
@@ -111,14 +116,11 @@ cufftResult cufftExecZ2Z(cufftHandle plan, cufftDoubleComplex* input, cufftDoubl
 cufftResult cufftExecD2Z(cufftHandle plan, cufftDoubleReal* input, cufftDoubleComplex* output);
 cufftResult cufftExecZ2D(cufftHandle plan, cufftDoubleComplex* input, cufftDoubleReal* output);
 
-/* The CPU device refuses these. */
-typedef enum {
-  NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT = 1,
-  NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS
-} cufftProperty;
-cufftResult cufftSetPlanPropertyInt64(cufftHandle plan, cufftProperty property, long long value);
-cufftResult cufftGetPlanPropertyInt64(cufftHandle plan, cufftProperty property, long long* value);
-cufftResult cufftResetPlanProperty(cufftHandle plan, cufftProperty property);
+#define HEDDLE_WITHOUT_XT
+#define HEDDLE_TABLE "cufft.def"
+#define HEDDLE_TABLE_STATUS cufftResult
+#include "heddle/libs/declare_refused.h"
+#undef HEDDLE_WITHOUT_XT
 
 HEDDLE_END_API
 

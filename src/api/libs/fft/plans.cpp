@@ -2,6 +2,7 @@
 #include <cufftXt.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <map>
 #include <mutex>
 
@@ -23,6 +24,7 @@ namespace {
 struct Slot {
   std::optional<Plan> plan;
   cudaStream_t stream = nullptr;
+  bool allocatesWorkArea = true, hasWorkArea = false;
 };
 
 struct Handles {
@@ -47,7 +49,7 @@ Result<Slot*> find(cufftHandle handle) {
 Status createWith(cufftHandle* handle, const std::optional<Plan>& plan) {
   const std::lock_guard lock(handles().mutex);
   HEDDLE_TRY(give(handle, ++handles().last));
-  handles().slots[*handle].plan = plan;
+  handles().slots[*handle] = {.plan = plan, .hasWorkArea = plan.has_value()};
   return {};
 }
 
@@ -64,14 +66,28 @@ Status setStream(cufftHandle handle, cudaStream_t stream) {
   return give(&(*slot)->stream, stream);
 }
 
-constexpr auto kIgnoreSetting = [](cufftHandle handle, auto /*value*/) -> Status {
-  HEDDLE_TRY(find(handle));
-  return {};
-};
+Status setAutoAllocation(cufftHandle handle, int automatic) {
+  const Result<Slot*> slot = find(handle);
+  HEDDLE_TRY(slot);
+  return give(&(*slot)->allocatesWorkArea, automatic != 0);
+}
+
+Status setWorkArea(cufftHandle handle, void* area) {
+  const Result<Slot*> slot = find(handle);
+  HEDDLE_TRY(slot);
+  return give(&(*slot)->hasWorkArea, area != nullptr);
+}
+
+Result<Slot*> findPlanned(cufftHandle handle) {
+  const Result<Slot*> slot = find(handle);
+  if (slot && !(*slot)->plan) return Error{"the handle has no plan yet; call cufftMakePlan first", CUFFT_INVALID_PLAN};
+  return slot;
+}
 
 Status getSize(cufftHandle handle, size_t* workBytes) {
-  HEDDLE_TRY(find(handle));
-  return give(workBytes, 0);
+  const Result<Slot*> slot = findPlanned(handle);
+  HEDDLE_TRY(slot);
+  return give(workBytes, workBytesOf(*(*slot)->plan));
 }
 
 Result<Plan> checked(const Plan& plan) {
@@ -98,7 +114,8 @@ Result<Plan> describeMany(int rank, Int* n, Int* inputEmbed, Int inputStride, In
     result.embed[3 - rank] = 1;
     return result;
   };
-  if (inputEmbed == nullptr || outputEmbed == nullptr) return checked({type, sizes(n), batch});
+  if (inputEmbed == nullptr && outputEmbed == nullptr) return checked({type, sizes(n), batch});
+  if (inputEmbed == nullptr || outputEmbed == nullptr) return invalidValue("only one of the embeddings is null");
   return checked({type, sizes(n), batch, layout(inputEmbed, inputStride, inputDistance),
                   layout(outputEmbed, outputStride, outputDistance)});
 }
@@ -110,6 +127,7 @@ struct Planner;
 template <auto kDescribe, class... Description>
 struct Planner<kDescribe, Result<Plan> (*)(Description...)> {
   static Status plan(cufftHandle* handle, Description... description) {
+    HEDDLE_TRY(give(handle, 0));
     const Result<Plan> described = kDescribe(description...);
     HEDDLE_TRY(described);
     return createWith(handle, *described);
@@ -118,15 +136,18 @@ struct Planner<kDescribe, Result<Plan> (*)(Description...)> {
   static Status make(cufftHandle handle, Description... description, size_t* workBytes) {
     const Result<Slot*> slot = find(handle);
     HEDDLE_TRY(slot);
+    if ((*slot)->plan) return Error{"the handle has a plan already; make another with cufftCreate", CUFFT_INVALID_PLAN};
     const Result<Plan> described = kDescribe(description...);
     HEDDLE_TRY(described);
     (*slot)->plan = *described;
-    return workBytes == nullptr ? Status() : give(workBytes, 0);
+    (*slot)->hasWorkArea |= (*slot)->allocatesWorkArea;
+    return workBytes == nullptr ? Status() : give(workBytes, workBytesOf(*described));
   }
 
   static Status estimate(Description... description, size_t* workBytes) {
-    HEDDLE_TRY(kDescribe(description...));
-    return give(workBytes, 0);
+    const Result<Plan> described = kDescribe(description...);
+    HEDDLE_TRY(described);
+    return give(workBytes, workBytesOf(*described));
   }
 
   static Status measure(cufftHandle handle, Description... description, size_t* workBytes) {
@@ -159,12 +180,17 @@ Status withTypes(cufftHandle handle, int rank, Long* n, Long* inputEmbed, Long i
 }
 
 Status run(std::optional<cufftType> type, cufftHandle handle, void* input, void* output, int direction = 0) {
-  const Result<Slot*> slot = find(handle);
+  const Result<Slot*> slot = findPlanned(handle);
   HEDDLE_TRY(slot);
-  const std::optional<Plan>& plan = (*slot)->plan;
-  if (!plan) return Error{"the handle has no plan yet; call cufftMakePlan first", CUFFT_INVALID_PLAN};
-  if (type && type != plan->type) return invalidValue("the plan is for another type of transform");
-  return execute(*plan, (*slot)->stream, input, output, direction);
+  const Plan& plan = *(*slot)->plan;
+  if (!(*slot)->hasWorkArea && workBytesOf(plan) != 0)
+    return Error{"the plan has no work area; call cufftSetWorkArea", CUFFT_NO_WORKSPACE};
+  if (const int fixed = directionOf(type.value_or(plan.type))) direction = fixed;
+  HEDDLE_TRY(execute(plan, (*slot)->stream, input, output, direction));
+  if (type && type != plan.type)
+    std::fprintf(stderr, "heddle: %s: the plan is of another type, and as on a GPU it runs as planned\n",
+                 currentCall());
+  return {};
 }
 
 template <cufftType kType>

@@ -11,6 +11,8 @@ namespace {
 bool takesReal(cufftType type) { return type == CUFFT_R2C || type == CUFFT_D2Z; }
 bool givesReal(cufftType type) { return type == CUFFT_C2R || type == CUFFT_Z2D; }
 
+size_t complexBytesOf(cufftType type) { return type >= CUFFT_Z2Z ? sizeof(cufftDoubleComplex) : sizeof(cufftComplex); }
+
 /// The input or the output of a batch.
 struct Side {
   Side(const Plan& plan, const std::optional<Layout>& given, bool real, bool inPlace)
@@ -62,6 +64,17 @@ class Transformer {
       writeRow(&work_[row * width_], output + to_.rowStart(transform, row));
   }
 
+  /// Leaves what the slow dimensions gave in the input, as a GPU does with a real result.
+  void spoil(Real* input, int64_t transform) const {
+    for (int64_t row = 0; row < from_.rows(); ++row) {
+      Real* target = input + from_.rowStart(transform, row);
+      for (int64_t z = 0; z < width_; ++z, target += from_.step()) {
+        target[0] = static_cast<Real>(work_[row * width_ + z].real());
+        target[1] = static_cast<Real>(work_[row * width_ + z].imag());
+      }
+    }
+  }
+
  private:
   void readRow(const Real* source, Complex* target) {
     for (int64_t z = 0; z < from_.stored[2]; ++z, source += from_.step())
@@ -90,20 +103,25 @@ class Transformer {
 };
 
 template <class Real>
-Status executeAs(const Plan& plan, cudaStream_t stream, const void* input, void* output, bool isInverse) {
+Status executeAs(const Plan& plan, cudaStream_t stream, void* input, void* output, bool isInverse) {
   const Side from(plan, plan.input, takesReal(plan.type), input == output);
   const Side to(plan, plan.output, givesReal(plan.type), input == output);
-  const auto body = [=](const Real* source, Real* target) {
+  const bool spoilsInput = to.isReal && from.rows() > 1 && input != output;
+  const auto body = [=](const Real* source, Real* spoilt, Real* target) {
     // In place, an early result must not overwrite a later input.
     std::vector<Real> copy;
-    if (source == target && plan.input && plan.batch > 1) {
+    if ((source == target || spoilsInput) && plan.input && plan.batch > 1) {
       copy.assign(source, source + from.extent(plan.batch));
       source = copy.data();
     }
     Transformer<Real> transformer(plan.sizes, from, to, isInverse);
-    for (int64_t i = 0; i < plan.batch; ++i) transformer.run(source, target, i);
+    for (int64_t i = 0; i < plan.batch; ++i) {
+      transformer.run(source, target, i);
+      if (spoilsInput) transformer.spoil(spoilt, i);
+    }
   };
   return launch(stream, body, Array(static_cast<const Real*>(input), from.extent(plan.batch)),
+                Array(static_cast<Real*>(input), spoilsInput ? from.extent(plan.batch) : 0),
                 Array(static_cast<Real*>(output), to.extent(plan.batch)));
 }
 
@@ -123,19 +141,30 @@ Status checkPlan(const Plan& plan) {
     return Error{"a size or the batch count is not positive, or is too large", CUFFT_INVALID_SIZE};
   }
   for (const std::optional<Layout>& layout : {plan.input, plan.output}) {
-    if (layout && !fits({plan.sizes[0], layout->embed[1], layout->embed[2]}, layout->stride, layout->distance)) {
+    if (!layout) continue;
+    if (layout->distance == 0 ||
+        !fits({plan.sizes[0], layout->embed[1], layout->embed[2]}, layout->stride, layout->distance)) {
       return invalidValue("a stride, a distance or an embedding size is out of range");
     }
   }
   return {};
 }
 
-Status execute(const Plan& plan, cudaStream_t stream, const void* input, void* output, int direction) {
+size_t workBytesOf(const Plan& plan) {
+  constexpr int64_t kLongestInOnePass = 32768;
+  if (std::ranges::max(plan.sizes) <= kLongestInOnePass) return 0;
+  return plan.sizes[0] * plan.sizes[1] * plan.sizes[2] * plan.batch * complexBytesOf(plan.type);
+}
+
+int directionOf(cufftType type) { return takesReal(type) ? CUFFT_FORWARD : givesReal(type) ? CUFFT_INVERSE : 0; }
+
+Status execute(const Plan& plan, cudaStream_t stream, void* input, void* output, int direction) {
   if (input == nullptr || output == nullptr) return invalidValue("the input or the output is null");
-  if (takesReal(plan.type)) direction = CUFFT_FORWARD;
-  if (givesReal(plan.type)) direction = CUFFT_INVERSE;
+  if ((reinterpret_cast<uintptr_t>(input) | reinterpret_cast<uintptr_t>(output)) % complexBytesOf(plan.type) != 0)
+    return invalidValue("the input or the output is not aligned as a complex number is");
   if (direction != CUFFT_FORWARD && direction != CUFFT_INVERSE)
     return invalidValue("the direction is neither CUFFT_FORWARD nor CUFFT_INVERSE");
+  if (direction == -directionOf(plan.type)) return invalidValue("the plan is for a transform in the other direction");
   const auto run = plan.type >= CUFFT_Z2Z ? executeAs<double> : executeAs<float>;
   return run(plan, stream, input, output, direction == CUFFT_INVERSE);
 }

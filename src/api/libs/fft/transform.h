@@ -30,7 +30,13 @@ struct Plan {
 
 Status checkPlan(const Plan& plan);
 
-/// Queues the transforms. `direction` matters only where both sides are complex.
-Status execute(const Plan& plan, cudaStream_t stream, const void* input, void* output, int direction);
+/// The bytes that a GPU needs beside the data. The CPU device does not use them.
+size_t workBytesOf(const Plan& plan);
+
+/// The direction that a transform of this type always has, or 0 if both sides are complex.
+int directionOf(cufftType type);
+
+/// Queues the transforms.
+Status execute(const Plan& plan, cudaStream_t stream, void* input, void* output, int direction);
 
 }  // namespace heddle::libs::fft
