@@ -3,6 +3,6 @@
 #define CURAND_KERNEL_H_
 
 #include "curand.h"
-#include "heddle/random/distributions.h"
+#include "heddle/random/poisson.h"
 
 #endif

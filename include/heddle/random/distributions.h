@@ -1,4 +1,4 @@
-// Normal, log-normal and Poisson values from any of the generators.
+// Normal and log-normal values from any of the generators.
 #pragma once
 
 #ifndef __CUDACC_RTC__
@@ -118,23 +118,3 @@ __HEDDLE_RANDOM double4 curand_normal4_double(curandStatePhilox4_32_10* state) {
 __HEDDLE_LOG_NORMAL(float, , expf)
 __HEDDLE_LOG_NORMAL(double, _double, exp)
 #undef __HEDDLE_LOG_NORMAL
-
-/// Inverts the distribution function, so that one uniform value is enough and quasirandom generators work too.
-template <class State>
-__HEDDLE_RANDOM unsigned curand_poisson(State* state, double lambda) {
-  if (lambda > 4000) return static_cast<unsigned>(rint(lambda + sqrt(lambda) * curand_normal_double(state)));
-  // Less than 2^-53 of the mass lies over 9 deviations below the mean.
-  double count = fmax(0.0, floor(lambda - 9 * sqrt(lambda)));
-  double mass = exp(count * log(lambda) - lambda - lgamma(count + 1));
-  double left = curand_uniform_double(state) - mass;
-  while (left > 0 && (count < lambda || mass > 1e-17)) {
-    mass *= lambda / ++count;
-    left -= mass;
-  }
-  return static_cast<unsigned>(count);
-}
-
-__HEDDLE_RANDOM uint4 curand_poisson4(curandStatePhilox4_32_10* state, double lambda) {
-  return uint4{curand_poisson(state, lambda), curand_poisson(state, lambda), curand_poisson(state, lambda),
-               curand_poisson(state, lambda)};
-}

@@ -27,7 +27,7 @@ heddle_libs_part(matrix)
 # Hundreds of entry points that only check arguments and call OpenBLAS: optimising them would only slow the build.
 heddle_libs_part(blas -O0 -DHEDDLE_BUILDING_CUBLAS)
 heddle_libs_part(blaslt)
-heddle_libs_part(rand)
+heddle_libs_part(rand -Wno-c23-extensions) # For #embed.
 heddle_libs_part(fft -fcx-limited-range)
 heddle_libs_part(sparse -O0)
 heddle_libs_part(nvml -DHEDDLE_VERSION="${PROJECT_VERSION}")

@@ -1,6 +1,10 @@
 // cuRAND's entry points.
+#include <cstdlib>
+#include <string_view>
+
 #include "api/libs/common/rows.h"
 #include "api/libs/common/task.h"
+#include "api/libs/rand/poisson_table.h"
 #include "api/libs/rand/sequence.h"
 #include "api/libs/rand/sobol_tables.h"
 
@@ -28,6 +32,14 @@ using Generator = curandGenerator_st;
 
 Error wrongType(const char* why) { return {why, CURAND_STATUS_TYPE_ERROR}; }
 
+Status checkScrambling() {
+  const char* const setting = std::getenv("HEDDLE_OWN_SCRAMBLING");
+  if (setting != nullptr && std::string_view(setting) == "1") return {};
+  return wrongType(
+      "scrambled Sobol sequences would differ from a GPU's, since NVIDIA has not published its scrambling; use plain "
+      "ones, or set HEDDLE_OWN_SCRAMBLING=1 to get a random digital shift instead");
+}
+
 /// An entry point whose first parameter is a generator.
 template <auto kFunction>
 constexpr auto kWithGenerator = [](Generator* generator, auto... rest) -> Status {
@@ -44,6 +56,8 @@ Status create(Generator** generator, curandRngType_t type) {
                        type == CURAND_RNG_PSEUDO_MRG32K3A || type == CURAND_RNG_PSEUDO_PHILOX4_32_10 ||
                        (type >= CURAND_RNG_QUASI_DEFAULT && type <= CURAND_RNG_QUASI_SCRAMBLED_SOBOL64);
   if (!isKnown) return wrongType("there is no such kind of generator");
+  if (type == CURAND_RNG_QUASI_SCRAMBLED_SOBOL32 || type == CURAND_RNG_QUASI_SCRAMBLED_SOBOL64)
+    HEDDLE_TRY(checkScrambling());
   HEDDLE_TRY(give(generator, nullptr));
   *generator = new Generator{{type}, kFillsHostMemory};
   return {};
@@ -69,21 +83,25 @@ Status setOffset(Generator& generator, unsigned long long offset) {
 
 Status setDimensions(Generator& generator, unsigned dimensions) {
   if (!generator.settings.isQuasirandom()) return wrongType("a pseudorandom generator has no dimensions");
-  if (dimensions == 0 || dimensions > kKnownDimensions) {
-    return invalidValue("the number of dimensions must be from 1 to " + std::to_string(kKnownDimensions));
+  if (dimensions == 0 || dimensions > kMostDimensions) {
+    return invalidValue("the number of dimensions must be from 1 to " + std::to_string(kMostDimensions));
   }
   generator.sequence.reset();
   return give(&generator.settings.dimensions, dimensions);
 }
 
-// Every ordering gives the values of the default one.
+bool hasOrdering(const Generator& generator, curandOrdering_t order) {
+  if (generator.settings.isQuasirandom()) return order == CURAND_ORDERING_QUASI_DEFAULT;
+  if (order == CURAND_ORDERING_PSEUDO_SEEDED) return generator.settings.type <= CURAND_RNG_PSEUDO_XORWOW;
+  // It leaves the order to the device, and the CPU device takes the default one.
+  if (order == CURAND_ORDERING_PSEUDO_DYNAMIC) return !generator.fillsHostMemory;
+  return order >= CURAND_ORDERING_PSEUDO_BEST && order <= CURAND_ORDERING_PSEUDO_LEGACY;
+}
+
 Status setOrdering(Generator& generator, curandOrdering_t order) {
-  const bool fits = generator.settings.isQuasirandom()
-                        ? order == CURAND_ORDERING_QUASI_DEFAULT
-                        : order >= CURAND_ORDERING_PSEUDO_BEST && order <= CURAND_ORDERING_PSEUDO_DYNAMIC;
-  if (!fits) return invalidValue("this kind of generator has no such ordering");
+  if (!hasOrdering(generator, order)) return invalidValue("this kind of generator has no such ordering");
   generator.sequence.reset();
-  return {};
+  return give(&generator.settings.ordering, order);
 }
 
 Status prepare(Generator& generator) {
@@ -92,7 +110,7 @@ Status prepare(Generator& generator) {
 }
 
 template <class T>
-Status generate(Generator& generator, T* output, size_t n, Distribution distribution) {
+Status generate(Generator& generator, T* output, size_t n, const Distribution& distribution) {
   if (n % generator.settings.dimensions != 0) {
     return Error{"the count is not a multiple of the number of dimensions", CURAND_STATUS_LENGTH_NOT_MULTIPLE};
   }
@@ -124,19 +142,34 @@ Status generateNormal(Generator& generator, T* output, size_t n, T mean, T devia
 }
 
 Status generatePoisson(Generator& generator, unsigned* output, size_t n, double lambda) {
-  if (!(lambda > 0)) return invalidValue("lambda is not positive");
-  return generate(generator, output, n, {Distribution::Poisson, lambda});
+  HEDDLE_TRY(checkPoissonMean(lambda));
+  return generate(generator, output, n, {Distribution::Poisson, lambda, 1, std::make_shared<PoissonTable>(lambda)});
+}
+
+Status createDistribution(double lambda, curandDiscreteDistribution_t* distribution) {
+  HEDDLE_TRY(give(distribution, nullptr));
+  HEDDLE_TRY(checkPoissonMean(lambda));
+  const Result<curandDiscreteDistribution_t> made = PoissonTable::upload(lambda);
+  HEDDLE_TRY(made);
+  return give(distribution, *made);
+}
+
+Status destroyDistribution(curandDiscreteDistribution_t distribution) {
+  if (distribution == nullptr) return Error{"the distribution is null", CURAND_STATUS_NOT_INITIALIZED};
+  return HEDDLE_DRIVER(cuMemFree_v2, reinterpret_cast<CUdeviceptr>(distribution));
 }
 
 template <class Word, size_t kBits>
 Status getDirectionVectors(Word (**vectors)[kBits], curandDirectionVectorSet_t set) {
   const int plain = kBits == 32 ? CURAND_DIRECTION_VECTORS_32_JOEKUO6 : CURAND_DIRECTION_VECTORS_64_JOEKUO6;
   if (set != plain && set != plain + 1) return invalidValue("that set does not have vectors of this width");
+  if (set != plain) HEDDLE_TRY(checkScrambling());
   return give(vectors, reinterpret_cast<Word(*)[kBits]>(directionVectors<Word>()));
 }
 
 template <class Word>
 Status getScrambleConstants(Word** constants) {
+  HEDDLE_TRY(checkScrambling());
   return give(constants, scrambleConstants<Word>());
 }
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "api/libs/rand/poisson_table.h"
 #include "api/libs/rand/sobol_tables.h"
 
 namespace heddle::libs::rand {
@@ -14,10 +15,21 @@ namespace {
 template <class State>
 constexpr bool kIsPhilox = std::is_same_v<State, curandStatePhilox4_32_10>;
 
+template <class State>
+unsigned drawPoisson(State* state, const Distribution& distribution) {
+  if (distribution.mean >= kLeastNormalMean)
+    return __heddle::poisson::fromNormal(curand_normal(state), distribution.mean);
+  if constexpr (requires { state->direction_vectors; }) {
+    return __heddle::poisson::byInversion(curand_uniform_double(state), distribution.mean);
+  } else {
+    return distribution.table->draw(curand(state));
+  }
+}
+
 template <class T, class State>
 T draw(State* state, const Distribution& distribution) {
   if constexpr (std::is_integral_v<T>) {
-    return distribution.kind == Distribution::Poisson ? curand_poisson(state, distribution.mean) : curand(state);
+    return distribution.kind == Distribution::Poisson ? drawPoisson(state, distribution) : curand(state);
   } else {
     constexpr bool kIsFloat = std::is_same_v<T, float>;
     if constexpr (!kIsFloat && kIsPhilox<State>) {
@@ -43,6 +55,9 @@ class Interleaved final : public Sequence {
     State state;
     curand_init(settings.seed, 0, settings.offset / kTurn / kLanes * kTurn, &state);
     for (size_t lane = 0; lane < kLanes; ++lane) {
+      // In this ordering, the threads differ in their seeds and not in their places in one sequence.
+      if (settings.ordering == CURAND_ORDERING_PSEUDO_SEEDED)
+        curand_init(settings.seed + lane * kSeedStep, 0, settings.offset / kLanes, &state);
       lanes_[lane] = state;
       const size_t drawn = lane < next_ ? kTurn : lane == next_ ? written_ : 0;
       for (size_t i = 0; i < drawn; ++i) curand(&lanes_[lane]);
@@ -73,6 +88,8 @@ class Interleaved final : public Sequence {
  private:
   /// The values that a lane writes in its turn. Normal ones come in pairs at least.
   static constexpr size_t kTurn = kIsPhilox<State> ? 4 : 1;
+
+  static constexpr unsigned kSeedStep = 3133713;
 
   std::mutex mutex_;
   std::vector<State> lanes_;
@@ -111,6 +128,8 @@ std::shared_ptr<Sequence> Sequence::make(const Settings& settings) {
   using Long = unsigned long long;
   switch (settings.type) {
     case CURAND_RNG_PSEUDO_MRG32K3A:
+      if (settings.ordering == CURAND_ORDERING_PSEUDO_LEGACY)
+        return std::make_shared<Interleaved<curandStateMRG32k3a, 4096>>(settings);
       return std::make_shared<Interleaved<curandStateMRG32k3a, 81920>>(settings);
     case CURAND_RNG_PSEUDO_PHILOX4_32_10:
       return std::make_shared<Interleaved<curandStatePhilox4_32_10, 65536>>(settings);

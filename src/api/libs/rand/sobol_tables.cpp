@@ -2,23 +2,36 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/random/detail/sobol_table.hpp>
+#include <cstdint>
 #include <random>
 #include <span>
 
 namespace heddle::libs::rand {
 namespace {
 
-using JoeKuo = boost::random::detail::qrng_tables::sobol;
-static_assert(JoeKuo::max_dimension >= kKnownDimensions);
+// joe_kuo/README.md describes the data.
+constexpr uint8_t kJoeKuo[] = {
+#embed "joe_kuo/numbers.bin"
+};
+constexpr size_t kPolynomialBits = 19;
+
+class JoeKuoReader {
+ public:
+  unsigned take(size_t bits) {
+    unsigned value = 0;
+    for (size_t i = 0; i < bits; ++i, ++next_) value |= (kJoeKuo[next_ / 8] >> next_ % 8 & 1U) << i;
+    return value;
+  }
+
+ private:
+  size_t next_ = 0;
+};
 
 template <class Word>
-void fillDirections(size_t dimension, std::span<Word> v) {
-  const size_t bits = v.size();
-  const unsigned polynomial = dimension == 0 ? 0 : JoeKuo::polynomial(dimension - 1);
-  const size_t degree = dimension == 0 ? bits : std::bit_width(polynomial) - 1;
-  for (size_t i = 0; i < degree; ++i)
-    v[i] = Word(dimension == 0 ? 1 : JoeKuo::minit(dimension - 1, i)) << (bits - 1 - i);
+void fillDirections(JoeKuoReader& numbers, std::span<Word> v) {
+  const unsigned polynomial = numbers.take(kPolynomialBits);
+  const size_t bits = v.size(), degree = std::bit_width(polynomial) - 1;
+  for (size_t i = 0; i < degree; ++i) v[i] = Word(2 * numbers.take(i) + 1) << (bits - 1 - i);
   for (size_t i = degree; i < bits; ++i) {
     v[i] = v[i - degree] >> degree;
     for (size_t back = 1; back <= degree; ++back) v[i] ^= (polynomial >> (degree - back) & 1) * v[i - back];
@@ -31,8 +44,10 @@ template <class Word>
 Word* directionVectors() {
   static auto* const table = [] {
     constexpr size_t kBits = 8 * sizeof(Word);
-    auto* words = new Word[kTableDimensions * kBits]();
-    for (size_t i = 0; i < kKnownDimensions; ++i) fillDirections(i, std::span(words + i * kBits, kBits));
+    auto* words = new Word[kMostDimensions * kBits]();
+    for (size_t i = 0; i < kBits; ++i) words[i] = Word{1} << (kBits - 1 - i);
+    JoeKuoReader numbers;
+    for (size_t i = 1; i < kMostDimensions; ++i) fillDirections(numbers, std::span(words + i * kBits, kBits));
     return words;
   }();
   return table;
@@ -41,8 +56,8 @@ Word* directionVectors() {
 template <class Word>
 Word* scrambleConstants() {
   static auto* const table = [] {
-    auto* words = new Word[kTableDimensions];
-    std::generate_n(words, kTableDimensions, std::mt19937_64());
+    auto* words = new Word[kMostDimensions];
+    std::generate_n(words, kMostDimensions, std::mt19937_64());
     return words;
   }();
   return table;

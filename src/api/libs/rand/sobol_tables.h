@@ -5,10 +5,7 @@
 
 namespace heddle::libs::rand {
 
-/// cuRAND's tables have this many entries, and a program may copy them all.
-constexpr size_t kTableDimensions = 20000;
-/// The dimensions for which Boost has Joe and Kuo's direction numbers. Later entries are 0.
-constexpr size_t kKnownDimensions = 3667;
+constexpr size_t kMostDimensions = 20000;
 
 /// For each dimension, a direction number for each bit of Word.
 template <class Word>
