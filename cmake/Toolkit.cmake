@@ -14,7 +14,7 @@ foreach(name cudadevrt culibos nvrtc-builtins_static nvptxcompiler_static)
 endforeach()
 
 # Builds ask for these by name. Each is a linker script that links the shared library in its place.
-foreach(name cublas cublasLt cufft curand cusparse nccl nvrtc)
+foreach(name cublas cublasLt cufft curand cusolver cusparse nccl nvrtc)
   file(CONFIGURE OUTPUT ${HEDDLE_TOOLKIT}/lib64/lib${name}_static.a CONTENT "INPUT(lib${name}.so)\n")
 endforeach()
 file(CONFIGURE OUTPUT ${HEDDLE_TOOLKIT}/lib64/libcufft_static_nocallback.a CONTENT "INPUT(libcufft.so)\n")

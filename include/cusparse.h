@@ -1,4 +1,4 @@
-/* cuSPARSE: its generic interface, and the conversions. A GPU serves the calls, and the CPU device refuses them. */
+/* cuSPARSE: the generic interface, conversions, incomplete factors and banded systems. */
 #ifndef CUSPARSE_H_
 #define CUSPARSE_H_
 
@@ -18,26 +18,30 @@
 #define CUSPARSE_VER_BUILD 0
 #define CUSPARSE_VERSION (CUSPARSE_VER_MAJOR * 1000 + CUSPARSE_VER_MINOR * 100 + CUSPARSE_VER_PATCH)
 
-/* X(name, value) */
-#define HEDDLE_SPARSE_STATUSES(X)                 \
-  X(CUSPARSE_STATUS_SUCCESS, 0)                   \
-  X(CUSPARSE_STATUS_NOT_INITIALIZED, 1)           \
-  X(CUSPARSE_STATUS_ALLOC_FAILED, 2)              \
-  X(CUSPARSE_STATUS_INVALID_VALUE, 3)             \
-  X(CUSPARSE_STATUS_ARCH_MISMATCH, 4)             \
-  X(CUSPARSE_STATUS_MAPPING_ERROR, 5)             \
-  X(CUSPARSE_STATUS_EXECUTION_FAILED, 6)          \
-  X(CUSPARSE_STATUS_INTERNAL_ERROR, 7)            \
-  X(CUSPARSE_STATUS_MATRIX_TYPE_NOT_SUPPORTED, 8) \
-  X(CUSPARSE_STATUS_ZERO_PIVOT, 9)                \
-  X(CUSPARSE_STATUS_NOT_SUPPORTED, 10)            \
-  X(CUSPARSE_STATUS_INSUFFICIENT_RESOURCES, 11)
-#define HEDDLE_STATUS(name, value) name = value,
+/* Programs test for this macro to learn that the header is included. */
+#define CUSPARSEAPI
+
+/* X(name, value, meaning) */
+#define HEDDLE_SPARSE_STATUSES(X)                                              \
+  X(CUSPARSE_STATUS_SUCCESS, 0, "success")                                     \
+  X(CUSPARSE_STATUS_NOT_INITIALIZED, 1, "initialization error")                \
+  X(CUSPARSE_STATUS_ALLOC_FAILED, 2, "out of memory")                          \
+  X(CUSPARSE_STATUS_INVALID_VALUE, 3, "invalid value")                         \
+  X(CUSPARSE_STATUS_ARCH_MISMATCH, 4, "architecture mismatch")                 \
+  X(CUSPARSE_STATUS_MAPPING_ERROR, 5, "texture memory mapping error")          \
+  X(CUSPARSE_STATUS_EXECUTION_FAILED, 6, "kernel launch failure")              \
+  X(CUSPARSE_STATUS_INTERNAL_ERROR, 7, "internal error")                       \
+  X(CUSPARSE_STATUS_MATRIX_TYPE_NOT_SUPPORTED, 8, "matrix type not supported") \
+  X(CUSPARSE_STATUS_ZERO_PIVOT, 9, "zero pivot")                               \
+  X(CUSPARSE_STATUS_NOT_SUPPORTED, 10, "operation not supported")              \
+  X(CUSPARSE_STATUS_INSUFFICIENT_RESOURCES, 11, "insufficient resources")
+#define HEDDLE_STATUS(name, value, meaning) name = value,
 typedef enum { HEDDLE_SPARSE_STATUSES(HEDDLE_STATUS) } cusparseStatus_t;
 #undef HEDDLE_STATUS
 
 typedef struct cusparseContext* cusparseHandle_t;
 typedef struct csrilu02Info* csrilu02Info_t;
+typedef struct csric02Info* csric02Info_t;
 typedef struct cusparseMatDescr* cusparseMatDescr_t;
 typedef struct cusparseSpSVDescr* cusparseSpSVDescr_t;
 typedef struct cusparseSpSMDescr* cusparseSpSMDescr_t;
@@ -85,6 +89,8 @@ typedef enum { CUSPARSE_SPARSETODENSE_ALG_DEFAULT } cusparseSparseToDenseAlg_t;
 typedef enum { CUSPARSE_DENSETOSPARSE_ALG_DEFAULT } cusparseDenseToSparseAlg_t;
 typedef enum { CUSPARSE_SPSV_ALG_DEFAULT } cusparseSpSVAlg_t;
 typedef enum { CUSPARSE_SPSM_ALG_DEFAULT } cusparseSpSMAlg_t;
+typedef enum { CUSPARSE_SPSV_UPDATE_GENERAL, CUSPARSE_SPSV_UPDATE_DIAGONAL } cusparseSpSVUpdate_t;
+typedef enum { CUSPARSE_SPSM_UPDATE_GENERAL, CUSPARSE_SPSM_UPDATE_DIAGONAL } cusparseSpSMUpdate_t;
 typedef enum { CUSPARSE_SDDMM_ALG_DEFAULT } cusparseSDDMMAlg_t;
 typedef enum {
   CUSPARSE_SPMV_ALG_DEFAULT,
@@ -121,6 +127,10 @@ HEDDLE_BEGIN_API
 const char* cusparseGetErrorName(cusparseStatus_t status);
 const char* cusparseGetErrorString(cusparseStatus_t status);
 cusparseStatus_t cusparseGetProperty(libraryPropertyType part, int* value);
+cusparseMatrixType_t cusparseGetMatType(cusparseMatDescr_t about);
+cusparseFillMode_t cusparseGetMatFillMode(cusparseMatDescr_t about);
+cusparseDiagType_t cusparseGetMatDiagType(cusparseMatDescr_t about);
+cusparseIndexBase_t cusparseGetMatIndexBase(cusparseMatDescr_t about);
 
 #define HEDDLE_TABLE "cusparse.def"
 #define HEDDLE_TABLE_STATUS cusparseStatus_t

@@ -5,9 +5,9 @@
 set -euo pipefail
 
 packages=(
-  ca-certificates ccache clang-19 cmake g++ libboost-context-dev libclang-19-dev libclc-19 libcli11-dev libfmt-dev
-  libjs-chart.js libkissfft-dev liblz4-dev libomp-19-dev libopenblas-dev libopenmpi-dev libxxhash-dev libzstd-dev lld-19
-  llvm-19 llvm-19-dev make ninja-build nlohmann-json3-dev ocl-icd-opencl-dev python3 python3-pip
+  ca-certificates ccache clang-19 cmake g++ libboost-context-dev libclang-19-dev libclc-19 libcli11-dev libeigen3-dev
+  libfmt-dev libjs-chart.js libkissfft-dev liblz4-dev libomp-19-dev libopenblas-dev libopenmpi-dev libxxhash-dev
+  libzstd-dev lld-19 llvm-19 llvm-19-dev make ninja-build nlohmann-json3-dev ocl-icd-opencl-dev python3 python3-pip
 )
 case ${1:-build} in
   build) ;;

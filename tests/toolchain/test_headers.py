@@ -15,6 +15,7 @@ LIBRARIES = [
     "cublasLt",
     "cufft",
     "curand",
+    "cusolver",
     "cusparse",
     "nccl",
     "nvidia-ml",
@@ -72,7 +73,7 @@ def test_the_first_interface_of_cublas_serves_c_and_cxx_files_together(heddle: H
 def test_occupancy_by_the_header_is_the_runtimes_and_nvtx_has_its_classes(heddle: Heddle) -> None:
     source = """
     #include <cuda_occupancy.h>
-    #include <cusparse.h>
+    #include <cusolverDn.h>
     #include <nccl.h>
     #include <nvtx3/nvtx3.hpp>
     struct Mine { static constexpr const char* name = "mine"; };
@@ -83,8 +84,8 @@ def test_occupancy_by_the_header_is_the_runtimes_and_nvtx_has_its_classes(heddle
       const nvtx3::unique_range range{event};
       assert(event.get()->color == 0xFF010203 && event.get()->message.ascii[0] == 's' && event.get()->category == 5);
       const ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
-      cusparseHandle_t handle;
-      assert(config.nvlinkCentricSched == NCCL_CONFIG_UNDEF_INT && cusparseCreate(&handle) == CUSPARSE_STATUS_NOT_SUPPORTED);
+      cusolverDnIRSParams_t params;
+      assert(config.nvlinkCentricSched == NCCL_CONFIG_UNDEF_INT && cusolverDnIRSParamsCreate(&params) == 9);
 
       cudaDeviceProp properties;
       cudaFuncAttributes attributes;
@@ -104,6 +105,6 @@ def test_occupancy_by_the_header_is_the_runtimes_and_nvtx_has_its_classes(heddle
       }
     }
     """
-    program = heddle.compile(source, "-lcusparse")
+    program = heddle.compile(source, "-lcusolver")
     for model in ("h100", "a100"):
-        assert "cusparseCreate: not supported" in heddle.execute(program, env={"HEDDLE_MODEL": model}).stderr
+        assert "IRSParamsCreate: not supported" in heddle.execute(program, env={"HEDDLE_MODEL": model}).stderr

@@ -29,14 +29,18 @@ heddle_libs_part(blas -O0 -DHEDDLE_BUILDING_CUBLAS)
 heddle_libs_part(blaslt)
 heddle_libs_part(rand -Wno-c23-extensions) # For #embed.
 heddle_libs_part(fft -fcx-limited-range)
-heddle_libs_part(sparse -O0)
+find_path(HEDDLE_EIGEN_HEADERS Eigen/SparseCore REQUIRED PATH_SUFFIXES eigen3)
+heddle_libs_part(sparse -isystem${HEDDLE_EIGEN_HEADERS})
+set_source_files_properties(sparse/entry_points.cpp PROPERTIES COMPILE_OPTIONS -O0)
+heddle_libs_part(solver -O0)
 heddle_libs_part(nvml -DHEDDLE_VERSION="${PROJECT_VERSION}")
 
 heddle_vendor_library(cublas 13 cublas blas matrix)
 heddle_vendor_library(cublasLt 13 cublasLt blaslt matrix)
 heddle_vendor_library(curand 10 curand rand)
 heddle_vendor_library(cufft 12 cufft fft)
-heddle_vendor_library(cusparse 12 cusparse sparse)
+heddle_vendor_library(cusparse 12 cusparse sparse matrix)
+heddle_vendor_library(cusolver 12 cusolver solver matrix)
 heddle_vendor_library(nvidia-ml 1 nvml nvml)
 
 # Both use Open MPI's header alone, and find the library in the running program.

@@ -42,7 +42,7 @@ bool blamesPrecompiledHeader(const ProcessResult& result) {
 std::string adviceOnMissingLibrary(const ProcessResult& result) {
   constexpr std::pair<std::string_view, std::string_view> kLibrariesByHeader[] = {
       {"cusparseLt", "cuSPARSELt"},
-      {"cusolver", "cuSOLVER"},
+      {"cusolver", "cuSOLVER's parts for sparse matrices and for several GPUs"},
       {"cudnn", "cuDNN"},
       {"npp", "NPP"},
       {"nvjpeg", "nvJPEG"},

@@ -95,7 +95,7 @@ void redirect(llvm::GlobalVariable& variable) {
 bool isLibraryFunction(const llvm::Function& function) {
   llvm::StringRef name = function.getName();
   const bool hasPrefix = name.consume_front("cublas") || name.consume_front("cufft") || name.consume_front("curand") ||
-                         name.consume_front("cusparse");
+                         name.consume_front("cusparse") || name.consume_front("cusolver");
   return hasPrefix && function.isDeclaration() && function.getReturnType()->isIntegerTy(32);
 }
 

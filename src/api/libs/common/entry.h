@@ -12,7 +12,7 @@ namespace heddle::libs {
 /// What the shared code knows of the library that it is linked into.
 struct Library {
   const char* soname;
-  /// A library of NVIDIA's that their library of this name needs, or null.
+  /// The libraries of NVIDIA's that theirs of this name needs, with spaces between, or null.
   const char* prerequisite = nullptr;
   int version[3];
   ErrorCode unavailable, invalidValue, notSupported, outOfMemory, failed;

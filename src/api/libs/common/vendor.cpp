@@ -38,7 +38,9 @@ os::Library findVendorLibrary() {
   if (client::extension() != nullptr || !client::processDriver()) return {};
   for (const std::string& folder : vendorFolders()) {
     // If the program links ours of that name, the loader takes it for theirs, and it lacks their private functions.
-    if (kLibrary.prerequisite != nullptr) openVendor(folder + "/" + kLibrary.prerequisite, os::Library::Mode::Global);
+    std::istringstream needed(kLibrary.prerequisite != nullptr ? kLibrary.prerequisite : "");
+    for (std::string name; needed >> name;)
+      openVendor(std::string(folder).append("/" + name), os::Library::Mode::Global);
     if (const os::Library library = openVendor(folder + "/" + kLibrary.soname, os::Library::Mode::Lazy)) return library;
   }
   return {};
