@@ -9,7 +9,7 @@ INSTALLED := bin/heddle bin/heddle-* share/man/man1/heddle.1 share/bash-completi
   share/zsh/site-functions/_heddle share/fish/vendor_completions.d/heddle.fish
 
 .PHONY: all demo test test-random test-gpu test-frameworks test-frameworks-quick lint format docs bench install uninstall package
-.PHONY: clean build-tests configure-tests
+.PHONY: clean test-corners build-tests configure-tests
 .NOTPARALLEL:
 
 all:
@@ -28,6 +28,9 @@ test: build-tests
 test-random: all configure-tests
 	ALL_RANDOM_CASES=1 $(VENV)/bin/pytest tests/hopper -k random_cases
 	$(VENV)/bin/python tests/engine/random_kernels/compare.py
+
+test-corners: all configure-tests
+	ALL_CORNERS=1 $(VENV)/bin/pytest tests/conformance/test_corners.py
 
 test-gpu: all configure-tests
 	$(VENV)/bin/pytest -rs -m gpu
