@@ -181,7 +181,7 @@ void badArguments() {
            CUBLAS_STATUS_NOT_SUPPORTED);
   CHECK_OK(cublasSgemm(handle, kN, kN, 0, 0, 0, &kOne, nullptr, 1, nullptr, 1, &kZero, nullptr, 1));
   // Declared, and refused.
-  CHECK_EQ(cublasStpttr(handle, CUBLAS_FILL_MODE_LOWER, 1, nullptr, nullptr, 1), CUBLAS_STATUS_NOT_SUPPORTED);
+  CHECK_EQ(cublasLoggerConfigure(1, 0, 1, nullptr), CUBLAS_STATUS_NOT_SUPPORTED);
 }
 
 int main() {

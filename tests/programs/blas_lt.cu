@@ -92,7 +92,7 @@ int main() {
   }
   for (int i = 0; i < kM; ++i) CHECK_NEAR(p.bias[i], sums[i], 1e-4);
 
-  p.run(CUBLASLT_EPILOGUE_BGRADB);
-  for (int j = 0; j < kN; ++j) CHECK_EQ(p.bias[j], p.b[j * kK] + p.b[j * kK + 1] + p.b[j * kK + 2] + p.b[j * kK + 3]);
+  p.run(CUBLASLT_EPILOGUE_BGRADA);
+  for (int i = 0; i < kM; ++i) CHECK_EQ(p.bias[i], p.a[i] + p.a[i + kM] + p.a[i + 2 * kM] + p.a[i + 3 * kM]);
   return finish();
 }
