@@ -26,7 +26,7 @@ ABSENT = """\
 | The wheels of PyTorch, TensorFlow and CuPy | They carry machine code, or NVIDIA's static runtime. |
 | Machine code (SASS) | Its format is not published. Rebuild with `heddle cc`, or with PTX included. |
 | NVIDIA's static runtime | It uses a private interface of NVIDIA's driver. Link with `-cudart shared`. |
-| Libraries that are not listed above, such as cuDNN, cuSOLVER and NPP | Not implemented. |
+| Libraries that are not listed above, such as cuDNN, sparse cuSOLVER and NPP | Not implemented. |
 
 [ptx.md](ptx.md) lists the forms of supported instructions that are refused, and [compiling.md](compiling.md) the limits
 of the language."""
