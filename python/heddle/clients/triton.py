@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from .. import installation
@@ -62,5 +62,33 @@ def _describe_kernels(compiler: Any) -> None:
     compiler.CompiledKernel._init_handles = load_and_describe
 
 
+def _time_one_run(launch: Callable[[], object], quantiles: Sequence[float]) -> list[float]:
+    """Times on a CPU say little of a GPU's, and a better estimate would cost eight launches or more."""
+    import torch
+
+    start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+    launch()  # It compiles.
+    start.record()
+    launch()
+    end.record()
+    end.synchronize()
+    return [start.elapsed_time(end)] * len(quantiles)
+
+
+def _shorten_benchmarks(back_end: Any) -> None:
+    def empty_cache(_: Any) -> Any:
+        """Triton would clear 256 MB before each launch, to flush a GPU's cache."""
+        import torch
+
+        return torch.empty(1, dtype=torch.int, device="cuda")
+
+    if libraries.framework_on_cpu():
+        back_end.CudaDriver.get_benchmarker = lambda _: _time_one_run
+        back_end.CudaDriver.get_empty_cache_for_benchmark = empty_cache
+
+
 BEFORE: imports.Before = {"triton": prepare}
-AFTER: imports.After = {"triton.compiler.compiler": _describe_kernels}
+AFTER: imports.After = {
+    "triton.backends.nvidia.driver": _shorten_benchmarks,
+    "triton.compiler.compiler": _describe_kernels,
+}

@@ -56,6 +56,8 @@ def _load_libraries() -> None:
     # The first would put kernels of other compilers in place of some operators. With the second, torch.compile would
     # launch past the part of Triton that tells the tools of a kernel.
     os.environ.update(TORCH_DISABLE_NATIVE_JIT="1", TORCHINDUCTOR_USE_STATIC_CUDA_LAUNCHER="0")
+    # Inductor's own benchmarker clears a GPU's cache a hundred times for each choice.
+    os.environ.setdefault("TORCHINDUCTOR_USE_EXPERIMENTAL_BENCHMARKER", "0")
     # torchrun starts a process for each GPU.
     if "TORCHELASTIC_RUN_ID" in os.environ:
         os.environ.setdefault("HEDDLE_DEVICES", os.environ.get("LOCAL_WORLD_SIZE", "1"))
