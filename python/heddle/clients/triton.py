@@ -17,6 +17,7 @@ def prepare() -> None:
     """It sets variables, since torch.compile has other processes compile for it."""
     if not libraries.framework_on_cpu():
         return
+    libraries.preload("triton/libcublas.so")
     ptxas = str(installation.toolkit() / "bin/ptxas")
     os.environ.update(
         TRITON_PTXAS_PATH=ptxas, TRITON_PTXAS_BLACKWELL_PATH=ptxas, TRITON_LIBCUDA_PATH=str(libraries.ours("cpu"))

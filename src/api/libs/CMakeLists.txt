@@ -74,6 +74,13 @@ endforeach()
 add_library(cudnn SHARED absent/cudnn.cpp)
 heddle_cpu_library(cudnn libcudnn.so.9 "cudnn*")
 set_target_properties(cudnn PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64/jax)
+# Triton opens libcublas.so, and looks for cuBLASLt's functions in it, which NVIDIA's brings along. heddle's cannot: on a
+# GPU, NVIDIA's cuBLAS would then get heddle's cuBLASLt. So Triton is given an empty library of that name that links both.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(triton_cublas SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_link_libraries(triton_cublas PRIVATE -Wl,--no-as-needed cublas cublasLt)
+set_target_properties(triton_cublas PROPERTIES OUTPUT_NAME cublas LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/lib64/triton
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/..)
 
 # NVTX is all in its headers, but older makefiles still link it.
 file(WRITE ${HEDDLE_TOOLKIT}/lib64/libnvToolsExt.a "!<arch>\n")

@@ -139,3 +139,10 @@ def test_descriptors_from_the_host_and_from_the_kernel():
     x, out = torch.randn(2, 48, 48)
     double_tiles[(2, 2)](TensorDescriptor.from_tensor(x, [32, 32]), out, 48, 32)
     assert torch.equal(out, 2 * x)
+
+
+def test_tritons_own_binding_of_cublas():
+    a, b, c = torch.randint(-4, 5, (3, 32, 32)).half()
+    workspace = torch.empty(32 << 20, dtype=torch.uint8)
+    triton._C.libtriton.nvidia.cublas.CublasLt(workspace).matmul(a, b, c)
+    assert torch.equal(c, a @ b.T)
