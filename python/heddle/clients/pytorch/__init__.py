@@ -45,7 +45,7 @@ def _load_libraries() -> None:
         return
     _cuda_major = major
     libraries.preload("libheddle-torch.so", ctypes.RTLD_GLOBAL)
-    # A newer PyTorch may name functions that heddle has not heard of. It can still be imported, with NVIDIA's for those.
+    # A newer PyTorch may name functions that heddle has not heard of. It is still imported, with NVIDIA's for those.
     for name, theirs in ("libnccl.so.2", "nccl/lib/libnccl.so.2"), (f"cpu/libcupti.so.{major}", "*/lib/libcupti.so.*"):
         libraries.preload(name, ctypes.RTLD_GLOBAL)
         if file := libraries.in_nvidia_wheel(theirs):
@@ -58,6 +58,8 @@ def _load_libraries() -> None:
     os.environ.update(TORCH_DISABLE_NATIVE_JIT="1", TORCHINDUCTOR_USE_STATIC_CUDA_LAUNCHER="0")
     # Inductor's own benchmarker clears a GPU's cache a hundred times for each choice.
     os.environ.setdefault("TORCHINDUCTOR_USE_EXPERIMENTAL_BENCHMARKER", "0")
+    # On a GPU, transformers would download machine code for some layers.
+    os.environ.setdefault("USE_HUB_KERNELS", "NO")
     # torchrun starts a process for each GPU.
     if "TORCHELASTIC_RUN_ID" in os.environ:
         os.environ.setdefault("HEDDLE_DEVICES", os.environ.get("LOCAL_WORLD_SIZE", "1"))
