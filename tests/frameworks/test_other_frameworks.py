@@ -31,7 +31,8 @@ from jax.experimental import pallas
 from jax.experimental.pallas import triton
 def fill(out):
     out[pallas.ds(0, 128)] = jax.numpy.ones(128)
-pallas.pallas_call(fill, jax.ShapeDtypeStruct((100,), "f4"), compiler_params=triton.CompilerParams())().block_until_ready()
+call = pallas.pallas_call(fill, jax.ShapeDtypeStruct((100,), "f4"), compiler_params=triton.CompilerParams())
+call().block_until_ready()
 """,
     "tinygrad": """
 from tinygrad import Tensor

@@ -1,10 +1,9 @@
 """CuPy 12, the last that links the runtime as a shared library."""
 
-import functools
 import os
 from typing import Any
 
-from .. import installation, sources
+from .. import installation
 from . import imports, libraries, pools
 
 

@@ -1,5 +1,8 @@
-"""Random numbers. A CUDA generator keeps its seed and its offset, and each operator's numbers come from a CPU generator
-that is seeded with both. So seeding, saving and restoring work as on a GPU, and the CPU's own sequence is left alone."""
+"""Random numbers.
+
+A CUDA generator keeps its seed and its offset, and each operator's numbers come from a CPU generator that is seeded
+with both. So seeding, saving and restoring work as on a GPU, and the CPU's own sequence is left alone.
+"""
 
 import hashlib
 from collections.abc import Callable

@@ -22,8 +22,9 @@ _has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
 _KEPT = re.compile(
     r"""aten::(
         empty\w* | zeros | _efficientzerotensor | resize_ | set_ | is_set_to | record_stream | _local_scalar_dense
-      | is_pinned | _pin_memory | _use_miopen_ctc_loss | _fused_sdp_choice | copy_ | _nested_compute_contiguous_strides_offsets
-      | _nested_view_from_buffer | _reshape_alias | as_strided | unfold | view | view_as_complex | view_as_real
+      | is_pinned | _pin_memory | _use_miopen_ctc_loss | _fused_sdp_choice | copy_
+      | _nested_compute_contiguous_strides_offsets | _nested_view_from_buffer
+      | _reshape_alias | as_strided | unfold | view | view_as_complex | view_as_real
     )(\..*)?""",
     re.VERBOSE,
 )

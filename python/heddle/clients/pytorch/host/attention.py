@@ -167,9 +167,9 @@ def _product_flash(
     scale: float | None, generator: Generator | None,
 ) -> tuple[Any, ...]:  # fmt: skip
     lengths = query.shape[2], key.shape[2]
-    options = dropout_p, is_causal, return_debug_mask, scale, None, None, generator
+    options = *lengths, dropout_p, is_causal, return_debug_mask, scale, None, None, generator
     query, key, value = _swapped(query, key, value)
-    result, sums, *rest = _flash_forward(query, key, value, None, None, *lengths, *options)
+    result, sums, *rest = _flash_forward(query, key, value, None, None, *options)
     return result.transpose(1, 2), sums, None, None, *lengths, *rest
 
 

@@ -90,9 +90,8 @@ def _product(schema: Schema, compute: Callable[[Call], Any], call: Call) -> Any:
     if dtype is torch.float:
         return compute(call)
     if not (dtype.is_floating_point or dtype.is_complex) and call.args[1].numel() != 0:
-        raise NotImplementedError(
-            f"\"{schema.family}_cuda\" not implemented for '{call.args[1].type().split('.')[-1].removesuffix('Tensor')}'"
-        )
+        name = call.args[1].type().split(".")[-1].removesuffix("Tensor")
+        raise NotImplementedError(f"\"{schema.family}_cuda\" not implemented for '{name}'")
     # With two types, the CPU's kernel gives the error that a GPU's would.
     is_uniform = all(tensor.dtype is dtype for tensor in tensors_in(call.args))
     is_sparse = any(tensor.layout is not torch.strided for tensor in tensors_in(call.args))

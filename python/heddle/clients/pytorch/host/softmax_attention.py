@@ -46,7 +46,7 @@ class Attention:
         sums: Tensor,
         wants_bias: bool = False,
     ) -> tuple[Tensor, Tensor, Tensor, Tensor | None]:
-        """The gradients of the query, the key, the value and the bias. The result and the sums may be over more keys."""
+        """The gradients of the query, the key, the value and the bias. The result and sums may be over more keys."""
         heads = key.shape[1], value.shape[1]
         query, key, value = _matched(query, key, value)
         to_query, to_key, to_value = (each.new_zeros(each.shape) for each in (query, key, value))
