@@ -9,10 +9,10 @@ for list in "$@"; do
   environment=build/frameworks/$list
   wanted=$(cat "scripts/frameworks/$list.txt" scripts/frameworks/quick.txt)
   if [ "$wanted" != "$(cat "$environment/requirements.txt" 2>/dev/null)" ]; then
-    echo "Installing with pip into $environment:" $(cat "scripts/frameworks/$list.txt")
-    python3 -m venv --clear "$environment"
-    # Most of their files are never imported.
-    "$environment/bin/pip" install --quiet --disable-pip-version-check --no-compile --no-cache-dir \
+    echo "Installing from PyPI into $environment:" $(cat "scripts/frameworks/$list.txt")
+    python3 -m venv --clear --without-pip "$environment"
+    # Unlike pip, uv downloads and unpacks on all cores at once.
+    build/venv/bin/uv pip install --quiet --no-cache --system-certs --python "$environment" \
       -r "scripts/frameworks/$list.txt"
     echo "$wanted" >"$environment/requirements.txt"
   fi

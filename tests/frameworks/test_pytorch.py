@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from environment import PROGRAMS, Python, found, planted
@@ -25,7 +26,8 @@ def test_triton(python: Python, model: str) -> None:
     python.test("test_triton.py", "--model", model)
 
 
-@pytest.mark.parametrize("only", ["function", pytest.param("training", marks=slow)])
+@slow
+@pytest.mark.parametrize("only", ["function", "training"])
 def test_torch_compile(python: Python, only: str) -> None:
     python.test("test_compile.py", only=only)
 
@@ -53,6 +55,7 @@ def test_the_checker_finds_each_bug_at_its_line(python: Python) -> None:
     assert "wait_stream" in advice["stream-race"]
 
 
+@slow
 def test_the_profile_has_tritons_lines_and_the_hosts_operators(python: Python) -> None:
     result = python("profile", "--verbose", "--json", "report.json", PROGRAMS / "triton_bugs.py")
     assert "heddle: aten::addmm runs on the host" in result.stderr
@@ -66,7 +69,8 @@ def test_the_profile_has_tritons_lines_and_the_hosts_operators(python: Python) -
     assert any("ran on the host" in note and "aten::addmm (1)" in note for note in report["notes"])
 
 
-@pytest.mark.parametrize("command", ["run", pytest.param("check", marks=slow)])
+@slow
+@pytest.mark.parametrize("command", ["run", "check"])
 def test_two_ranks_end_with_the_weights_of_one(python: Python, command: str) -> None:
     parts = "replicated", "sharded", "flat_sharded", "messages"
     result = python(command, "torchrun", "--", "--standalone", "--nproc-per-node", 2, PROGRAMS / "ranks.py", *parts)
@@ -88,7 +92,9 @@ x + x.to("cuda:1")
 
 LOADERS = {
     "load": "load('squares', ['square.cu'], is_python_module=False)",
-    "load_inline": "load_inline('squares', '', open('square.cu').read(), is_python_module=False, no_implicit_headers=True)",
+    "load_inline": (
+        "load_inline('squares', '', open('square.cu').read(), is_python_module=False, no_implicit_headers=True)"
+    ),
     "setuptools": "torch.ops.load_library(glob.glob('squares*.so')[0])",
 }
 SETUP = """
@@ -98,7 +104,8 @@ setup(name="squares", ext_modules=[CUDAExtension("squares", ["square.cu"])], cmd
 """
 
 
-@pytest.mark.parametrize("loader", [pytest.param(name, marks=[] if name == "load" else slow) for name in LOADERS])
+@slow
+@pytest.mark.parametrize("loader", LOADERS)
 def test_an_extension_builds_runs_and_is_checked(python: Python, loader: str) -> None:
     shutil.copy(PROGRAMS / "square.cu", python.heddle.folder)
     if loader == "setuptools":
@@ -133,6 +140,7 @@ def test_unwatched():
 """
 
 
+@slow
 def test_plain_pytest_with_the_plugin(python: Python) -> None:
     python.heddle.write("conftest.py", "import torch")
     python.heddle.write("test_mine.py", USERS_TEST)
@@ -163,11 +171,12 @@ print("TRITON_PTXAS_PATH" in os.environ, "heddle.clients.pytorch.registry" in sy
 
 @slow
 def test_the_notebook(python: Python) -> None:
-    python.need("nbconvert")
+    python.need("nbclient")
     variables = python.variables() | {"PYTHONPATH": TOOLKIT / "python", "IPYTHONDIR": python.heddle.folder}
-    command = "jupyter", "nbconvert", "--execute", "--to", "markdown", "--stdout", ROOT / "notebooks/pytorch.ipynb"
-    shown = python.heddle.execute(*command, env=variables, timeout=600).stdout
-    for text in "NVIDIA H100", "past the end of `rows`", "no errors", "ran on the host":
+    notebook = Path(shutil.copy(ROOT / "notebooks/pytorch.ipynb", python.heddle.folder))
+    python.heddle.execute("jupyter", "execute", "--inplace", notebook, env=variables, timeout=600)
+    shown = json.dumps([cell.get("outputs") for cell in json.loads(notebook.read_text())["cells"]])
+    for text in "NVIDIA H100", "on cuda:0", "same device", "past the end of `rows`", "no errors", "ran on the host":
         assert text in shown
 
 

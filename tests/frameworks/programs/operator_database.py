@@ -145,10 +145,11 @@ def main():
     parser.add_argument("report", type=Path)
     parser.add_argument("--samples", type=int, default=10**6, help="the most for each operator and type")
     parser.add_argument("--only", nargs="*", default=[])
+    parser.add_argument("--operators", type=int, default=len(op_db), help="how many, chosen with a fixed seed")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     verdicts = {}
-    for op in op_db:
+    for op in random.Random(0).sample(op_db, options.operators):
         name = f"{op.name}.{op.variant_test_name}".rstrip(".")
         if name in options.only or not options.only:
             verdicts[name] = verdict, why = verdict_on(op, options.samples)
