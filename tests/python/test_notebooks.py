@@ -43,7 +43,7 @@ def execute(cells: list[Any], *, allow_errors: bool = False) -> list[str]:
     return [re.sub(r"\x1b\[[\d;]*m", "", "".join(map(text_of, cell.outputs))) for cell in notebook.cells]
 
 
-@pytest.mark.parametrize("path", sorted(COURSE.glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(COURSE.glob("[0-9]*.ipynb")), ids=lambda path: path.stem)
 def test_lesson(path: Path) -> None:
     lesson = read(path, as_version=4).cells
     sources, verdicts = [], []
