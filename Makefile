@@ -9,7 +9,7 @@ INSTALLED := bin/heddle bin/heddle-* share/man/man1/heddle.1 share/bash-completi
   share/zsh/site-functions/_heddle share/fish/vendor_completions.d/heddle.fish
 
 .PHONY: all demo test test-random test-gpu test-frameworks test-frameworks-quick lint format docs bench install uninstall package
-.PHONY: clean test-corners build-tests configure-tests
+.PHONY: clean test-corners build-tests configure-tests test-install test-aarch64
 .NOTPARALLEL:
 
 all:
@@ -41,6 +41,15 @@ test-frameworks: all configure-tests
 test-frameworks-quick: all configure-tests
 	scripts/test-frameworks.sh quick
 
+test-install: package
+	@scripts/install-packages.sh test-install
+	tests/install/run.sh $(BUILD)/packages $(ONLY)
+
+test-aarch64: all configure-tests
+	@scripts/install-packages.sh test-aarch64
+	JOBS=$(JOBS) tests/aarch64/build.sh $(BUILD) $(BUILD)/aarch64
+	tests/aarch64/run.sh $(BUILD) $(BUILD)/aarch64 $(ONLY)
+
 lint: configure-tests
 	@scripts/install-cccl.sh $(BUILD)/lib/heddle/cccl
 	$(VENV)/bin/python scripts/lint.py $(ONLY)
@@ -67,7 +76,8 @@ package: all
 	@$(HEDDLE) info > /dev/null
 	rm -rf $(BUILD)/packages
 	scripts/make-deb.sh $(BUILD) $(BUILD)/packages
-	HEDDLE_BUILD_DIR=$(BUILD) python3 -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(BUILD)/packages .
+	HEDDLE_BUNDLE=1 HEDDLE_BUILD_DIR=$(BUILD) \
+	  python3 -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(BUILD)/packages .
 	@ls $(BUILD)/packages/*
 
 clean:

@@ -33,3 +33,5 @@ install(DIRECTORY python/heddle DESTINATION lib/heddle/python OPTIONAL ${litter}
 install(FILES LICENSE README.md DESTINATION share/doc/heddle)
 install(FILES src/api/libs/rand/joe_kuo/LICENSE DESTINATION share/doc/heddle RENAME LICENSE.sobol)
 install(DIRECTORY docs examples notebooks DESTINATION share/doc/heddle OPTIONAL ${litter})
+install(CODE "execute_process(COMMAND [[${PROJECT_SOURCE_DIR}/scripts/write-manifest.sh]]
+  \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\" [[run `make install` again]] COMMAND_ERROR_IS_FATAL ANY)")

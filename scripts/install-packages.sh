@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
-# Usage: install-packages.sh [build | package | test]
-# Installs the Debian or Ubuntu packages that are missing for building heddle, for packaging it too, or for testing and
-# linting it too.
+# Usage: install-packages.sh [build | package | test | test-install | test-aarch64]
+# Installs the Debian or Ubuntu packages that are missing for building heddle, and for the target of make that is named.
 set -euo pipefail
 
 packages=(
@@ -11,12 +10,14 @@ packages=(
 )
 case ${1:-build} in
   build) ;;
-  package) packages+=(dpkg-dev) ;;
+  package) packages+=(dpkg-dev libclang-rt-19-dev zlib1g-dev) ;;
+  test-install) packages+=(debian-archive-keyring mmdebstrap uidmap) ;;
+  test-aarch64) packages+=(g++-aarch64-linux-gnu qemu-user) ;;
   test) packages+=(
     clang-format-19 clang-tidy-19 clangd-19 clinfo dpkg-dev gdb git groff-base libclang-rt-19-dev libgtest-dev
     llvm-19-tools openmpi-bin python3-venv
   ) ;;
-  *) echo "usage: install-packages.sh [build | package | test]" >&2 && exit 2 ;;
+  *) echo "usage: install-packages.sh [build | package | test | test-install | test-aarch64]" >&2 && exit 2 ;;
 esac
 
 if ! command -v apt-get >/dev/null; then

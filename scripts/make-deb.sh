@@ -6,6 +6,7 @@ umask 022
 
 build=$(realpath "${1:?usage: make-deb.sh BUILD FOLDER}")
 folder=$(realpath -m "${2:?usage: make-deb.sh BUILD FOLDER}")
+scripts=$(realpath "$(dirname "$0")")
 mkdir -p "$folder"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -18,6 +19,7 @@ echo /usr/lib/heddle/lib64/libheddle-opencl.so >$root/etc/OpenCL/vendors/heddle.
 echo ../../heddle/python >$root/usr/lib/python3/dist-packages/heddle.pth
 mv $root/usr/share/zsh/{site-functions,vendor-completions}
 cp $root/usr/share/doc/heddle/{LICENSE,copyright}
+"$scripts/write-manifest.sh" $root/usr "install heddle's .deb again, with \`sudo apt install --reinstall\`"
 gzip -9n $root/usr/share/man/man1/heddle.1
 
 # dpkg-shlibdeps finds the libraries that are linked. Those that are loaded, and the programs that are started, are named.

@@ -67,6 +67,7 @@ bool applyFlag(Options& options, llvm::StringRef name) {
                    .Case("--time", &options.runner.time)
                    .Case("--verify", &options.runner.verify)
                    .Case("--serve", &options.serves)
+                   .Case("--for-emulator", &options.isForEmulator)
                    .Case("--lead-in", &options.leadsIn)
                    .Case("--list", &options.listsStages)
                    .Case("--for-debugger", &options.code.isForDebugger)

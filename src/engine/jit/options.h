@@ -23,6 +23,7 @@ struct Options {
   Product product = Product::Image;
   ir::StageRunner runner;
   bool serves = false;
+  bool isForEmulator = false;
   bool leadsIn = false;
   bool listsStages = false;
   bool wantsHelp = false;

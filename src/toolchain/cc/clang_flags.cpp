@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "support/installation.h"
+#include "toolchain/cc/bundle.h"
 #include "toolchain/cc/tools.h"
 #include "toolchain/marks.h"
 #include "toolchain/warnings.h"
@@ -99,6 +100,7 @@ ClangFlags commonFlags(const Session& session, Architecture architecture) {
                     toolkitFolder() / "cccl", "-D__CUDACC__", "-D__CUDA_ARCH_LIST__=" + architectureList(options)};
   append(flags.language, toolkitMacros(options));
   append(flags.language, session.hostCompilerMacros());
+  append(flags.language, standardHeaderFlags(options));
   // Lanes pass unset variables to a shuffle that reads only one lane's. Clang would take that for unreachable code.
   append(flags.language, {"-Xclang", "-no-enable-noundef-analysis"});
   if (options.relocatable) flags.language.emplace_back("-fgpu-rdc");

@@ -6,6 +6,7 @@
 
 #include "support/files.h"
 #include "support/installation.h"
+#include "toolchain/cc/bundle.h"
 #include "toolchain/cc/clang_flags.h"
 #include "toolchain/cc/cuda_source.h"
 #include "toolchain/cc/device_link.h"
@@ -31,6 +32,11 @@ const char* extensionOf(Goal goal) {
     default:
       return nullptr;
   }
+}
+
+bool makesHostCode(Goal goal) {
+  return goal == Goal::Object || goal == Goal::DeviceLink || goal == Goal::Library || goal == Goal::Program ||
+         goal == Goal::Run;
 }
 
 const char* usualNameOf(Goal goal) {
@@ -246,6 +252,7 @@ Result<Compiled> compile(Options options, const Log& log) {
   announceToolkit(session);
   HEDDLE_TRY(classifyInputs(options));
   HEDDLE_TRY(checkOutput(options));
+  if (makesHostCode(options.goal)) HEDDLE_TRY(requireHostCompiler(options));
   return Build(session).run();
 }
 

@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 /// Clang's code needs LLVM's OpenMP runtime. That serves GCC's code too, and a program must not have both.
 void useOneOpenMpRuntime(Command& command) {
   const auto asksForOpenMp = [](const std::string& word) { return word == "-fopenmp" || word == "-lgomp"; };
-  if (std::erase_if(command, asksForOpenMp) != 0) command.push_back(llvmFile("lib/libomp.so"));
+  if (std::erase_if(command, asksForOpenMp) == 0) return;
+  append(command, {llvmFile("lib/libomp.so"), "-Xlinker", "-rpath", "-Xlinker", llvmFile("lib")});
 }
 
 /// Clang's counters for coverage need LLVM's runtime beside GCC's.

@@ -4,12 +4,13 @@
 #include "support/hash.h"
 #include "support/installation.h"
 #include "support/process.h"
+#include "toolchain/cc/bundle.h"
 
 namespace heddle::compiler {
 
 namespace fs = std::filesystem;
 
-fs::path llvmFile(const std::string& relative) { return fs::path(HEDDLE_LLVM_FOLDER) / relative; }
+fs::path llvmFile(const std::string& relative) { return bundledLlvmFolder().value_or(HEDDLE_LLVM_FOLDER) / relative; }
 
 fs::path pluginFile() { return toolkitFolder() / "lib64/heddle-plugin.so"; }
 

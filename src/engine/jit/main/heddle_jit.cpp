@@ -1,5 +1,6 @@
 // heddle-jit: compiles kernels for the device (see abi/jit.h), or one kernel of a file, for a person to look at.
 #include <cstdlib>
+#include <random>
 
 #include "abi/jit.h"
 #include "engine/jit/compile.h"
@@ -20,6 +21,7 @@ constexpr const char* kJitUsage =
     "Writes the image that the device would load.\n"
     "  --tier NAME       auto (the default), warp or thread\n"
     "  --for-debugger    make the code that `heddle debug` runs\n"
+    "  --for-emulator    accept a --cpu whose code this machine cannot run\n"
     "  --emit-object     write the object file instead, before it is linked\n"
     "  --emit-asm        write assembly instead, to stdout unless there is a -o\n"
     "  --emit-llvm       write the final LLVM IR instead\n";
@@ -48,7 +50,7 @@ Result<std::unique_ptr<Target>> checkUsage(const Options& options) {
   if (!options.serves && !isText && options.output.empty()) return Error{"name the output with -o"};
   HEDDLE_LET(target, Target::create(options.cpu));
   HEDDLE_TRY(checkDisabled(options.runner, *target));
-  if (options.product == Product::Image) HEDDLE_TRY(target->checkRunsHere());
+  if (options.product == Product::Image && !options.isForEmulator) HEDDLE_TRY(target->checkRunsHere());
   return std::move(target);
 }
 
@@ -89,6 +91,9 @@ Status runJit(std::span<char*> arguments) {
 
 }  // namespace
 }  // namespace heddle::jit
+
+/// LLVM's archives call this. With the C library's, the wheel would need glibc 2.36, which Ubuntu 22.04 lacks.
+extern "C" uint32_t arc4random() noexcept { return std::random_device()(); }
 
 int main(int count, char** arguments) {
   using heddle::abi::JitStatus;
