@@ -4,20 +4,12 @@
 
 #include "cli/command_line.h"
 #include "cli/devices.h"
+#include "cli/diagnosis.h"
 #include "os/cpu.h"
-#include "os/files.h"
 #include "os/this_process.h"
-#include "support/cache.h"
-#include "support/installation.h"
-#include "toolchain/cc/tools.h"
-#include "toolchain/marks.h"
 
 namespace heddle::cli {
 namespace {
-
-namespace fs = std::filesystem;
-
-void printRow(std::string_view label, const std::string& value) { fmt::print("  {:<34}{}\n", label, value); }
 
 std::string vectorUnit() {
   if (const std::string asked = os::variable("HEDDLE_CPU"); !asked.empty() && asked != "native")
@@ -28,14 +20,14 @@ std::string vectorUnit() {
 void printLimits(const client::Driver& driver, CUdevice device) {
   const auto value = [&](CUdevice_attribute which) { return attributeOf(driver, device, which); };
   const auto number = [&](const char* label, CUdevice_attribute which, const char* unit) {
-    printRow(label, fmt::format("{}{}", value(which), unit));
+    printInfoRow(label, fmt::format("{}{}", value(which), unit));
   };
   const auto extent = [&](const char* label, CUdevice_attribute x, CUdevice_attribute y, CUdevice_attribute z) {
-    printRow(label, fmt::format("{} x {} x {}", value(x), value(y), value(z)));
+    printInfoRow(label, fmt::format("{} x {} x {}", value(x), value(y), value(z)));
   };
   size_t bytes = 0;
   HEDDLE_CALL(driver, cuDeviceTotalMem_v2, &bytes, device);
-  printRow("Global memory", fmt::format("{} MiB", bytes >> 20));
+  printInfoRow("Global memory", fmt::format("{} MiB", bytes >> 20));
   number("L2 cache", CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, " bytes");
   number("Constant memory", CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY, " bytes");
   number("Shared memory per block", CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, " bytes");
@@ -61,43 +53,32 @@ void printDevices(const client::Driver& driver) {
     std::array<char, 256> name{};
     HEDDLE_CALL(driver, cuDeviceGetName, name.data(), static_cast<int>(name.size() - 1), device);
     fmt::print("{} {}: {}\n", isVirtual ? "CPU device" : "GPU", device, name.data());
-    printRow("Compute capability", fmt::format("{}.{}", value(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
-                                               value(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)));
+    printInfoRow("Compute capability", fmt::format("{}.{}", value(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+                                                   value(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)));
     const int multiprocessors = value(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    printRow("Multiprocessors",
-             isVirtual ? fmt::format("{} of {} cores each, {} in all", multiprocessors, info.coresPerMultiprocessor,
-                                     multiprocessors * info.coresPerMultiprocessor)
-                       : std::to_string(multiprocessors));
+    printInfoRow("Multiprocessors",
+                 isVirtual ? fmt::format("{} of {} cores each, {} in all", multiprocessors, info.coresPerMultiprocessor,
+                                         multiprocessors * info.coresPerMultiprocessor)
+                           : std::to_string(multiprocessors));
     printLimits(driver, device);
-    if (isVirtual) printRow("Workers", std::to_string(info.workers));
-    if (isVirtual) printRow("The CPU's vectors", vectorUnit());
+    if (isVirtual) printInfoRow("Workers", std::to_string(info.workers));
+    if (isVirtual) printInfoRow("The CPU's vectors", vectorUnit());
     fmt::print("\n");
   }
 }
 
-/// Says whether nothing is missing.
-bool printInstallation() {
-  const fs::path toolkit = toolkitFolder();
-  const std::vector<std::pair<const char*, fs::path>> parts = {
-      {"clang", compiler::llvmFile("bin/clang++")},       {"Compiler plugin", compiler::pluginFile()},
-      {"PTX generator", compiler::lowerProgram()},        {"Kernel compiler", toolkit / "bin/heddle-jit"},
-      {"Headers", toolkit / "include/cuda_runtime.h"},    {"Thrust, CUB and libcu++", toolkit / "cccl/thrust"},
-      {"Math library", toolkit / compiler::kMathLibrary}, {"Runtime", toolkit / "lib64/libcudart_static.a"},
-      {"Driver", toolkit / "lib64/cpu/libcuda.so.1"},
-  };
-  fmt::print("heddle {}, for CUDA {}.{}, in {}\n", version(), compiler::kCudaMajor, compiler::kCudaMinor,
-             homeFolder().string());
-  bool sound = true;
-  std::error_code ignored;
-  for (const auto& [label, file] : parts) {
-    const bool present = fs::exists(file, ignored);
-    printRow(label, present ? "ok" : "MISSING: " + file.string());
-    sound = sound && present;
-  }
-  fs::create_directories(cacheRoot(), ignored);
-  const bool writable = os::canWrite(cacheRoot());
-  printRow("Cache", cacheRoot().string() + (writable ? "" : " (cannot be written, so every run compiles)"));
-  return sound;
+Status printAllDevices() {
+  // Once heddle's driver is loaded, it answers to the name of NVIDIA's.
+  HEDDLE_LET(asked, client::deviceInEnvironment());
+  const Result<client::Driver> gpu = client::Driver::open(client::Device::Gpu);
+  if (!gpu && asked == client::Device::Gpu) return gpu.error();
+  const Result<client::Driver> cpu = client::Driver::open(client::Device::Cpu);
+  fmt::print("Programs run on the {}.{}\n\n", gpu && asked != client::Device::Cpu ? "GPU" : "CPU device",
+             gpu ? "" : " No GPU was found.");
+  if (gpu) printDevices(*gpu);
+  if (cpu) printDevices(*cpu);
+  HEDDLE_TRY(cpu);
+  return {};
 }
 
 }  // namespace
@@ -111,19 +92,9 @@ ExitStatus infoCommand(const Words& words) {
   if (!*rest) return 0;
   if (!(*rest)->empty()) return Error{"`heddle info` does not take " + (*rest)->front()};
 
-  // Once heddle's driver is loaded, it answers to the name of NVIDIA's.
-  HEDDLE_LET(asked, client::deviceInEnvironment());
-  const Result<client::Driver> gpu = client::Driver::open(client::Device::Gpu);
-  if (!gpu && asked == client::Device::Gpu) return gpu.error();
-  const Result<client::Driver> cpu = client::Driver::open(client::Device::Cpu);
-  fmt::print("Programs run on the {}.{}\n\n", gpu && asked != client::Device::Cpu ? "GPU" : "CPU device",
-             gpu ? "" : " No GPU was found.");
-  if (gpu) printDevices(*gpu);
-  if (cpu) printDevices(*cpu);
-  const bool sound = printInstallation();
-  HEDDLE_TRY(cpu);
-  if (!sound) return Error{"the installation is incomplete; run `make`, or install heddle again"};
-  fmt::print("The installation is sound.\n");
+  // A setting that keeps the device from starting is no fault of the installation.
+  if (probeDriver()) HEDDLE_TRY(printAllDevices());
+  HEDDLE_TRY(diagnoseInstallation());
   return 0;
 }
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
@@ -123,6 +124,42 @@ def test_bash_completes(heddle: Heddle, home: Path, line: str, offers: str) -> N
     )
 
 
+def cut_short(file: Path) -> None:
+    os.truncate(file, file.stat().st_size // 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "row"),
+    [
+        ("bin/heddle-jit", lambda file: file.chmod(0o644), "Kernel compiler"),
+        ("bin/heddle-lower", cut_short, "PTX generator"),
+        ("lib64/libheddle-driver.so", cut_short, "Driver"),
+        ("include/heddle/warp.h", Path.unlink, "All installed files"),
+        ("nvvm/libdevice/heddle_math.bc", cut_short, "All installed files"),
+        ("lib64/heddle-plugin.so", lambda file: file.write_bytes(bytes(file.stat().st_size)), "A trial program"),
+    ],
+)
+def test_info_names_the_damage_and_the_cure(
+    heddle: Heddle, home: Path, name: str, damage: Callable[[Path], object], row: str
+) -> None:
+    file = home / "lib/heddle" / name
+    kept = shutil.copy2(file, heddle.folder)
+    damage(file)
+    try:
+        result = heddle.execute(home / "bin/heddle", "info", status=2)
+    finally:
+        shutil.copy2(kept, file)
+    assert re.search(rf"^  {row} +BROKEN: .*({file.name}|{file.stem})", result.stdout, re.MULTILINE), result.stdout
+    assert "sound" not in result.stdout
+    assert "run `make install` again" in result.stderr
+
+
+def test_info_blames_a_broken_host_compiler(heddle: Heddle) -> None:
+    heddle.write("bin/g++", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    result = heddle("info", env={"PATH": f"{heddle.folder}/bin:/usr/bin"}, status=2)
+    assert "sudo apt install --reinstall g++" in result.stderr
+
+
 @pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="this system does not use Debian's packages")
 def test_debian_package(heddle: Heddle) -> None:
     heddle.execute(ROOT / "scripts/make-deb.sh", HOME, heddle.folder)
@@ -140,14 +177,19 @@ def test_debian_package(heddle: Heddle) -> None:
 def test_wheel(heddle: Heddle) -> None:
     pip = (sys.executable, "-m", "pip", "--disable-pip-version-check")
     offline = ("--no-deps", "--no-index")
-    heddle.execute(*pip, "wheel", *offline, "--no-build-isolation", ROOT, env={"HEDDLE_BUILD_DIR": HOME})
-    (wheel,) = heddle.folder.glob("heddle-*-py3-none-linux_*.whl")
+    heddle.execute(*pip, "wheel", *offline, "--no-build-isolation", ROOT, env={"HEDDLE_BUILD_DIR": HOME}, timeout=600)
+    (wheel,) = heddle.folder.glob("heddle_cuda-*-py3-none-linux_*.whl")
     venv = heddle.folder / "venv"
     heddle.execute(sys.executable, "-m", "venv", "--without-pip", venv)
     heddle.execute(*pip, "--python", venv / "bin/python", "install", *offline, "--no-compile", wheel)
     assert_adds_vectors(heddle, venv)
-    # In a wheel the stand-ins are copies, which lie in another folder than the command.
+    # A wheel has no links, and yet the stand-ins know their names, and all the driver's names lead to one driver.
     assert heddle.execute(venv / "lib/heddle/bin/nvidia-smi", "-L").stdout.startswith("GPU 0: ")
+    names = ("cpu/libcuda.so", "libheddle-driver.so", "cpu/libcuda.so.1")
+    addresses = "import sys; from ctypes import *; print(len({bytes(CDLL(name).cuInit) for name in sys.argv[1:]}))"
+    assert (
+        heddle.execute(sys.executable, "-c", addresses, *(venv / "lib/heddle/lib64" / n for n in names)).stdout == "1\n"
+    )
     numpy_folder = os.pathsep.join(folder for folder in sys.path if folder.endswith("site-packages"))
     where = "import heddle.installation as it; print(it.home())"
     assert heddle.execute(venv / "bin/python", "-c", where, env={"PYTHONPATH": numpy_folder}).stdout == f"{venv}\n"
