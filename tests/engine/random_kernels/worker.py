@@ -32,7 +32,7 @@ class Worker:
             self.log.seek(0)
             self.log.truncate()
             self.process = subprocess.Popen(
-                [sys.executable, __file__, self.library],
+                [os.environ.get("HEDDLE_TEST_PYTHON", sys.executable), __file__, self.library],
                 env={**os.environ, **self.settings},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
