@@ -41,9 +41,22 @@ int main(int, char** words) {
                             CUSPARSE_SPMV_ALG_DEFAULT, work);
   if (fault == 's') cusolverDnSetStream(solver, other);
   status |= cusolverDnSpotrf(solver, CUBLAS_FILL_MODE_LOWER, 1, y + 1, 1, work, 64, info);
+
+  // A result on the host, which a graph stores when it runs.
+  float dot = 0;
+  cusparseSpVecDescr_t sparseX;
+  cudaGraph_t graph;
+  cudaGraphExec_t executable;
+  cusparseCreateSpVec(&sparseX, 2, 2, offsets, x, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F);
+  cusparseSetStream(sparse, other);
+  cudaStreamBeginCapture(other, cudaStreamCaptureModeGlobal);
+  status |= cusparseSpVV(sparse, CUSPARSE_OPERATION_NON_TRANSPOSE, sparseX, in, &dot, CUDA_R_32F, work);
+  status |= cudaStreamEndCapture(other, &graph);
+  if (status == 0 && cudaGraphInstantiate(&executable, graph) == cudaSuccess) cudaGraphLaunch(executable, other);
+
   float result[2] = {};
   status |= cudaDeviceSynchronize() | cudaMemcpy(result, y, sizeof result, cudaMemcpyDeviceToHost);
-  printf("%s %g %g", status == 0 ? "ok" : "failed", result[0], result[1]);
+  printf("%s %g %g %g", status == 0 ? "ok" : "failed", result[0], result[1], dot);
   cudaDeviceReset();
 }
 """
@@ -51,7 +64,7 @@ int main(int, char** words) {
 
 def test_routines_keep_stream_order_and_show_their_faults(heddle: Heddle) -> None:
     program = heddle.compile(SOURCE, "-lcusparse", "-lcusolver")
-    assert heddle("check", program, "--", "none").stdout == "ok 4 4"
+    assert heddle("check", program, "--", "none").stdout == "ok 4 4 5"
 
     wild = heddle.execute(program, "index")
     assert wild.stdout.startswith("failed")

@@ -144,16 +144,16 @@ Status deliver(Handle call, void* result, cudaDataType type, Body body, const Op
   if (call.isDryRun) return {};
   if (result == nullptr) return invalidValue("the pointer that receives the result is null");
   const bool isOnHost = call.pointerMode == CUSPARSE_POINTER_MODE_HOST;
-  const auto value = std::make_shared<ComplexDouble>();
   const auto task = [=](char* place, const auto&... all) {
-    *value = body(all...);
-    if (place != nullptr) storeElements(value.get(), 1, place, type, 1);
+    const ComplexDouble value = body(all...);
+    storeElements(&value, 1, isOnHost ? result : place, type, 1);
   };
   HEDDLE_TRY(queue(call, task, Array(static_cast<char*>(result), isOnHost ? 0 : sizeOf(type)), operands...));
   if (!isOnHost) return {};
-  HEDDLE_TRY(call.wait());
-  storeElements(value.get(), 1, result, type, 1);
-  return {};
+  // In a graph, each launch stores it.
+  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+  HEDDLE_TRY(HEDDLE_DRIVER(cuStreamIsCapturing, call.stream, &capture));
+  return capture == CU_STREAM_CAPTURE_STATUS_NONE ? call.wait() : Status();
 }
 
 /// The code of a row whose first parameter is the handle. T is the element type that its name gives.
