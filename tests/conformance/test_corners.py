@@ -25,7 +25,7 @@ def recorded_lines(probe: Path) -> list[str]:
 
 
 def known_differences() -> dict[str, set[int]]:
-    known = defaultdict(set)
+    known: dict[str, set[int]] = defaultdict(set)
     for row in (FOLDER / "differences.txt").read_text().splitlines():
         if words := row.partition("#")[0].split():
             known[words[0]].update(map(int, words[1:]))

@@ -40,6 +40,8 @@ def test_all_compile_together_and_declare_every_function_of_the_libraries(heddle
             r"#define (\w+)", (INCLUDE / "cudaGL.h").read_text() + (INCLUDE / "heddle/driver/names.h").read_text()
         )
     )
+    # Frameworks link these by name, and no header of this version declares them.
+    known |= set(re.findall(r"^HEDDLE_REFUSE\((\w+)", (INCLUDE / "heddle/libs/nccl.def").read_text(), re.MULTILINE))
     files = [TOOLKIT / f"lib64/lib{name}.so" for name in LIBRARIES]
     symbols = subprocess.run(["nm", "-D", "--defined-only", *files], capture_output=True, text=True, check=True).stdout
     exported = re.findall(r" [TW] (\w+)", symbols)
@@ -50,7 +52,8 @@ def test_all_compile_together_and_declare_every_function_of_the_libraries(heddle
 def test_the_first_interface_of_cublas_serves_c_and_cxx_files_together(heddle: Heddle) -> None:
     heddle.write(
         "scale.c",
-        "#include <cublas.h>\nvoid scale(float* x, char op) { cublasSgemm(op, 'N', 1, 1, 2, 2, x, 2, x, 2, 0, x + 2, 1); }",
+        "#include <cublas.h>\n"
+        "void scale(float* x, char op) { cublasSgemm(op, 'N', 1, 1, 2, 2, x, 2, x, 2, 0, x + 2, 1); }",
     )
     source = """
     #include <cublas.h>

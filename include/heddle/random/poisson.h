@@ -29,7 +29,7 @@ namespace __heddle {
 namespace poisson {
 
 __HEDDLE_RANDOM unsigned fromNormal(double normal, double mean) {
-  return static_cast<unsigned>(sqrt(mean) * normal + mean + 0.5);
+  return static_cast<unsigned>(round(sqrt(mean) * normal + mean));
 }
 
 __HEDDLE_RANDOM unsigned fromTable(unsigned bits, const curandDiscreteDistribution_st::Table& table) {

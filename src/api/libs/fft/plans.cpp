@@ -79,7 +79,7 @@ Status setWorkArea(cufftHandle handle, void* area) {
 }
 
 Result<Slot*> findPlanned(cufftHandle handle) {
-  const Result<Slot*> slot = find(handle);
+  Result<Slot*> slot = find(handle);
   if (slot && !(*slot)->plan) return Error{"the handle has no plan yet; call cufftMakePlan first", CUFFT_INVALID_PLAN};
   return slot;
 }
