@@ -63,6 +63,21 @@ def _describe_kernels(compiler: Any) -> None:
     compiler.CompiledKernel._init_handles = load_and_describe
 
 
+def _accept_our_ptxas(back_end: Any) -> None:
+    """Triton 3.4 refuses a ptxas of CUDA 13. Ours takes any PTX, so that may as well be 12.8's."""
+    if not libraries.framework_on_cpu():
+        return
+    ptx_version_of = back_end.ptx_get_version
+
+    def newest_known(cuda_version: str) -> Any:
+        try:
+            return ptx_version_of(cuda_version)
+        except RuntimeError:
+            return ptx_version_of("12.8")
+
+    back_end.ptx_get_version = newest_known
+
+
 def _time_one_run(launch: Callable[[], object], quantiles: Sequence[float]) -> list[float]:
     """Times on a CPU say little of a GPU's, and a better estimate would cost eight launches or more."""
     import torch
@@ -90,6 +105,7 @@ def _shorten_benchmarks(back_end: Any) -> None:
 
 BEFORE: imports.Before = {"triton": prepare}
 AFTER: imports.After = {
+    "triton.backends.nvidia.compiler": _accept_our_ptxas,
     "triton.backends.nvidia.driver": _shorten_benchmarks,
     "triton.compiler.compiler": _describe_kernels,
 }
