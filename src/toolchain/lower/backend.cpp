@@ -95,7 +95,15 @@ Status Backend::runPasses(llvm::Module& module, const char* pipeline) const {
 Status Backend::writePtx(llvm::Module& module, const std::string& path) const {
   llvm::SmallString<0> text;
   llvm::raw_svector_ostream stream(text);
-  llvm::legacy::PassManager passes;
+  // This pass saves a `mov` after each call, and takes time for the whole function at each. A literal image is all
+  // calls.
+  struct Passes : llvm::legacy::PassManager {
+    bool keepsMoves = false;
+    void add(llvm::Pass* pass) override {
+      keepsMoves && pass->getPassName().contains("Proxy Register") ? delete pass : PassManager::add(pass);
+    }
+  } passes;
+  passes.keepsMoves = machine_->getOptLevel() == llvm::CodeGenOptLevel::None;
   if (machine_->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
     return Error{"this build of LLVM cannot write PTX"};
   }
