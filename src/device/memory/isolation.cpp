@@ -10,6 +10,8 @@ namespace {
 
 /// The last device whose bit gives an address that the CPU can map.
 constexpr uint32_t kViewOrdinal = 4;
+/// Each takes three of the 65,530 mappings that a process may have.
+constexpr uint32_t kMostViews = 12'000;
 constexpr uint64_t kLeastGapBytes = 1024, kMostGapBytes = uint64_t{256} << 10;
 /// Whole slabs give their pages back while they wait, so they count for less.
 constexpr uint64_t kQuarantineBytes = uint64_t{32} << 20, kWholeSlabDiscount = 128;
@@ -26,7 +28,7 @@ Isolation::Isolation(const Settings& settings, Arena& arena, Slabs& slabs)
     : arena_(arena), slabs_(slabs), freeBit_(settings.devices <= kViewOrdinal ? Arena::deviceBit(kViewOrdinal) : 0) {}
 
 uint64_t Isolation::take(uint64_t bytes, int pool) {
-  const bool wantsView = pool < 0 && freeBit_ != 0;
+  const bool wantsView = pool < 0 && freeBit_ != 0 && views_ < kMostViews;
   const uint64_t unit = wantsView ? os::pageBytes() : kAllocationAlignment;
   const uint64_t gap = std::clamp(bytes, kLeastGapBytes, kMostGapBytes);
   Piece piece = {.bytes = roundUp(bytes, unit) + gap + (unit - kAllocationAlignment)};
@@ -47,13 +49,14 @@ bool Isolation::addView(uint64_t start, uint64_t bytes) {
   const bool isMapped = view != nullptr && Arena::mapFile(start, bytes, file, 0);
   os::closeFile(file);
   if (!isMapped && view != nullptr) os::unmap(view, bytes);
-  if (isMapped) usedBit_ = freeBit_;
+  if (isMapped) usedBit_ = freeBit_, ++views_;
   return isMapped;
 }
 
 bool Isolation::giveBack(uint64_t start) {
   const Piece piece = live_.extract(start).mapped();
   if (piece.viewBytes != 0) {
+    --views_;
     os::unmap(cpuPointer(start | freeBit_), piece.viewBytes);
     Arena::clear(start, piece.viewBytes);
   }

@@ -42,6 +42,7 @@ class Isolation {
   std::map<uint64_t, Piece> live_;
   std::deque<Piece> quarantine_;
   uint64_t quarantinedBytes_ = 0;
+  uint32_t views_ = 0;
 };
 
 }  // namespace heddle::device
