@@ -6,6 +6,7 @@
 
 #include "cli/tool.h"
 #include "os/this_process.h"
+#include "support/installation.h"
 #include "toolchain/cc/tools.h"
 #include "tools/report/check/formats.h"
 #include "tools/report/check/gather.h"
@@ -22,13 +23,14 @@ struct CheckOptions {
   Words only;
   Words skip;
   Words suppressions;
+  bool showsLibraries = false;
 };
 
 CommandLine checkCommandLine(CheckOptions& options) {
   CommandLine line("check [options] PROGRAM [-- arguments]", "Run a program on the CPU device, and find its bugs.",
                    "Finds faulty memory accesses, races, barrier and warp errors, ignored API errors, leaks and\n"
                    "deadlocks, in the program and in every process that it starts. The exit status is 1 if there\n"
-                   "is an error, and otherwise the program's own.\n\n"
+                   "is an error, 2 if the checker had to give up, and otherwise the program's own.\n\n"
                    "Examples:\n"
                    "  heddle check vector_add.cu\n"
                    "  heddle check --skip leak --html report.html ./a.out -- 1024\n"
@@ -40,6 +42,7 @@ CommandLine checkCommandLine(CheckOptions& options) {
   line.addRepeatable("--only", "LIST", options.only, "Show only these kinds, or these kernels, between commas");
   line.addRepeatable("--skip", "LIST", options.skip, "Hide these kinds or kernels; `warnings` stands for all warnings");
   line.addRepeatable("--suppressions", "FILE", options.suppressions, "Hide the findings that this file lists");
+  line.addFlag("--show-libraries", options.showsLibraries, "Do not hide what CUB and Thrust do on purpose");
   line.addValue("--shuffle", "SEED", options.shuffle, "Run blocks and warps in an order drawn from the seed");
   line.addValue("--results", "FOLDER", options.results, "Run nothing, and report on a HEDDLE_RESULTS folder");
   return line;
@@ -50,6 +53,7 @@ Result<report::Filter> makeFilter(const CheckOptions& options) {
   for (const std::string& list : options.only) HEDDLE_TRY(filter.addOnly(list));
   for (const std::string& list : options.skip) HEDDLE_TRY(filter.addSkip(list));
   for (const std::string& file : options.suppressions) HEDDLE_TRY(filter.addSuppressions(file));
+  if (!options.showsLibraries) HEDDLE_TRY(filter.addSuppressions(toolkitFolder() / "libraries.supp"));
   return filter;
 }
 
@@ -74,10 +78,10 @@ ExitStatus tellFindings(const CheckOptions& options, const report::Filter& filte
       report::gatherReport(*processes, filter, compiler::llvmFile("bin/llvm-symbolizer"), sources);
   HEDDLE_TRY(found);
   found->program = program;
-  if (ending.signal != 0) {
-    found->notes.push_back(fmt::format("the program was ended by signal {} ({}); nothing after that was checked",
-                                       ending.signal, ending.signalName()));
-  }
+  if (options.results.empty()) found->exitStatus = ending.status;
+  found->signal = ending.signal;
+  if (ending.signal != 0)
+    found->interruption = fmt::format("the program was ended by signal {} ({})", ending.signal, ending.signalName());
   if (!options.shuffle.empty())
     found->notes.push_back("blocks and warps ran in the order of `--shuffle " + options.shuffle + "`");
 
@@ -86,7 +90,7 @@ ExitStatus tellFindings(const CheckOptions& options, const report::Filter& filte
   if (!options.sarif.empty()) HEDDLE_TRY(writeReport(options.sarif, checkSarif(*found, sources)));
   if (!options.html.empty()) HEDDLE_TRY(writeReport(options.html, checkHtml(*found, sources)));
   HEDDLE_TRY(filter.checkKernels(found->kernels));
-  return found->countOf(findings::Severity::Error) != 0 ? 1 : ending.status;
+  return found->countOf(findings::Severity::Error) != 0 ? 1 : !found->gaps.empty() ? 2 : ending.status;
 }
 
 }  // namespace

@@ -24,7 +24,8 @@ void explain(DeviceAddress address) {
 
 bool onFault(const os::Fault& fault) {
   const DeviceAddress address(fault.address());
-  if (!watchedMemory->arena().contains(address)) return false;
+  if (!watchedMemory->arena().contains(address))
+    return observer() != nullptr && observer()->onHostFault(address, fault);
   if ((address.value() & Arena::kDeviceBits) == 0) return RunningBlock::handle(fault, *watchedMemory);
   if (observer() != nullptr && observer()->onHostFault(address, fault)) return true;
   if (!observerNeeds().isolation) explain(address);  // The checker's report says more.

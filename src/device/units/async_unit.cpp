@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "device/observe/observer.h"
+#include "device/units/mbarrier.h"
 #include "device/units/tile_unit.h"
 
 namespace heddle::device {
@@ -93,17 +94,7 @@ uint64_t AsyncUnit::change(ResidentBlock& block, uint32_t mbarrier, MbarrierActi
   std::memcpy(&state, place, sizeof state);
   const auto before = std::bit_cast<uint64_t>(state);
   cluster_.timeouts = 0;
-  if (action == MbarrierAction::Invalidate) return before;
-  bool endsPhase = false;
-  if (action == MbarrierAction::Initialise) {
-    state = {.pending = count, .expected = count};
-  } else {
-    state.bytes += action == MbarrierAction::CompleteBytes ? -int64_t{bytes} : bytes;
-    state.pending -= count;
-    if (action == MbarrierAction::ArriveAndDrop) state.expected -= count;
-    endsPhase = state.pending == 0 && state.bytes == 0;
-  }
-  if (endsPhase) state.pending = state.expected, state.phase ^= 1;
+  const bool endsPhase = changeMbarrier(state, action, count, bytes);
   std::memcpy(place, &state, sizeof state);
   if (endsPhase) blocks_[(place - block.clusterShared) / abi::kClusterStride]->scheduler().passPhases();
   return before;

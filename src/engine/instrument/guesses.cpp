@@ -1,5 +1,7 @@
 #include <llvm/IR/Dominators.h>
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include "engine/instrument/notes.h"
 #include "engine/instrument/passes.h"
 #include "engine/ir/walk.h"
@@ -25,7 +27,37 @@ bool checksForItself(const Operation& atomic) {
                             atomic.access().atomic);
 }
 
+bool isMadeFrom(const llvm::Value* value, const llvm::Value* source, unsigned depth = 6) {
+  const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+  return value == source ||
+         (instruction != nullptr && depth > 0 && llvm::any_of(instruction->operands(), [&](const llvm::Value* operand) {
+            return isMadeFrom(operand, source, depth - 1);
+          }));
+}
+
 }  // namespace
+
+void findSteeringReads(llvm::Function& function) {
+  llvm::SetVector<llvm::Value*> steering;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    const Operation operation(&instruction);
+    // What goes to another function or into the block's own memory may be branched on later.
+    const bool isKept =
+        operation.is(Op::Store) && abi::isWindowed(operation.access().space) && operation.access().order == Order::Weak;
+    const bool isCall =
+        !operation && llvm::isa<llvm::CallInst>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction);
+    if (isKept || isCall || instruction.isTerminator()) steering.insert(instruction.op_begin(), instruction.op_end());
+  }
+  for (size_t next = 0; next < steering.size(); ++next) {
+    auto* instruction = llvm::dyn_cast<llvm::Instruction>(steering[next]);
+    if (instruction == nullptr) continue;
+    if (const Operation operation(instruction); !operation.accessesMemory()) {
+      steering.insert(instruction->op_begin(), instruction->op_end());
+    } else if (operation.is(Op::Atomic) || operation.access().order != Order::Weak) {
+      kSteerNote.set(*instruction);
+    }
+  }
+}
 
 void findGuesses(llvm::Function& function) {
   const std::vector<Operation> operations = operationsOf(function);
@@ -35,7 +67,9 @@ void findGuesses(llvm::Function& function) {
     for (const Operation& load : operations) {
       if (load.is(Op::Load) && areAlike(load.operand(0), atomic.operand(0)) &&
           dominators.dominates(load.call(), atomic.call())) {
-        kGuessNote.set(*load.call());
+        // An exchange for something made from the old value undoes what others did meanwhile.
+        if (atomic.access().atomic != AtomicKind::Exchange || !isMadeFrom(atomic.operand(1), load.call()))
+          kGuessNote.set(*load.call());
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "abi/async.h"
 #include "engine/instrument/notes.h"
 #include "engine/instrument/passes.h"
 #include "engine/instrument/site_table.h"
@@ -38,6 +39,43 @@ std::vector<llvm::Value*> wordsMoved(Builder& ir, const Operation& access) {
   return words;
 }
 
+/// A structure that has been kept in registers is packed and unpacked on the way.
+bool isOnlyStored(const llvm::Value* value, unsigned depth = 24) {
+  return depth > 0 && llvm::all_of(value->uses(), [&](const llvm::Use& use) {
+           const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+           if (Operation(user).is(Op::Store)) return use.getOperandNo() > 1;
+           const bool moves =
+               user->isShift() || user->isBitwiseLogicOp() ||
+               llvm::isa<llvm::ExtractValueInst, llvm::ZExtInst, llvm::TruncInst, llvm::BitCastInst>(user);
+           return moves && isOnlyStored(user, user->hasOneUse() ? depth - 1 : depth / 2);
+         });
+}
+
+uint8_t flagsOf(const Operation& access) {
+  const llvm::CallInst& call = *access.call();
+  const auto isAtomic = [&](AtomicKind kind) { return access.is(Op::Atomic) && access.access().atomic == kind; };
+  const std::pair<bool, uint8_t> flags[] = {{kQuietNote.isOn(call), abi::ProbeSite::kQuiet},
+                                            {kGuessNote.isOn(call), abi::ProbeSite::kFeedsAtomic},
+                                            {call.use_empty(), abi::ProbeSite::kUnused},
+                                            {isAtomic(AtomicKind::Exchange), abi::ProbeSite::kOverwrites},
+                                            {kCopyNote.isOn(call), abi::kAsynchronous},
+                                            {kSteerNote.isOn(call), abi::kSteers},
+                                            {isAtomic(AtomicKind::CompareExchange), abi::kCompares},
+                                            {access.is(Op::Load) && isOnlyStored(&call), abi::kMoves}};
+  uint8_t all = 0;
+  for (const auto& [holds, flag] : flags) all |= holds ? flag : 0;
+  return all;
+}
+
+std::optional<abi::AsyncOperation> asyncOperationOf(const Operation& operation) {
+  if (operation.is(Op::Tile)) return abi::AsyncOperation::Product;
+  if (operation.is(abi::Service::BulkCopy)) return abi::AsyncOperation::BulkCopy;
+  if (operation.is(abi::Service::TensorCopy)) return abi::AsyncOperation::TensorCopy;
+  if (operation.is(abi::Service::AsyncStore)) return abi::AsyncOperation::Store;
+  if (operation.is(abi::Service::ReleaseDependents)) return abi::AsyncOperation::ReleaseDependents;
+  return std::nullopt;
+}
+
 class Inserter {
  public:
   Inserter(llvm::Function& function, uint32_t families, bool hasReleases, SiteTable& table)
@@ -56,6 +94,8 @@ class Inserter {
       ir_.SetInsertPoint(operation.call());
       if (operation.is(Op::Mark)) {
         takeMark(operation);
+      } else if (operation.is(Op::Probe)) {
+        takeIndexProbe(operation);
       } else if (operation.accessesMemory()) {
         probeAccess(operation);
       } else if (operation.is(Op::Sync)) {
@@ -95,6 +135,15 @@ class Inserter {
     replace(mark, nullptr);
   }
 
+  /// Lift has made it of a call in the literal image, with an abi::CheckedValue in place of its site.
+  void takeIndexProbe(const Operation& operation) {
+    const auto what = operation.detailAs<abi::CheckedValue>();
+    const ProbeOp probe = ProbeOp::read(operation);
+    const bool isWanted = what != abi::CheckedValue::UnsignedIndex || (families_ & abi::kProbeWraps) != 0;
+    if (wants(abi::kProbeChecks) && isWanted && probe.condition != ir_.getFalse()) add(siteOf(what), operation, probe);
+    replace(operation, nullptr);
+  }
+
   static abi::ProbeSite accessSite(ProbeKind kind, const Operation& operation) {
     const Access access = operation.access();
     abi::ProbeSite site = siteOf(kind);
@@ -119,11 +168,7 @@ class Inserter {
 
     site.object = kObjectNote.of(*access.call());
     if (space == abi::Space::Local) return probeLocalAccess(site, access);
-    if (kQuietNote.isOn(*access.call())) site.flags |= abi::ProbeSite::kQuiet;
-    if (kGuessNote.isOn(*access.call())) site.flags |= abi::ProbeSite::kFeedsAtomic;
-    if (access.call()->use_empty()) site.flags |= abi::ProbeSite::kUnused;
-    if (kind == ProbeKind::Atomic && access.access().atomic == AtomicKind::Exchange)
-      site.flags |= abi::ProbeSite::kOverwrites;
+    site.flags = flagsOf(access);
     if (kind == ProbeKind::Store) probe.stored = digestOfStored(ir_, access);
     const bool isPlainLoad = kind == ProbeKind::Load && site.order == abi::Order::Weak;
     if (isPlainLoad && (space != abi::Space::Shared || kQuietNote.isOn(*access.call()))) {
@@ -166,7 +211,26 @@ class Inserter {
     add(site, access, {.value = offset, .condition = strays(access, offset, bytes)});
   }
 
-  void probeIssue(const Operation& operation) { add(siteOf(ProbeKind::Issue), operation, {}); }
+  void probeIssue(const Operation& operation) {
+    abi::ProbeSite site = siteOf(ProbeKind::Issue);
+    const std::optional<abi::AsyncOperation> what =
+        wants(abi::kProbeChecks) ? asyncOperationOf(operation) : std::nullopt;
+    if (operation.is(Op::Sync) && wants(abi::kProbeChecks)) site.sync = operation.detail();
+    if (what) site.flags = abi::kAsynchronous, site.sync = static_cast<uint16_t>(*what);
+    add(site, operation, {});
+    if (!what || what == abi::AsyncOperation::ReleaseDependents) return;
+
+    const abi::CopyForm form = operation.is(Op::Tile) ? abi::CopyForm{.direction = abi::Direction::SharedToShared}
+                                                      : abi::unpack<abi::CopyForm>(operation.constant(0));
+    site.bytes = 1;
+    site.kind = ProbeKind::Load;
+    site.space = form.direction == abi::Direction::GlobalToShared ? abi::Space::Global : abi::Space::Shared;
+    table_.add(site, *operation.call());
+    site.kind = form.reduces ? ProbeKind::Atomic : ProbeKind::Store;
+    site.space = form.direction == abi::Direction::SharedToGlobal ? abi::Space::Global : abi::Space::Shared;
+    if (form.reduces) site.order = Order::Relaxed, site.scope = Scope::Device;
+    table_.add(site, *operation.call());
+  }
 
   /// Each row of a matrix that is moved is an access of the lane that names it.
   void probeTile(const Operation& tile) {
@@ -187,6 +251,7 @@ class Inserter {
     site.sync = static_cast<uint16_t>(abi::Sync::Tiles);
     const uint32_t rows = 8 * abi::unpack<abi::MatrixMove>(tile.constant(0)).count;
     ProbeOp probe = {.value = tile.operand(1)};
+    if (op == abi::TileOp::Store && wants(abi::kProbeChecks)) probe.stored = special(ir_, Special::Lane);
     if (rows < abi::kWarpSize) probe.condition = ir_.CreateICmpULT(special(ir_, Special::Lane), ir_.getInt32(rows));
     add(site, tile, probe);
   }
@@ -221,10 +286,13 @@ class Inserter {
         addAfter(site(ProbeKind::Depart), operation, probe);
     } else if (operation.is(abi::SyncKind::Mbarrier) || operation.is(abi::SyncKind::ClusterBarrier)) {
       probeIssue(operation);
+      if (sync == abi::Sync::ClusterWait && wants(abi::kProbeChecks)) addAfter(site(ProbeKind::Depart), operation, {});
     } else if (abi::isCollective(sync) && wants(abi::kProbeChecks)) {
       const uint32_t index =
           add(site(ProbeKind::Collective), operation, {.value = operation.operand(0), .filter = ProbeOp::Filter::Mask});
       if (sync == abi::Sync::Shuffle) kShuffleNote.set(*operation.call(), index);
+      if (hasReleases_ && (sync == abi::Sync::Shuffle || sync == abi::Sync::Ballot))
+        addAfter(siteOf(abi::CheckedValue::Exchanged), operation, {.value = operation.operand(0)});
       if (sync == abi::Sync::Warp) addAfter(site(ProbeKind::WarpSynced), operation, {.value = operation.operand(0)});
     }
   }

@@ -32,6 +32,8 @@ class Note {
 inline constexpr Note kObjectNote("heddle.object");  ///< Its index in the table.
 inline constexpr Note kQuietNote("heddle.quiet");
 inline constexpr Note kGuessNote("heddle.guess");
+inline constexpr Note kSteerNote("heddle.steers");
+inline constexpr Note kCopyNote("heddle.copy");        ///< The store of a `cp.async`.
 inline constexpr Note kShuffleNote("heddle.shuffle");  ///< Its Collective site.
 
 }  // namespace heddle::ir

@@ -30,9 +30,19 @@ void findQuietLoads(llvm::Function& kernel);
 /// Notes the plain loads that only guess the value for an atomic on the same address.
 void findGuesses(llvm::Function& function);
 
+/// Notes the strong loads and the atomics whose values may decide a branch, as a flag's does.
+void findSteeringReads(llvm::Function& function);
+
 /// Inserts the probes of these families, and notes each shuffle's site. `hasReleases` says that the module has a fence
 /// or a release.
 void insertProbes(llvm::Function& function, uint32_t families, bool hasReleases, SiteTable& table);
+
+/// Puts a probe at each access that strays from the object which its pointer came from, where that is one of several.
+///   p = phi(a, b); load p + i   =>   o = phi(1, 2); if (p + i is outside object o) probe(o); ...
+void probeChosenObjects(llvm::Function& function, SiteTable& table);
+
+/// Numbers a thread's `wgmma`s, and puts a probe where a result of one is used, in a register or from local memory.
+void probeAccumulators(llvm::Function& kernel, SiteTable& table);
 
 /// Follows what each shuffle takes from an absent lane through the arithmetic, and puts a probe where it is stored,
 /// used as an address or branched on.

@@ -2,9 +2,11 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
 
+#include <llvm/ADT/SetVector.h>
 #include "engine/instrument/notes.h"
 #include "engine/instrument/passes.h"
 #include "engine/instrument/site_table.h"
+#include "engine/ir/probe_op.h"
 #include "engine/ir/walk.h"
 
 namespace heddle::ir {
@@ -28,6 +30,10 @@ class Provenance {
 
   /// An index in the table, or abi::kNoIndex.
   uint32_t objectOf(const Operation& access) const;
+  /// The same for any value.
+  uint32_t objectOf(const llvm::Value* value) const { return of(value) < kAnyPointer ? of(value) : abi::kNoIndex; }
+  /// The value without its offsets: one that has an object, a phi, a select, or null.
+  llvm::Value* pointerIn(llvm::Value* address) const;
 
  private:
   /// An object's index, or one of these.
@@ -69,6 +75,16 @@ uint32_t Provenance::objectOf(const Operation& access) const {
                     : space == abi::Space::Local ? kind == ObjectKind::Local
                                                  : !isWindowed(source);
   return fits ? source : abi::kNoIndex;
+}
+
+llvm::Value* Provenance::pointerIn(llvm::Value* address) const {
+  while (of(address) >= kAnyPointer && !llvm::isa<llvm::PHINode, llvm::SelectInst>(address)) {
+    auto* step = llvm::dyn_cast<llvm::Instruction>(address);
+    const bool adds = step != nullptr && step->getOpcode() == llvm::Instruction::Add;
+    if (!adds && !llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::FreezeInst>(address)) return nullptr;
+    address = step->getOperand(adds && of(step->getOperand(1)) != kNumber ? 1 : 0);
+  }
+  return address;
 }
 
 Provenance::Source Provenance::join(Source left, Source right) {
@@ -154,7 +170,98 @@ Provenance::Source Provenance::deriveOperation(const Operation& operation) {
   }
 }
 
+/// Gives each pointer that is chosen among objects a companion: the index of the one that it came from.
+class Choices {
+ public:
+  Choices(llvm::Function& function, SiteTable& table) : provenance_(function, table), table_(table) {}
+
+  void probe(const Operation& access, const std::map<uint32_t, Operation>& locals) {
+    const abi::Space space = access.access().space;
+    llvm::Value* pointer = provenance_.pointerIn(access.operand(0));
+    const llvm::SetVector<uint32_t> objects = objectsOf(pointer);
+    const auto fits = [&](uint32_t index) {
+      const abi::ProbeObject& object = table_.object(index);
+      return object.bytes != 0 && object.kind == (space == abi::Space::Shared ? ObjectKind::Shared : ObjectKind::Local);
+    };
+    if (objects.size() < 2 || !llvm::all_of(objects, fits)) return;
+    llvm::Value* chosen = companionOf(pointer);
+    llvm::IRBuilder<> ir(access.call());
+    llvm::Value *start = ir.getInt32(0), *places = ir.getInt32(0);
+    for (const uint32_t index : objects) {
+      const abi::ProbeObject& object = table_.object(index);
+      llvm::Value* isIt = ir.CreateICmpEQ(chosen, ir.getInt32(index));
+      llvm::Value* its = ir.getInt32(object.start);
+      if (space == abi::Space::Local)
+        its = create(ir, Op::Local, object.id, ir.getInt32Ty(), locals.at(object.id).operands());
+      start = ir.CreateSelect(isIt, its, start);
+      places = ir.CreateSelect(isIt, ir.getInt32(object.bytes - std::min(object.bytes, access.bytes() - 1)), places);
+    }
+    llvm::Value* offset = ir.CreateSub(access.operand(0), start);
+    // Outside the block's own window it is another block's, in a cluster.
+    llvm::Value* isOwn = ir.CreateICmpULT(access.operand(0), ir.getInt32(abi::kClusterStride));
+    abi::ProbeSite site = siteOf(access.is(Op::Load) ? abi::ProbeKind::Load : abi::ProbeKind::Store);
+    site.space = space;
+    site.bytes = access.bytes();
+    table_.add(site, *access.call());
+    const ProbeOp probe = {
+        .value = offset, .condition = ir.CreateAnd(isOwn, ir.CreateICmpUGE(offset, places)), .stored = chosen};
+    probe.write(ir, table_.add(siteOf(abi::CheckedValue::Stray), *access.call()));
+  }
+
+ private:
+  static auto alternativesOf(llvm::Value* choice) {
+    return llvm::drop_begin(llvm::cast<llvm::User>(choice)->operands(), llvm::isa<llvm::SelectInst>(choice) ? 1 : 0);
+  }
+
+  /// Empty if it may be anything else.
+  llvm::SetVector<uint32_t> objectsOf(llvm::Value* pointer) const {
+    llvm::SetVector<uint32_t> objects;
+    llvm::SetVector<llvm::Value*> pointers;
+    pointers.insert(pointer);
+    for (size_t next = 0; next < pointers.size(); ++next) {
+      if (pointers[next] == nullptr) return {};
+      if (const uint32_t object = provenance_.objectOf(pointers[next]); object != abi::kNoIndex) {
+        objects.insert(object);
+        continue;
+      }
+      for (llvm::Value* value : alternativesOf(pointers[next])) pointers.insert(provenance_.pointerIn(value));
+    }
+    return objects;
+  }
+
+  llvm::Value* companionOf(llvm::Value* pointer) {
+    if (llvm::Value* known = companions_.lookup(pointer)) return known;
+    llvm::IRBuilder<> ir(llvm::cast<llvm::Instruction>(pointer));
+    if (const uint32_t object = provenance_.objectOf(pointer); object != abi::kNoIndex) return ir.getInt32(object);
+    // A copy of the choice, made before its alternatives, which may lead back to it.
+    llvm::Instruction* companion = llvm::cast<llvm::Instruction>(pointer)->clone();
+    companion->mutateType(ir.getInt32Ty());
+    companions_[pointer] = ir.Insert(companion);
+    for (const llvm::Use& use : alternativesOf(pointer))
+      companion->setOperand(use.getOperandNo(), companionOf(provenance_.pointerIn(use.get())));
+    return companion;
+  }
+
+  const Provenance provenance_;
+  SiteTable& table_;
+  llvm::DenseMap<llvm::Value*, llvm::Value*> companions_;
+};
+
 }  // namespace
+
+void probeChosenObjects(llvm::Function& function, SiteTable& table) {
+  std::map<uint32_t, Operation> locals;
+  std::vector<Operation> accesses;
+  for (const Operation& operation : operationsOf(function)) {
+    if (operation.is(Op::Local)) locals.try_emplace(operation.detail(), operation);
+    if (operation.accessesMemory() && !kObjectNote.isOn(*operation.call()) &&
+        llvm::is_contained({abi::Space::Shared, abi::Space::Local}, operation.access().space))
+      accesses.push_back(operation);
+  }
+  if (accesses.empty()) return;
+  Choices choices(function, table);
+  for (const Operation& access : accesses) choices.probe(access, locals);
+}
 
 void traceProvenance(llvm::Function& function, SiteTable& table) {
   const Provenance provenance(function, table);

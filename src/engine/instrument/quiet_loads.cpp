@@ -33,7 +33,7 @@ void findQuietLoads(llvm::Function& kernel) {
   llvm::SmallVector<llvm::Instruction*> starts = {&kernel.getEntryBlock().front()};
   for (const Operation& operation : operationsOf(kernel)) {
     // These write without a store of this block's.
-    if (operation.is(abi::Server::Cluster) ||
+    if (operation.is(abi::Server::Cluster) || kCopyNote.isOn(*operation.call()) ||
         (operation.is(Op::Tile) && operation.detailAs<abi::TileOp>() == abi::TileOp::Store))
       return;
     if (operation.is(abi::SyncKind::BlockBarrier)) starts.push_back(operation.call()->getNextNode());

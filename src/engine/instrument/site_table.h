@@ -8,6 +8,7 @@
 #include <map>
 #include <vector>
 
+#include "abi/check_sites.h"
 #include "abi/probe.h"
 #include "engine/ir/kernel.h"
 
@@ -48,6 +49,12 @@ class SiteTable {
 /// A site of this kind that has no object and no range.
 inline abi::ProbeSite siteOf(abi::ProbeKind kind) {
   return {.object = abi::kNoIndex, .range = abi::kNoIndex, .kind = kind, .space = abi::Space::Global};
+}
+
+inline abi::ProbeSite siteOf(abi::CheckedValue what) {
+  abi::ProbeSite site = siteOf(abi::ProbeKind::Value);
+  site.sync = static_cast<uint16_t>(what);
+  return site;
 }
 
 }  // namespace heddle::ir

@@ -1,6 +1,8 @@
 // The functions that PTX declares and the device supplies: printf, the heap, and the device's runtime API.
 #include <fmt/core.h>
 
+#include "abi/check_sites.h"
+#include "engine/ir/probe_op.h"
 #include "engine/lift/address.h"
 #include "engine/lift/families.h"
 #include "engine/lift/lift.h"
@@ -58,6 +60,26 @@ Outcome makeLocalObject(const SystemCall& call) {
   return call.lifter().wrap(ir::toGeneric(builder, abi::Space::Local, ir::local(builder, *id, *bytes, *alignment)));
 }
 
+/// The calls of toolchain/lower/checks.h. The stage `insert-probes` gives them their sites.
+template <abi::CheckedValue kWhat>
+Outcome checkValue(const SystemCall& call) {
+  if (!call.lifter().program().hasProbes) return call.success();
+  ir::Builder& builder = call.lifter().builder();
+  llvm::Value *wide = call.wide(0).get(), *narrow = call.word(1).get();
+  llvm::Value* fails = nullptr;
+  if constexpr (kWhat == abi::CheckedValue::Subscript) {
+    fails = builder.CreateICmpUGE(wide, builder.CreateZExt(narrow, wide->getType()));
+  } else if constexpr (kWhat == abi::CheckedValue::SignedIndex) {
+    fails = builder.CreateICmpNE(wide, builder.CreateSExt(narrow, wide->getType()));
+  } else if constexpr (kWhat == abi::CheckedValue::UnsignedIndex) {
+    fails = builder.CreateICmpSGT(wide, builder.getInt64(UINT32_MAX));
+  } else {
+    fails = builder.CreateIsNotNull(narrow);
+  }
+  ir::ProbeOp{.value = wide, .condition = fails, .stored = narrow}.write(builder, static_cast<uint32_t>(kWhat));
+  return call.success();
+}
+
 Outcome failAssertion(const SystemCall& call) {
   call.tell(Service::Assert, {call.wide(0), call.wide(1), call.word(2), call.wide(3)});
   call.lifter().fault(abi::Fault::Trap);
@@ -107,6 +129,10 @@ constexpr SystemFunction kSystemFunctions[] = {
     {"malloc", [](const SystemCall& call) -> Outcome { return call.ask(Service::Malloc, {call.wide(0)}, 64); }},
     {"free", [](const SystemCall& call) { return call.tell(Service::Free, {call.wide(0)}); }},
     {"__heddle_local", makeLocalObject},
+    {"__heddle_subscript", checkValue<abi::CheckedValue::Subscript>},
+    {"__heddle_signed_index", checkValue<abi::CheckedValue::SignedIndex>},
+    {"__heddle_unsigned_index", checkValue<abi::CheckedValue::UnsignedIndex>},
+    {"__heddle_unset", checkValue<abi::CheckedValue::Unset>},
     {"cudaMalloc", allocateThroughPointer},
     {"cudaFree", [](const SystemCall& call) { return call.tell(Service::Free, {call.wide(0)}); }},
     {"cudaGetParameterBufferV2", getLaunchBuffer},

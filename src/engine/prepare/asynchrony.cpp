@@ -1,5 +1,6 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "engine/instrument/notes.h"
 #include "engine/ir/walk.h"
 #include "engine/prepare/passes.h"
 
@@ -19,19 +20,23 @@ void spellOutCopies(llvm::Function& function) {
         std::tuple(copy.operand(0), copy.operand(1), copy.operand(2), copy.operand(3));
     const Access shared = {.space = abi::Space::Shared}, global = {.space = abi::Space::Global};
     const unsigned words = copy.constant(2) / sizeof(uint32_t);
+    const auto fill = [&](llvm::Value* address, const Values& values) {
+      store(ir, shared, address, values);
+      kCopyNote.set(*ir.GetInsertPoint()->getPrevNode());
+    };
     llvm::Instruction *whole = copy.call(), *part = nullptr;
     if (taken != bytes) llvm::SplitBlockAndInsertIfThenElse(ir.CreateICmpEQ(taken, bytes), copy.call(), &whole, &part);
     ir.SetInsertPoint(whole);
-    store(ir, shared, target, load(ir, global, source, ir.getInt32Ty(), words));
+    fill(target, load(ir, global, source, ir.getInt32Ty(), words));
     if (part != nullptr) {
       ir.SetInsertPoint(part);
-      store(ir, shared, target, Values(words, ir.getInt32(0)));
+      fill(target, Values(words, ir.getInt32(0)));
       llvm::Instruction* some = llvm::SplitBlockAndInsertIfThen(ir.CreateIsNotNull(taken), part, /*Unreachable=*/false);
       const auto [body, index] = llvm::SplitBlockAndInsertSimpleForLoop(taken, some);
       ir.SetInsertPoint(body);
       ir.SetCurrentDebugLocation(copy.call()->getDebugLoc());
       llvm::Value* from = ir.CreateAdd(source, ir.CreateZExt(index, ir.getInt64Ty()));
-      store(ir, shared, ir.CreateAdd(target, index), load(ir, global, from, ir.getInt8Ty()));
+      fill(ir.CreateAdd(target, index), load(ir, global, from, ir.getInt8Ty()));
       // Nothing in thread IR may give poison.
       for (llvm::Instruction& each : *body->getParent()) each.dropPoisonGeneratingFlags();
     }

@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "support/files.h"
+#include "toolchain/lower/checks.h"
 #include "toolchain/lower/failures.h"
 #include "toolchain/lower/opencl_steps.h"
 #include "toolchain/lower/steps.h"
@@ -56,10 +57,14 @@ Status linkFiles(const std::string& output, llvm::ArrayRef<std::string> words, l
 
 Status makeLiteral(llvm::Module& module, const Backend& backend, const std::string& output) {
   const bool forDebugger = hasFullDebugInfo(module);
-  if (forDebugger) keepFramesAndArguments(module);
+  forDebugger ? keepFramesAndArguments(module) : markUnsetVariables(module);
   HEDDLE_TRY(backend.runPasses(module, forDebugger ? "nvvm-reflect" : "nvvm-reflect,mem2reg"));
   HEDDLE_TRY(
       backend.runPasses(module, forDebugger ? "always-inline,globaldce" : "always-inline,function(mem2reg),globaldce"));
+  checkUnsetVariables(module);
+  checkSubscripts(module);
+  checkIndexArithmetic(module);
+  expandLongCopies(module);
   alignForVectors(module);
   llvm::outs() << nameLocalObjects(module);
   if (forDebugger) HEDDLE_TRY(writeBitcode(module, output + ".bc"));

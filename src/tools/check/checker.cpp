@@ -38,7 +38,8 @@ class Checker final : public device::Observer {
   }
 
   Needs needs() const override {
-    return {.probes = abi::kProbeAccesses | abi::kProbeBarriers | abi::kProbeChecks,
+    const uint32_t wraps = process_.mostBytes > UINT32_MAX ? abi::kProbeWraps : 0;
+    return {.probes = abi::kProbeAccesses | abi::kProbeBarriers | abi::kProbeChecks | wraps,
             .literalImage = true,
             .isolation = true};
   }
@@ -102,15 +103,8 @@ class Checker final : public device::Observer {
   }
 
   bool onHostFault(DeviceAddress address, const os::Fault& fault) override {
-    const BufferPointer buffer = process_.buffers.nearest(address.value());
-    findings::HostCall place = findings::HostCall::captureFault(fault);
-    if (buffer == nullptr) return false;
-    const findings::Event event = hostEvent(*buffer, address, fault.isWrite(), std::move(place));
-    if (buffer->hasHostView() && !buffer->isFreed && process_.races.onHostFault(buffer, event, fault)) return true;
-    const Problem problem = !buffer->hasHostView() ? Problem::DevicePointer
-                            : buffer->isFreed      ? Problem::UseAfterFree
-                                                   : Problem::OutOfBounds;
-    process_.log.add({.problem = problem, .events = {event}, .object = buffer->described()});
+    if (Buffers::located(address.value()) != address.value() && onDeviceAddress(address, fault)) return true;
+    process_.log.noteFault(fault);
     return false;
   }
 
@@ -121,7 +115,7 @@ class Checker final : public device::Observer {
     findings::Launch& described =
         work->event.launch.emplace(describeLaunch(launch.function, launch.shape, std::exchange(work->event.call, {})));
     nameArguments(described, launch);
-    process_.log.countLaunch(described.kernel, described.literal);
+
     if (described.literal) process_.hasLiteralKernel = true;
     const abi::Extent block = launch.shape.block, grid = launch.shape.grid;
     const uint32_t threads = block.x * block.y * block.z;
@@ -181,6 +175,7 @@ class Checker final : public device::Observer {
   }
 
   void onExit() override {
+    process_.log.noteExit();
     if (exitStatus_ == 0) calls_.succeed();
     // After a fault no free can succeed.
     if (process_.hasStickyError || standsForPool_) return;
@@ -191,8 +186,22 @@ class Checker final : public device::Observer {
   }
 
  private:
+  /// The host has faulted there. Gives whether it may try again.
+  bool onDeviceAddress(DeviceAddress address, const os::Fault& fault) {
+    const BufferPointer buffer = process_.buffers.nearest(address.value());
+    if (buffer == nullptr) return false;
+    const findings::Event event = hostEvent(*buffer, address, fault.isWrite(), findings::HostCall::captureFault(fault));
+    if (buffer->hasHostView() && !buffer->isFreed && process_.races.onHostFault(buffer, event, fault)) return true;
+    const Problem problem = !buffer->hasHostView() ? Problem::DevicePointer
+                            : buffer->isFreed      ? Problem::UseAfterFree
+                                                   : Problem::OutOfBounds;
+    process_.log.add({.problem = problem, .events = {event}, .object = buffer->described()});
+    return false;
+  }
+
   void addBuffer(const device::Allocation& allocation, bool isProgramsOwn) {
     using enum device::MemoryKind;
+    if (isProgramsOwn && allocation.bytes > process_.mostBytes) process_.mostBytes = allocation.bytes;
     // The host's writes to memory that it can reach are not seen.
     const auto buffer = std::make_shared<Buffer>(allocation, !isProgramsOwn || allocation.kind != Device);
     buffer->mayLeak = isProgramsOwn && allocation.kind <= Pinned;

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string_view>
 
+#include <fmt/core.h>
 #include "device/code/module.h"
 #include "tools/check/block_check.h"
 
@@ -46,7 +47,8 @@ LaunchCheck::LaunchCheck(Process& process, const device::ObservedLaunch& launch,
       function_(launch.function),
       frame_(launch.frame),
       table_(*launch.probes),
-      work_(std::move(work)) {
+      work_(std::move(work)),
+      number_(process.log.startLaunch(described().kernel, described().literal)) {
   for (const abi::ProbeObject& object : std::span(table_.objects, table_.objectCount)) {
     uint64_t& address = objectAddresses_.emplace_back();
     if (object.kind == ObjectKind::Variable) address = frame_.variables[object.id];
@@ -55,20 +57,55 @@ LaunchCheck::LaunchCheck(Process& process, const device::ObservedLaunch& launch,
     }
   }
   readSites();
+  readFlags();
+  // Cooperative groups keep the grid's barrier in the workspace's second word.
+  if (frame_.gridWorkspace != 0)
+    releases_.expectBarrier(frame_.gridWorkspace + sizeof(uint32_t), allThreads() / threads());
+  if (work_->signalsDevice) firstStage_ = Stage::Unsignalled;
+  if (launch.shape.mayOverlap) firstStage_ = Stage::Overlapping;
+  if (launch.shape.mayOverlap || work_->readsAfterRelease) work_->isSolitary = false;
 }
 
 void LaunchCheck::readSites() {
-  bool hasFlags = false;
-  abi::Scope widestFence = abi::Scope::Block;
+  if (table_.siteCount > kMostCellSites) {
+    process_.log.giveUp(fmt::format("kernel `{}` has over {} probes, and races at the later ones were not looked for",
+                                    function_.displayName(), kMostCellSites));
+  }
+  bool hasReleased = false;
   for (const abi::ProbeSite& site : sitesOf(table_)) {
     hasArrivals_ |= site.kind == ProbeKind::Arrive && site.sync == static_cast<uint16_t>(abi::Sync::NamedArrive);
+    hasAsyncWork_ |= abi::isAccess(site.kind) && abi::isAsynchronous(site);
+    hasMbarriers_ |= site.kind == ProbeKind::Issue && !abi::isAsynchronous(site) &&
+                     site.sync == static_cast<uint16_t>(abi::Sync::Phase);
+    hasReleased |= abi::is(site, abi::AsyncOperation::ReleaseDependents);
+    work_->readsAfterRelease |= hasReleased && site.kind == ProbeKind::Load && site.space == abi::Space::Global;
+  }
+}
+
+void LaunchCheck::readFlags() {
+  bool hasFlags = false, hasNarrowOrder = false;
+  abi::Scope widestFence = abi::Scope::Block;
+  for (const abi::ProbeSite& site : sitesOf(table_)) {
     const bool isGlobal = abi::isAccess(site.kind) && site.space == abi::Space::Global;
     hasFlags |= isGlobal && site.order != abi::Order::Weak;
     if (site.kind == ProbeKind::Fence || (isGlobal && abi::synchronises(site.order)))
       widestFence = std::max(widestFence, site.scope);
+    hasNarrowOrder |=
+        site.scope == abi::Scope::Block && (site.kind == ProbeKind::Fence || (isGlobal && abi::hasScope(site.order)));
+    if (site.kind == ProbeKind::Acquire && site.scope == abi::Scope::Block) releases_.expectNarrowAcquires();
+    if ((site.flags & abi::kSteers) != 0) watchesFlags_[site.space == abi::Space::Shared ? 1 : 0] = true;
   }
   work_->signalsDevice = hasFlags && !abi::isWithinCluster(widestFence);
   work_->signalsHost = hasFlags && widestFence == abi::Scope::System;
+  if (work_->signalsDevice) flagOrdering_ = findings::Ordering::MisplacedFence;
+  if (hasNarrowOrder) flagOrdering_ = findings::Ordering::NarrowScope;
+}
+
+std::shared_ptr<Cluster> LaunchCheck::clusterAt(const std::byte* shared) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Cluster>& cluster = clusters_[shared];
+  if (cluster == nullptr) cluster = std::make_shared<Cluster>();
+  return cluster;
 }
 
 void LaunchCheck::bindObjects() {
@@ -116,6 +153,7 @@ Region& LaunchCheck::regionOf(const BufferPointer& buffer) {
 
   const std::lock_guard bufferLock(buffer->mutex);
   ++buffer->kernels;
+  region.widestBefore = buffer->widestStore;
   region.writtenEnd = region.start + buffer->written.prefix();
   if (region.hasReaders && (own.writes || any.writes)) {
     // A finding tells of them, and by then other workers have written more.
@@ -130,17 +168,15 @@ Region& LaunchCheck::regionOf(const BufferPointer& buffer) {
   return region;
 }
 
-const Footprint* LaunchCheck::enter(Region& region, uint32_t index) {
+const Footprint* LaunchCheck::enter(Region& region, uint32_t index, Stage stage) {
   const abi::ProbeSite& site = table_.sites[index];
-  const std::optional<Usage> usage = usageOf(site);
+  std::optional<Usage> usage = usageOf(site);
+  if (!usage && stage == Stage::Overlapping && (site.flags & abi::kSteers) == 0) usage = Usage::Read;
   if (!usage || (usage == Usage::Read && !region.keepsReads)) return nullptr;
   const std::lock_guard lock(mutex_);
   if (site.kind != ProbeKind::Load) region.widestStore = std::max<uint32_t>(region.widestStore, site.bytes);
   if (!work_->isPlaced || region.buffer->allocation.id == 0) return nullptr;
-  // Only a stream that does not exist yet could race with these writes. That is worth little of the launch's time.
-  constexpr uint64_t kSmallBytes = 1 << 20;
-  if (!region.keepsReads && region.bytes > kSmallBytes) return nullptr;
-  std::unique_ptr<Footprint>& footprint = region.footprints[static_cast<size_t>(*usage)];
+  std::unique_ptr<Footprint>& footprint = region.footprints[static_cast<size_t>(stage)][static_cast<size_t>(*usage)];
   if (footprint == nullptr) footprint = std::make_unique<Footprint>(region.bytes, index);
   return footprint->isUsable() ? footprint.get() : nullptr;
 }
@@ -148,11 +184,14 @@ const Footprint* LaunchCheck::enter(Region& region, uint32_t index) {
 void LaunchCheck::finishRegion(Region& region) {
   Buffer& buffer = *region.buffer;
   if (buffer.allocation.isInternal) describe(buffer);
-  for (size_t usage = 0; usage < kUsages; ++usage) {
-    const Footprint* footprint = region.footprints[usage].get();
-    if (footprint == nullptr || !footprint->isUsable()) continue;
-    process_.races.add(region.buffer,
-                       {work_, static_cast<Usage>(usage), footprint->intervals(), placeOf(footprint->site())});
+  // The earliest go first, since a later one may replace the use that they race with.
+  for (const Stage stage : {Stage::Overlapping, Stage::Unsignalled, Stage::Ordinary}) {
+    for (size_t usage = 0; usage < kUsages; ++usage) {
+      const Footprint* footprint = region.footprints[static_cast<size_t>(stage)][usage].get();
+      if (footprint == nullptr || !footprint->isUsable()) continue;
+      process_.races.add(region.buffer,
+                         {work_, static_cast<Usage>(usage), footprint->intervals(), placeOf(footprint->site()), stage});
+    }
   }
   const std::lock_guard lock(buffer.mutex);
   --buffer.kernels;
@@ -167,11 +206,18 @@ void LaunchCheck::onEnd() {
   }
   for (auto& [buffer, region] : regions_) finishRegion(region);
   regions_.clear();
+  process_.log.endLaunch(number_);
 }
 
 void LaunchCheck::absorb(Tally& tally) {
   const std::lock_guard lock(mutex_);
   tally_.absorb(tally);
+}
+
+void LaunchCheck::logEarly(findings::Finding finding) {
+  if (process_.isDebugged) return log(std::move(finding));
+  finding.launch = described();
+  process_.log.addEarly(number_, std::move(finding));
 }
 
 void LaunchCheck::log(findings::Finding finding) {
@@ -188,10 +234,6 @@ findings::SourcePlace LaunchCheck::placeOf(uint32_t site) const {
     if (best->line == 0) best = place;
     if (place->caller == abi::kNoIndex) return {best->file, best->line, best->column};
   }
-}
-
-bool LaunchCheck::isInLibrary(uint32_t site) const {
-  return isLibraryFile(table_.places[table_.sites[site].place].file);
 }
 
 findings::Object LaunchCheck::describe(const abi::ProbeObject& object) const {

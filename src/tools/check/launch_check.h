@@ -1,6 +1,7 @@
 // The checks of one launch: what its workers share.
 #pragma once
 
+#include "abi/check_sites.h"
 #include "device/observe/observer.h"
 #include "tools/check/memory/region.h"
 #include "tools/check/process.h"
@@ -9,6 +10,8 @@
 #include "tools/check/tally.h"
 
 namespace heddle::check {
+
+class Cluster;
 
 findings::Launch describeLaunch(const device::Function& function, const device::LaunchShape& shape,
                                 findings::HostCall call);
@@ -34,25 +37,41 @@ class LaunchCheck final : public device::LaunchObserver {
   Releases& releases() { return releases_; }
   uint32_t threads() const { return frame_.block.x * frame_.block.y * frame_.block.z; }
   uint64_t allThreads() const { return uint64_t{frame_.grid.x} * frame_.grid.y * frame_.grid.z * threads(); }
+  uint32_t clusterBlocks() const { return frame_.cluster.x * frame_.cluster.y * frame_.cluster.z; }
+  /// What the blocks with this abi::Block::clusterShared have in common.
+  std::shared_ptr<Cluster> clusterAt(const std::byte* shared);
+  bool hasAsyncWork() const { return hasAsyncWork_; }
+  bool hasMbarriers() const { return hasMbarriers_; }
+  /// Whether a strong read of the space may decide a branch.
+  bool watchesFlags(abi::Space space) const { return watchesFlags_[space == abi::Space::Shared ? 1 : 0]; }
+  /// What is amiss if a block has seen another's flag, and still races with it.
+  findings::Ordering flagOrdering() const { return flagOrdering_; }
+  /// The one that its threads start in.
+  Stage firstStage() const { return firstStage_; }
+  bool signalsDevice() const { return work_->signalsDevice; }
   /// Whether a thread may pass a barrier without waiting there.
   bool hasArrivals() const { return hasArrivals_; }
 
   /// The buffer that a parameter points into, or that a variable is. Null if there is none.
   const BufferPointer& bufferOf(uint32_t object) const { return objectBuffers_[object]; }
+  /// Whether that pointer lies in the midst of its buffer.
+  bool mayBeBiased(uint32_t object) const {
+    return objectAddresses_[object] - objectBuffers_[object]->address() - 1 < objectBuffers_[object]->bytes() - 1;
+  }
   Region& regionOf(const BufferPointer& buffer);
   /// Notes that the site accesses the region, and gives the footprint that it has to add to, or null.
-  const Footprint* enter(Region& region, uint32_t site);
+  const Footprint* enter(Region& region, uint32_t site, Stage stage);
 
   /// The program's own line, where the site lies in a library that was inlined there.
   findings::SourcePlace placeOf(uint32_t site) const;
-  /// Thrust and CUB move and combine the unwritten end of a partial tile, and then throw the result away.
-  bool isInLibrary(uint32_t site) const;
+
   findings::Object describe(const abi::ProbeObject& object) const;
   findings::Object describe(Buffer& buffer) const;
   std::optional<uint32_t> argumentOf(uint32_t site) const;
 
   void absorb(Tally& tally);
-  void log(findings::Finding finding);
+  /// The first of its key that a worker has met.
+  void logEarly(findings::Finding finding);
 
  private:
   /// The sites that may touch a buffer.
@@ -60,7 +79,9 @@ class LaunchCheck final : public device::LaunchObserver {
     bool reads = false, writes = false, writesStrongly = false;
   };
 
+  void log(findings::Finding finding);
   void readSites();
+  void readFlags();
   void bindObjects();
   void finishRegion(Region& region);
 
@@ -70,7 +91,11 @@ class LaunchCheck final : public device::LaunchObserver {
   const abi::ProbeTable& table_;
   const std::shared_ptr<Work> work_;
   std::vector<uint64_t> objectAddresses_;
-  bool hasArrivals_ = false;
+  const uint64_t number_;  // In the log.
+  bool hasArrivals_ = false, hasAsyncWork_ = false, hasMbarriers_ = false;
+  std::array<bool, 2> watchesFlags_ = {};
+  findings::Ordering flagOrdering_ = findings::Ordering::AtomicWithoutFence;
+  Stage firstStage_ = Stage::Ordinary;
 
   TickSource::Start ticks_ = {};
   std::vector<BufferPointer> objectBuffers_;
@@ -80,6 +105,7 @@ class LaunchCheck final : public device::LaunchObserver {
 
   std::mutex mutex_;
   std::map<const Buffer*, Region> regions_;
+  std::map<const std::byte*, std::shared_ptr<Cluster>> clusters_;
   Tally tally_;
 };
 

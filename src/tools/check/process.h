@@ -11,7 +11,9 @@
 namespace heddle::check {
 
 struct Process {
-  Process(findings::ResultsFile file, bool isDebugged) : log(std::move(file)), isDebugged(isDebugged) {}
+  Process(findings::ResultsFile file, bool isDebugged) : log(std::move(file)), isDebugged(isDebugged) {
+    tellShortagesTo(log);
+  }
 
   findings::Log log;
   /// A debugger stops at each finding, so none may wait for the end of its launch.
@@ -25,6 +27,8 @@ struct Process {
   std::atomic<bool> hasKernelError = false;
   std::atomic<bool> hasStickyError = false;
   std::atomic<bool> hasLiteralKernel = false;
+  /// That of the largest allocation so far.
+  std::atomic<uint64_t> mostBytes = 0;
 };
 
 }  // namespace heddle::check

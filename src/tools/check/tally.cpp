@@ -32,7 +32,7 @@ std::vector<findings::Finding> Tally::take() {
   std::set<uint32_t> racing, badlyMasked;
   bool diverges = false;
   for (const auto& [key, entry] : entries_) {
-    if (key.problem == Problem::Race) racing.insert({key.site, key.otherSite});
+    if (key.problem == Problem::Race || key.problem == Problem::AsyncRace) racing.insert({key.site, key.otherSite});
     if (key.problem == Problem::CallerNotInMask) badlyMasked.insert(key.site);
     diverges |= key.problem == Problem::DifferentBarriers;
   }

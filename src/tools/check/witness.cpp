@@ -28,6 +28,8 @@ findings::Action actionOf(abi::ProbeKind kind) {
 }
 
 const char* operationOf(const abi::ProbeSite& site) {
+  constexpr std::array kAsyncNames = {"cp.async", "cp.async.bulk", "cp.async.bulk.tensor", "st.async", "wgmma", ""};
+  if (abi::isAsynchronous(site)) return kAsyncNames.at(site.sync);
   if (site.kind == abi::ProbeKind::Free) return "free";
   if (site.kind != abi::ProbeKind::Collective) return "";
   switch (static_cast<abi::Sync>(site.sync)) {
@@ -62,6 +64,7 @@ findings::Event Witness::eventOf(const LaneAccess& access, uint32_t block, uint6
           .thread = tripleOf(access.thread, launch_.frame().block),
           .block = tripleOf(block, launch_.frame().grid),
           .operation = operationOf(site),
+          .function = launch_.table().places[site.place].function,
           .isVolatile = site.order == abi::Order::Volatile,
           .address = access.address,
           // An offset into a window wraps at 32 bits.

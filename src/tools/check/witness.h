@@ -32,7 +32,7 @@ class Witness {
     }
     Tally::Entry& entry = tally_.add(key, {{.problem = key.problem, .count = count}, block_});
     describe(entry.finding);
-    if (launch_.process().isDebugged) launch_.log(entry.finding);
+    launch_.logEarly(entry.finding);
     return entry;
   }
 

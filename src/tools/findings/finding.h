@@ -76,7 +76,8 @@ struct Event {
   Triple thread = {};
   Triple block = {};
   uint64_t threads = 0;   ///< How many wait here.
-  std::string operation;  ///< A warp operation's PTX name, such as "shfl".
+  std::string operation;  ///< The PTX name of a warp operation or an asynchronous one, such as "shfl" or "wgmma".
+  std::string function;   ///< The innermost, with its namespaces.
   bool isVolatile = false;
   /// Only where it is not the finding's own: one side of a stream race, or the kernel that wrote part of an object.
   std::optional<Launch> launch;
@@ -106,6 +107,29 @@ enum class Ordering : uint8_t {
   Nothing,
   AtomicWithoutFence,  ///< The later thread saw an atomic or a flag of the earlier one, but a fence is missing.
   NarrowScope,         ///< An atomic or a fence whose scope does not reach the other thread.
+  MisplacedFence,   ///< The later thread saw an atomic or a flag, and the kernel has fences, but not between the two.
+  ThroughMbarrier,  ///< Nothing, in a kernel that waits for mbarriers.
+  // The earlier access is asynchronous in these four.
+  NotAwaited,          ///< Its thread has not waited for its group.
+  AwaitedByOther,      ///< Its thread has, but nothing has told the later one.
+  PhaseNotAwaited,     ///< The later thread has not seen the end of the mbarrier's phase.
+  BytesNotExpected,    ///< The same, and the mbarrier has got more bytes than it was told to expect.
+  NoProxyFence,        ///< The later access is asynchronous, and they are ordered but for a proxy fence.
+  NoPrerequisiteWait,  ///< The later kernel is a programmatic dependent of the earlier one, and has not waited for it.
+};
+
+/// What an mbarrier still waits for.
+struct Phase {
+  uint32_t parity = 0;
+  uint32_t pending = 0;
+  uint32_t expected = 0;
+  int64_t bytes = 0;
+};
+
+/// An index, and the length of its array or what the index would be with no overflow.
+struct Index {
+  int64_t value = 0;
+  int64_t other = 0;
 };
 
 struct Failure {
@@ -132,6 +156,8 @@ struct Finding {
   uint32_t otherLane = 0;
   uint64_t residentBlocks = 0;
   Failure failure;
+  std::optional<Phase> phase;
+  std::optional<Index> index;
 };
 
 template <class Visit>

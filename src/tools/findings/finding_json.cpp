@@ -29,13 +29,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Launch, kernel, grid, block, dyn
                                                 language, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Object, storage, name, bytes, declared, allocated, freed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Event, actor, action, place, thread, block, threads, operation,
-                                                isVolatile, launch, call, operand, stream, streamIsNonBlocking, address,
-                                                offset, bytes)
+                                                function, isVolatile, launch, call, operand, stream,
+                                                streamIsNonBlocking, address, offset, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ByteRange, begin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, error, reason)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Phase, parity, pending, expected, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Index, value, other)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, problem, count, launch, events, object, neighbour, span,
                                                 writtenBytes, ordering, argument, mask, activeLanes, otherLane,
-                                                residentBlocks, failure)
+                                                residentBlocks, failure, phase, index)
 
 std::string toJson(const Finding& finding) {
   return nlohmann::json(finding).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);

@@ -20,6 +20,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// An empty file with this ending marks one that lacks lines. A full disk still has room for that.
+constexpr const char* kLostEnding = ".lost";
+
 std::optional<uint32_t> numberIn(std::string_view text) {
   uint32_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -81,6 +84,11 @@ void ResultsFile::append(std::string line) const {
   if (os::append(path_, line, os::Appending::ToExistingFile) || told.test_and_set()) return;
   fmt::print(stderr, "heddle: cannot write to {}: {}; the report will be incomplete\n", path_.string(),
              std::strerror(errno));
+  os::append(path_.string() + kLostEnding, "", os::Appending::ToNewFile);
+}
+
+void ResultsFile::appendAtCrash(std::string_view lines) const {
+  os::append(path_.native(), lines, os::Appending::ToExistingFile);
 }
 
 Result<std::vector<ProcessResults>> readResults(const fs::path& folder, std::string_view tool) {
@@ -96,6 +104,7 @@ Result<std::vector<ProcessResults>> readResults(const fs::path& folder, std::str
     const Result<std::string> text = readFile(file);
     HEDDLE_TRY(text);
     ProcessResults results = parseResults(*text);
+    results.lacksLines = !text->ends_with('\n') || os::exists(file.string() + kLostEnding);
     const auto position = std::ranges::upper_bound(processes, results.rank, {}, &ProcessResults::rank);
     processes.insert(position, std::move(results));
   }

@@ -37,6 +37,8 @@ class ResultsFile {
 
   /// Adds a line, which holds no newline, with one write. A failure is told on stderr, once.
   void append(std::string line) const;
+  /// The same for whole lines, without allocating, as the handler of a crash must.
+  void appendAtCrash(std::string_view lines) const;
 
  private:
   explicit ResultsFile(std::filesystem::path path) : path_(std::move(path)) {}
@@ -51,6 +53,8 @@ struct ProcessResults {
   std::optional<uint32_t> rank;
   /// Without one that a crash cut short.
   std::vector<std::string> lines;
+  /// Some could not be written.
+  bool lacksLines = false;
 };
 
 /// The files that `tool` left in the folder: by rank, and then in the order in which the processes started.

@@ -51,6 +51,8 @@ def test_correct_program_has_no_error(heddle: Heddle, name: str) -> None:
     [
         *[(name, options) for name in ("memory", "races", "streams") for options in ("--threads=1", "--threads=4")],
         ("pipelines", "--threads=4"),
+        ("types", "--threads=1"),
+        ("sizes", "--threads=4"),
         ("memory", "--tier=thread"),
         ("races", "--tier=thread"),
         ("races", "--shuffle=1"),

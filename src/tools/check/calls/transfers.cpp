@@ -41,6 +41,7 @@ class TransferCheck final : public device::WorkObserver {
 
   void onStart() override {
     if (work_->device->hasFailed()) return;  // It is dropped.
+    if (usesFreed(reads, findings::Action::Read) || usesFreed(writes, findings::Action::Write)) return;
     for (const Side& side : reads) use(side, Usage::Read);
     if (isCopy && reads[0].buffer != nullptr && !isOnDevice(writes[0])) checkCopyToHost(reads[0]);
     for (const Side& side : writes) {
@@ -51,6 +52,24 @@ class TransferCheck final : public device::WorkObserver {
   }
 
  private:
+  /// A graph's node names its memory long before it runs.
+  bool usesFreed(const std::vector<Side>& sides, findings::Action action) {
+    const auto freed = std::ranges::find_if(
+        sides, [](const Side& side) { return side.buffer != nullptr && side.buffer->isFreed && !side.rows.empty(); });
+    if (freed == sides.end()) return false;
+    findings::Event event = work_->event;
+    event.action = action;
+    event.address = freed->buffer->address() + freed->rows.front().begin;
+    event.offset = static_cast<int64_t>(freed->rows.front().begin);
+    event.bytes = freed->rows.back().end - freed->rows.front().begin;
+    process_.log.add(
+        {.problem = findings::Problem::UseAfterFree, .events = {event}, .object = freed->buffer->described()});
+    for (const Side& side : writes) {
+      if (side.buffer != nullptr) markWritten(side, nullptr);
+    }
+    return true;
+  }
+
   void use(const Side& side, Usage usage) {
     if (side.buffer != nullptr) process_.races.add(side.buffer, {work_, usage, side.rows});
   }

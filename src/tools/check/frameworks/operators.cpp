@@ -9,7 +9,7 @@ namespace heddle::check {
 namespace {
 
 /// A view of more pieces counts as the whole stretch that it spans.
-constexpr uint64_t kMostPieces = 1 << 20;
+constexpr uint64_t kMostPieces = 1 << 24;
 
 struct View {
   BufferPointer buffer;
@@ -111,7 +111,9 @@ std::unique_ptr<device::WorkObserver> checkOperator(Process& process, const Work
     named->event.call.api = described.name;
     named->event.operand = {operand.name, operand.elementType, operand.elementBytes, address};
     View& view = views.emplace_back(View{.buffer = buffer, .work = named, .writes = operand.writes});
-    view.needsValues = findPieces(operand, view.pieces) && operand.needsValues;
+    const bool isExact = findPieces(operand, view.pieces);
+    if (!isExact) process.log.giveUp("an operator's view has over 2^24 pieces, and counted as all that it spans");
+    view.needsValues = isExact && operand.needsValues;
     for (Interval& piece : view.pieces) piece = intervalIn(*buffer, address + piece.begin, piece.end - piece.begin);
   }
   return std::make_unique<OperatorCheck>(process, std::move(views));

@@ -29,7 +29,7 @@ Accesses::Accesses(LaunchCheck& launch, BlockOrder& order, const Waits& waits, W
       order_(order),
       witness_(witness),
       races_(launch, order, waits, witness),
-      states_(launch.table().siteCount),
+      states_(launch.table().siteCount * (static_cast<size_t>(launch.firstStage()) + 1)),
       ranges_(launch.table().rangeCount) {
   const abi::ProbeTable& table = launch.table();
   for (uint32_t index = 0; index < table.objectCount && table.objects[index].kind == abi::ProbeObject::Kind::Shared;
@@ -73,7 +73,7 @@ void Accesses::findWrittenShared() {
 
 void Accesses::checkSlowly(const abi::Probe& probe, uint32_t lanes) {
   const abi::ProbeSite& site = launch_.table().sites[probe.site];
-  const SiteState& state = states_[probe.site];
+  const SiteState& state = stateOf(probe.site);
   for (const uint32_t lane : device::Bits(lanes)) {
     const LaneAccess access = {probe.site, probe.warp * abi::kWarpSize + lane, probe.value(lane)};
     if (site.space == abi::Space::Local) {
@@ -83,22 +83,70 @@ void Accesses::checkSlowly(const abi::Probe& probe, uint32_t lanes) {
     const bool isShared = site.space == abi::Space::Shared;
     const Region* region = state.region;
     if (region == nullptr || !region->holds(access.address, site.bytes) || (!isShared && region->buffer->isFreed)) {
-      Region* found = isShared ? locateShared(access) : locateGlobal(access);
+      Region* found = isShared ? locateShared(access, *this) : locateGlobal(access);
       if (found == nullptr) continue;
       enter(probe.site, *found);
       region = found;
     }
-    if (access.address % site.bytes != 0) {
-      witness_.noteAccess(Problem::Misaligned, access, *region);
-      continue;
-    }
-    if (state.footprint != nullptr) state.footprint->add(access.address - region->start, site.bytes);
-    if (access.address + site.bytes > region->writtenEnd) checkWritten(access, *region);
-    if (region->cells.write == nullptr || (site.flags & abi::ProbeSite::kQuiet) != 0) continue;
-    const void* memory =
-        isShared ? shared_ + region->start : device::DeviceAddress(Buffers::located(region->start)).pointer();
-    races_.check(probe, lane, *region, static_cast<const std::byte*>(memory));
+    if (state.footprint != nullptr && access.address % site.bytes == 0)
+      state.footprint->add(access.address - region->start, site.bytes);
+    checkWithin(probe, access, *region, shared_);
   }
+}
+
+void Accesses::checkShared(const abi::Probe& probe, const LaneAccess& access, Accesses& owner) {
+  if (const Region* region = locateShared(access, owner)) checkWithin(probe, access, *region, owner.shared_);
+}
+
+void Accesses::checkWithin(const abi::Probe& probe, const LaneAccess& access, const Region& region,
+                           const std::byte* shared) {
+  const abi::ProbeSite& site = siteOf(access);
+  if (access.address % site.bytes != 0) return witness_.noteAccess(Problem::Misaligned, access, region);
+  if (access.address + site.bytes > region.writtenEnd) checkWritten(access, region);
+  if (region.cells.write == nullptr || (site.flags & abi::ProbeSite::kQuiet) != 0) return;
+  const void* memory = region.buffer == nullptr ? shared + access.address
+                                                : device::DeviceAddress(Buffers::located(access.address)).pointer();
+  races_.check(probe, access, region, static_cast<const std::byte*>(memory));
+}
+
+const Region* Accesses::checkSpan(const LaneAccess& access, uint64_t bytes, Accesses& owner) {
+  const abi::ProbeSite& site = siteOf(access);
+  const bool isShared = site.space == abi::Space::Shared;
+  const SiteState& state = stateOf(access.site);
+  const Region* region = state.region;
+  if (isShared || region == nullptr || !region->holds(access.address, 1)) {
+    Region* found = isShared ? locateShared(access, owner) : locateGlobal(access);
+    if (found == nullptr) return nullptr;
+    if (!isShared) enter(access.site, *found);
+    region = found;
+  }
+  if (!region->holds(access.address, bytes)) {
+    witness_.noteAccess(Problem::OutOfBounds, {access.site, access.thread, region->start + region->bytes}, *region);
+    bytes = region->start + region->bytes - access.address;
+  }
+  const Interval range = {access.address - region->origin, access.address - region->origin + bytes};
+  if (access.address + bytes > region->writtenEnd && region->marks != nullptr) {
+    // One written byte of each 16 is enough, as for a vector's load.
+    constexpr uint64_t kUnit = 16;
+    for (uint64_t at = range.begin; site.kind != abi::ProbeKind::Store && at < range.end; at += kUnit) {
+      const uint64_t end = std::min(at + kUnit, range.end);
+      if (region->origin + at >= region->writtenEnd && findMarked(region->marks, {at, end}, true) == end)
+        witness_.noteAccess(Problem::UnwrittenRead, {access.site, access.thread, region->origin + at}, *region);
+    }
+    for (uint64_t word = range.begin / 4; site.kind != abi::ProbeKind::Load && word * 4 < range.end; ++word)
+      region->marks[word] |= bytesOfWord(word, range);
+  }
+  if (isShared) return region;
+  for (uint64_t done = 0; state.footprint != nullptr && done < bytes; done += 64)
+    state.footprint->add(access.address - region->start + done, std::min<uint64_t>(64, bytes - done));
+  if (region->cells.write != nullptr) races_.checkSpan(access, bytes, *region);
+  return region;
+}
+
+void Accesses::noteStray(const LaneAccess& access, uint32_t object) {
+  Region meant;
+  meant.object = object;
+  witness_.noteAccess(Problem::OutOfBounds, access, meant);
 }
 
 void Accesses::checkLocal(const LaneAccess& access) {
@@ -115,12 +163,12 @@ Region* Accesses::sharedAt(uint64_t address) {
   return found != sharedRegions_.end() ? &*found : nullptr;
 }
 
-Region* Accesses::locateShared(const LaneAccess& access) {
+Region* Accesses::locateShared(const LaneAccess& access, Accesses& owner) {
   const abi::ProbeSite& site = siteOf(access);
-  Region* landing = sharedAt(access.address);
-  Region* meant = site.object != abi::kNoIndex ? &sharedRegions_[site.object] : landing;
+  Region* landing = owner.sharedAt(access.address);
+  Region* meant = site.object != abi::kNoIndex ? &owner.sharedRegions_[site.object] : landing;
   if (meant != nullptr && meant->holds(access.address, site.bytes)) return meant;
-  for (Region& region : sharedRegions_) {
+  for (Region& region : owner.sharedRegions_) {
     if (site.object == abi::kNoIndex && (meant == nullptr || region.start <= access.address)) meant = &region;
   }
   if (meant == nullptr) {
@@ -146,6 +194,10 @@ Region* Accesses::locateGlobal(const LaneAccess& access) {
   Region* meant = landing;
   if (site.object != abi::kNoIndex && launch_.bufferOf(site.object) != nullptr) {
     meant = &launch_.regionOf(launch_.bufferOf(site.object));
+    // A pointer that is biased by its first index lands in some other allocation, and is never used there.
+    const bool isBiased = landing != nullptr && !landing->buffer->isFreed && launch_.mayBeBiased(site.object) &&
+                          stateOf(access.site).region != meant;
+    if (isBiased) meant = landing;
   } else if (landing == nullptr) {
     const BufferPointer near = launch_.process().buffers.nearest(access.address);
     if (near != nullptr && near->allocation.kind != device::MemoryKind::Registered) meant = &launch_.regionOf(near);
@@ -167,12 +219,15 @@ Region* Accesses::locateGlobal(const LaneAccess& access) {
 
 void Accesses::enter(uint32_t index, Region& region) {
   const abi::ProbeSite& site = launch_.table().sites[index];
-  SiteState& state = states_[index];
+  SiteState& state = stateOf(index);
   state = {.region = &region, .path = pathOf(site, region), .bytes = site.bytes, .isShared = region.buffer == nullptr};
-  if (!state.isShared) state.footprint = launch_.enter(region, index);
+  if (!state.isShared)
+    state.footprint = launch_.enter(region, index, static_cast<Stage>(stageStart_ / launch_.table().siteCount));
   // A block of the heap may be freed at any time.
   if (index >= kMostCellSites || (!state.isShared && region.buffer->allocation.id == 0)) return;
   state.quick = quickAccessFor(state);
+  // Another stage may need to hear of the same range.
+  if (!state.isShared && launch_.firstStage() == Stage::Overlapping) return;
   if (site.range == abi::kNoIndex || state.path != SiteState::Path::QuietLoad || state.footprint != nullptr) return;
   ranges_[site.range] = {region.start, region.writtenEnd - region.start};
   if (!state.isShared) return;
@@ -189,17 +244,11 @@ void Accesses::checkWritten(const LaneAccess& access, const Region& region) {
   const bool reads = site.kind != abi::ProbeKind::Store && (site.flags & abi::ProbeSite::kOverwrites) == 0;
   if (reads && access.address >= region.writtenEnd &&
       std::ranges::none_of(marks, [&](uint8_t mark) { return (mark & bytes) != 0; }) &&
-      !(site.space == abi::Space::Shared && launch_.isInLibrary(access.site))) {
+      !((site.flags & abi::kMoves) != 0 && isPadding(region.marks, offset, region.widestBefore))) {
     witness_.noteAccess(Problem::UnwrittenRead, access, region);
   }
   if (site.kind == abi::ProbeKind::Load) return;
   for (uint8_t& mark : marks) std::atomic_ref(mark).fetch_or(bytes, std::memory_order_relaxed);
-}
-
-void Accesses::markWritten(const device::Span& span) {
-  const Region* region = span.space == abi::Space::Shared ? sharedAt(span.address) : globalAt(span.address);
-  if (region == nullptr || region->marks == nullptr || !region->holds(span.address, span.bytes)) return;
-  std::memset(region->marks + (span.address - region->origin) / 4, kWholeWord, span.bytes / 4);
 }
 
 void Accesses::onMalloc(const abi::Probe& probe) {

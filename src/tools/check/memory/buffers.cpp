@@ -30,11 +30,7 @@ Buffer::Buffer(const device::Allocation& allocation, bool startsWritten)
       object{.storage = storageOf(allocation.kind), .bytes = allocation.bytes},
       written(allocation.bytes, startsWritten) {}
 
-bool Buffer::hasHostView() const {
-  const bool isForHost =
-      allocation.kind == device::MemoryKind::Managed || allocation.kind == device::MemoryKind::Pinned;
-  return isForHost && Buffers::located(address()) != address();
-}
+bool Buffer::hasHostView() const { return isForHost() && Buffers::located(address()) != address(); }
 
 findings::Object Buffer::described() {
   const std::lock_guard lock(mutex);

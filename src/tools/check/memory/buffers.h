@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include <list>
 #include "device/memory/memory.h"
 #include "tools/check/races/cell.h"
 #include "tools/check/streams/footprint.h"
@@ -22,7 +23,15 @@ struct Use {
   Usage usage;
   std::vector<Interval> intervals;
   findings::SourcePlace place;
+  Stage stage = Stage::Ordinary;
   bool guardsHost = false;  ///< Whether the host's pages are protected for it.
+};
+
+/// The uses of a buffer in one stream, or one branch of a graph.
+struct UseList {
+  std::list<Use> all;  ///< In the stream's order.
+  /// The latest with this usage, first byte and end, which a repetition replaces.
+  std::map<std::tuple<Usage, Stage, uint64_t, uint64_t>, std::list<Use>::iterator> latest;
 };
 
 struct Buffer {
@@ -30,6 +39,10 @@ struct Buffer {
 
   uint64_t address() const { return allocation.address.value(); }
   uint64_t bytes() const { return allocation.bytes; }
+  /// Managed or pinned.
+  bool isForHost() const {
+    return allocation.kind == device::MemoryKind::Managed || allocation.kind == device::MemoryKind::Pinned;
+  }
   /// Whether the host reaches it through pages that can be protected.
   bool hasHostView() const;
   /// A copy of `object`.
@@ -53,8 +66,11 @@ struct Buffer {
   /// Launches that hold such pointers.
   uint32_t kernels = 0;
 
-  /// Those that the host has not waited for. Guarded by StreamRaces.
-  std::vector<Use> uses;
+  // These two are guarded by StreamRaces.
+  /// Those that the host has not waited for, by Work::stream.
+  std::map<size_t, UseList> uses;
+  /// For each page of the host's view, the ways in which the host may not use it. Empty if all are open.
+  std::vector<uint8_t> closedPages;
 };
 
 using BufferPointer = std::shared_ptr<Buffer>;

@@ -256,10 +256,16 @@ class WarpAccess {
       return true;
     }
     const auto isApart = [&](Cell cell) { return kBytes < 4 && (cell & mine & kCellBytes) == 0; };
-    if (!horizon_.precedes(write, mine) && !isApart(write)) return false;
+    const bool isOpenRun = kBytes < 4 && (write & kCellIsRun) != 0 && !horizon_.isOver(write);
+    if ((isOpenRun ? !horizon_.precedes(write, mine ^ 1) || !horizon_.precedes(write, mine)
+                   : !horizon_.precedes(write, mine)) &&
+        !isApart(write))
+      return false;
     const bool readsPrecede = horizon_.bothPrecede(recent, mine);
     if (!kReads && !readsPrecede && (!isApart(recent) || (recent & kCellHasEarlier) != 0)) return false;
-    if (readsPrecede || !kReads || isApart(recent)) {
+    if (!kReads && kBytes < 4) {
+      cells_.write[word] = withNarrowWrite(write, mine);
+    } else if (readsPrecede || !kReads || isApart(recent)) {
       (kReads ? cells_.recent : cells_.write)[word] = mine;
     } else {
       std::tie(cells_.recent[word], cells_.earlier[word]) = withReader(horizon_, mine, recent, cells_.earlier[word]);

@@ -29,7 +29,9 @@ struct Region {
   BufferPointer buffer;
   /// Whether other work or the host may write here meanwhile, so that reads belong in a footprint.
   bool keepsReads = false;
-  std::array<std::unique_ptr<Footprint>, kUsages> footprints;
+  std::array<std::array<std::unique_ptr<Footprint>, kUsages>, kStages> footprints;
+  /// The widest store of earlier launches.
+  uint32_t widestBefore = 0;
   uint32_t widestStore = 0;
 
   bool holds(uint64_t address, uint64_t count) const {

@@ -56,6 +56,13 @@ uint64_t findMarked(const uint8_t* marks, Interval range, bool isWritten) {
   return range.end;
 }
 
+bool isPadding(const uint8_t* marks, uint64_t offset, uint32_t widestStore) {
+  if (widestStore <= 1) return false;
+  Interval gap = {offset, findMarked(marks, {offset, offset - offset % widestStore + widestStore}, true)};
+  while (gap.begin % widestStore != 0 && (marks[(gap.begin - 1) / 4] >> (gap.begin - 1) % 4 & 1) == 0) --gap.begin;
+  return gap.begin % widestStore != 0 && gap.end % std::bit_ceil(gap.end - gap.begin + 1) == 0;
+}
+
 uint64_t WrittenBytes::prefix() {
   if (marks_.data() != nullptr) prefix_ = findMarked(marks_.data(), {prefix_, bytes_}, false);
   return prefix_;
@@ -63,7 +70,7 @@ uint64_t WrittenBytes::prefix() {
 
 uint8_t* WrittenBytes::marks() {
   if (prefix_ < bytes_ && marks_.data() == nullptr) marks_ = Zeroed<uint8_t>(bytes_ / 4 + 1);
-  if (marks_.data() == nullptr) prefix_ = bytes_;
+  if (marks_.data() == nullptr) prefix_ = bytes_;  // Out of memory, which the report tells.
   return prefix_ < bytes_ ? marks_.data() : nullptr;
 }
 

@@ -19,6 +19,16 @@ struct Interval {
 /// A word's mark has a bit for each of its bytes.
 inline constexpr uint8_t kWholeWord = 0xf;
 
+/// The bits for those of a word's bytes that lie in the range. It overlaps the word.
+constexpr uint8_t bytesOfWord(uint64_t word, Interval range) {
+  const uint64_t start = word * 4;
+  return kWholeWord << (range.begin > start ? range.begin - start : 0) &
+         kWholeWord >> (range.end < start + 4 ? start + 4 - range.end : 0);
+}
+
+/// Whether the unwritten bytes around `offset` are the padding before a field of up to `widestStore` bytes.
+bool isPadding(const uint8_t* marks, uint64_t offset, uint32_t widestStore);
+
 /// The first offset in `range` whose mark says `isWritten`, or the range's end.
 uint64_t findMarked(const uint8_t* marks, Interval range, bool isWritten);
 

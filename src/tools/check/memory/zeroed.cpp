@@ -1,16 +1,17 @@
 #include "tools/check/memory/zeroed.h"
 
-#include <atomic>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "os/memory.h"
+#include "tools/findings/log.h"
 
 namespace heddle::check {
 namespace {
 
 constexpr size_t kLeastMappedBytes = size_t{128} << 10;
+
+findings::Log* shortages = nullptr;
 
 void* allocateSmall(size_t bytes) {
   constexpr size_t kLineBytes = 64;
@@ -26,11 +27,12 @@ void* mapZeros(size_t bytes, bool isDense) {
 
 }  // namespace
 
+void tellShortagesTo(findings::Log& log) { shortages = &log; }
+
 void* allocateZeros(size_t bytes, bool isDense) {
   void* memory = bytes < kLeastMappedBytes ? allocateSmall(bytes) : mapZeros(bytes, isDense);
-  if (static std::atomic<bool> hasWarned = false; memory == nullptr && !hasWarned.exchange(true)) {
-    std::fputs("heddle: the checker is out of memory, and skips some checks; try a smaller input\n", stderr);
-  }
+  if (memory == nullptr && shortages != nullptr)
+    shortages->giveUp("the checker ran out of memory, and left an allocation unchecked; try a smaller input");
   return memory;
 }
 

@@ -4,7 +4,14 @@
 #include <cstddef>
 #include <utility>
 
+namespace heddle::findings {
+class Log;
+}
+
 namespace heddle::check {
+
+/// Call it once, before anything is allocated.
+void tellShortagesTo(findings::Log& log);
 
 /// Null if the system refuses. Large ones get huge pages if `isDense`.
 void* allocateZeros(size_t bytes, bool isDense);

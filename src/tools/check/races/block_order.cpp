@@ -6,46 +6,62 @@
 #include "device/memory/address.h"
 
 namespace heddle::check {
+namespace {
 
 using device::bitAt;
 using device::Bits;
 
-void BlockOrder::startBlock(uint32_t block) {
+bool covers(const Clock& clock, Cell cell, uint32_t block, Activity activity) {
+  const Tick tick = tickOf(cell);
+  return (activity == Activity::Accesses && tick < clock.at(ofBlock(block))) ||
+         tick < clock.at(ofWarp(block, activity, threadOf(cell) / abi::kWarpSize)) ||
+         tick < clock.at(ofThread(block, activity, threadOf(cell)));
+}
+
+Extent extentOf(abi::Scope scope) { return scope == abi::Scope::Block ? Extent::Block : Extent::Grid; }
+
+}  // namespace
+
+void BlockOrder::startBlock(uint32_t block, std::optional<Tick> floor) {
   block_ = block;
   // The blocks of a launch are much alike.
   takeTicks(std::exchange(used_, 0) + 1);
   barrier_ = now_;
+  sharedFloor_ = floor_ = floor.value_or(now_);
   untoldLanes_ = {};
   observations_.clear();
   if (states_.empty()) return;
   states_.clear();
   hasFenced_ = false;
   knowingWarps_ = 0;
+  finishers_ = {};
   fencers_ = {};
   anyFencer_ = {};
-  known_ = nullptr;
+  known_ = {};
   fences_ = {};
-  found_ = {};
 }
 
 void BlockOrder::takeTicks(uint32_t count) {
   constexpr uint32_t kBatch = 1024, kMost = 1 << 16;
   count = device::roundUp(std::min(count, kMost), TickSource::kUnit);
   if (spareEnd_ - spare_ < count) {
-    const Tick taken = ticks_.take(std::max(count, kBatch));
+    // Ticks that were left over would lie below the floor of the next cluster.
+    const uint32_t wanted = isInCluster_ ? count : std::max(count, kBatch);
+    const Tick taken = ticks_.take(wanted);
     isSound_ &= taken != 0;
     if (taken == 0) return void(now_ = first_);
     spare_ = taken;
-    spareEnd_ = taken + std::max(count, kBatch);
+    spareEnd_ = taken + wanted;
   }
   now_ = first_ = spare_;
   end_ = spare_ += count;
   ticks_.assign(first_, count, {launch_.launch, block_});
 }
 
-void BlockOrder::advance() {
+Tick BlockOrder::advance() {
   ++used_;
   if (++now_ >= end_) takeTicks(4 * used_);
+  return now_;
 }
 
 BlockOrder::Thread& BlockOrder::threadAt(uint32_t warp, uint32_t lane) {
@@ -53,22 +69,80 @@ BlockOrder::Thread& BlockOrder::threadAt(uint32_t warp, uint32_t lane) {
   return states_[warp * abi::kWarpSize + lane];
 }
 
-void BlockOrder::passBarrier() {
-  advance();
-  barrier_ = now_;
-  for (const uint32_t warp : Bits(std::exchange(knowingWarps_, 0))) {
-    const Knowledge* last = nullptr;
-    for (uint32_t lane = 0; lane < abi::kWarpSize; ++lane) {
-      const Knowledge* known = std::exchange(threadAt(warp, lane).known, nullptr);
-      if (known != nullptr && known != last) known_ = releases_.join(last = known, known_);
+template <class Change>
+void BlockOrder::update(uint32_t warp, uint32_t lanes, Change change) {
+  std::optional<Knowledge> before;
+  Knowledge after;
+  for (const uint32_t lane : Bits(lanes)) {
+    Knowledge& known = threadAt(warp, lane).known;
+    if (known != before) {
+      before = after = known;
+      change(after);
     }
+    known = after;
   }
+  knowingWarps_ |= bitAt(warp);
+}
+
+Knowledge BlockOrder::knownToAny(uint32_t warp, uint32_t lanes) {
+  Knowledge all;
+  if ((knowingWarps_ & bitAt(warp)) == 0) return all;
+  tellFinished(warp, lanes);
+  const Knowledge* last = nullptr;
+  for (const uint32_t lane : Bits(lanes)) {
+    const Knowledge& known = threadAt(warp, lane).known;
+    if (last == nullptr || known != *last) all.join(*(last = &known));
+  }
+  return all;
+}
+
+void BlockOrder::raise(Clock& clock, Activity activity, uint32_t warp, uint32_t lanes, Tick tick) const {
+  if (lanes == device::lowBits(threads_ - warp * abi::kWarpSize))
+    return clock.raise(ofWarp(block_, activity, warp), tick);
+  for (const uint32_t lane : Bits(lanes)) clock.raise(ofThread(block_, activity, warp * abi::kWarpSize + lane), tick);
+}
+
+void BlockOrder::finish(uint32_t thread, Activity activity, Tick before) {
+  const uint32_t warp = thread / abi::kWarpSize, lane = thread % abi::kWarpSize;
+  Tick& finished = threadAt(warp, lane).finished[static_cast<size_t>(activity)];
+  finished = std::max(finished, before);
+  finishers_[warp] |= bitAt(lane);
+  knowingWarps_ |= bitAt(warp);
+}
+
+void BlockOrder::tellFinished(uint32_t warp, uint32_t lanes) {
+  lanes &= finishers_[warp];
+  finishers_[warp] &= ~lanes;
+  while (lanes != 0) {
+    const auto finished = threadAt(warp, std::countr_zero(lanes)).finished;
+    uint32_t alike = 0;
+    for (const uint32_t lane : Bits(lanes)) alike |= threadAt(warp, lane).finished == finished ? bitAt(lane) : 0;
+    update(warp, alike, [&](Knowledge& known) {
+      for (size_t activity = 0; activity < kActivities; ++activity) {
+        if (finished[activity] != 0)
+          raise(known.seen, static_cast<Activity>(activity), warp, alike, finished[activity]);
+      }
+    });
+    lanes &= ~alike;
+  }
+}
+
+void BlockOrder::passBarrier() {
+  barrier_ = advance();
+  if (!isInCluster_) sharedFloor_ = barrier_;
+  for (const uint32_t warp : Bits(knowingWarps_)) {
+    known_.join(knownToAny(warp, ~0U));
+    for (uint32_t lane = 0; lane < abi::kWarpSize; ++lane) threadAt(warp, lane).known = {};
+  }
+  knowingWarps_ = 0;
   for (const bool reachesGrid : {false, true}) {
     if (!std::exchange(anyFencer_[reachesGrid], false)) continue;
     fences_[reachesGrid] = {.block = barrier_, .ofBlock = known_};
     fencers_[reachesGrid] = {};
   }
 }
+
+void BlockOrder::endBlock() { passBarrier(); }
 
 void BlockOrder::syncWarp(uint32_t warp, uint32_t lanes, uint32_t members) {
   const bool isNew = (untoldLanes_[warp] & lanes) == 0;
@@ -80,7 +154,9 @@ void BlockOrder::syncWarp(uint32_t warp, uint32_t lanes, uint32_t members) {
   } else {
     syncSomeLanes(warp, members);
   }
-  if (!states_.empty()) shareWithin(warp, members);
+  if (states_.empty()) return;
+  exchange(warp, members);
+  shareFences(warp, members);
 }
 
 void BlockOrder::syncSomeLanes(uint32_t warp, uint32_t members) {
@@ -95,15 +171,13 @@ void BlockOrder::syncSomeLanes(uint32_t warp, uint32_t members) {
   partialSyncs_[warp] = now_;
 }
 
-void BlockOrder::shareWithin(uint32_t warp, uint32_t members) {
-  if ((knowingWarps_ & bitAt(warp)) != 0) {
-    const Knowledge *all = nullptr, *last = nullptr;
-    for (const uint32_t lane : Bits(members)) {
-      const Knowledge* known = threadAt(warp, lane).known;
-      if (known != nullptr && known != last) all = releases_.join(last = known, all);
-    }
-    for (const uint32_t lane : Bits(members)) threadAt(warp, lane).known = all;
-  }
+void BlockOrder::exchange(uint32_t warp, uint32_t members) {
+  if ((knowingWarps_ & bitAt(warp)) == 0) return;
+  const Knowledge all = knownToAny(warp, members);
+  for (const uint32_t lane : Bits(members)) threadAt(warp, lane).known = all;
+}
+
+void BlockOrder::shareFences(uint32_t warp, uint32_t members) {
   for (const bool reachesGrid : {false, true}) {
     if ((fencers_[reachesGrid][warp] & members) == 0) continue;
     fencers_[reachesGrid][warp] &= ~members;
@@ -114,13 +188,37 @@ void BlockOrder::shareWithin(uint32_t warp, uint32_t members) {
   }
 }
 
-Fenced BlockOrder::fencedNow(uint32_t warp, const Thread& thread) const {
+BlockOrder::Fenced BlockOrder::fencedNow(uint32_t warp, const Thread& thread) const {
   return {now_, std::max(warpSyncs_[warp], partialSyncs_[warp]), barrier_, thread.known, known_};
+}
+
+Knowledge BlockOrder::knowledgeOf(const Fenced& fenced, uint32_t warp, uint32_t lanes) const {
+  Knowledge all;
+  all.seen.raise(ofBlock(block_), fenced.block);
+  if (fenced.warp > fenced.block) all.seen.raise(ofWarp(block_, Activity::Accesses, warp), fenced.warp);
+  if (lanes != 0) raise(all.seen, Activity::Accesses, warp, lanes, fenced.own);
+  all.join(fenced.ofBlock);
+  all.join(fenced.ofThread);
+  return all;
+}
+
+Knowledge BlockOrder::publish(uint32_t warp, uint32_t lanes) {
+  advance();
+  return knowledgeOf(fencedNow(warp, {.known = knownToAny(warp, lanes)}), warp, lanes);
+}
+
+void BlockOrder::learn(uint32_t warp, uint32_t lanes, const Knowledge& news) {
+  update(warp, lanes, [&](Knowledge& known) { known.join(news); });
+}
+
+void BlockOrder::fenceProxy(uint32_t warp, uint32_t lanes) {
+  learn(warp, lanes, {.proxied = publish(warp, lanes).seen});
 }
 
 void BlockOrder::fence(uint32_t warp, uint32_t lanes, abi::Scope scope) {
   advance();
   hasFenced_ = true;
+  tellFinished(warp, lanes);
   for (const bool reachesGrid : {false, true}) {
     if (reachesGrid && scope == abi::Scope::Block) continue;
     fencers_[reachesGrid][warp] |= lanes;
@@ -133,43 +231,26 @@ void BlockOrder::fence(uint32_t warp, uint32_t lanes, abi::Scope scope) {
 }
 
 void BlockOrder::release(uint32_t warp, uint32_t lanes, uint64_t flag, abi::Scope scope, bool isFence) {
-  const bool mayReachGrid = scope != abi::Scope::Block;
-  const auto releaseEach = [&](bool reachesGrid, auto fencedOf) {
-    // Neighbouring lanes mostly have the same to release.
-    Release batch = {.block = block_, .warp = warp, .reachesGrid = reachesGrid};
-    for (const uint32_t lane : Bits(lanes)) {
-      const Fenced fenced = fencedOf(threadAt(warp, lane));
-      if (fenced.own == 0) continue;
-      if (batch.lanes != 0 && fenced != batch.fenced) releases_.release(flag, batch), batch.lanes = 0;
-      batch.fenced = fenced;
-      batch.lanes |= bitAt(lane);
+  // That says all that an earlier fence does.
+  if (isFence) return releases_.release(flag, block_, extentOf(scope), publish(warp, lanes));
+  for (const bool reachesGrid : {false, true}) {
+    const auto isNews = [&](const Fences& fences) {
+      return reachesGrid ? fences[1].block != 0 : fences[0] != fences[1];
+    };
+    Knowledge all = isNews(fences_) ? knowledgeOf(fences_[reachesGrid], warp, 0) : Knowledge();
+    for (uint32_t rest = lanes; rest != 0;) {
+      const Fences& fences = threadAt(warp, std::countr_zero(rest)).fences;
+      uint32_t alike = 0;
+      for (const uint32_t lane : Bits(rest)) alike |= threadAt(warp, lane).fences == fences ? bitAt(lane) : 0;
+      if (isNews(fences)) all.join(knowledgeOf(fences[reachesGrid], warp, alike));
+      rest &= ~alike;
     }
-    if (batch.lanes != 0) releases_.release(flag, batch);
-  };
-  if (isFence) {
-    advance();
-    releaseEach(mayReachGrid, [&](const Thread& thread) { return fencedNow(warp, thread); });
+    if (all != Knowledge()) releases_.release(flag, block_, reachesGrid ? extentOf(scope) : Extent::Block, all);
   }
-  if (!hasFenced_) return;
-  releaseEach(mayReachGrid, [](const Thread& thread) { return thread.fences[1]; });
-  releaseEach(false,
-              [](const Thread& thread) { return thread.fences[0] != thread.fences[1] ? thread.fences[0] : Fenced(); });
-  if (fences_[1].block != 0) releases_.release(flag, {fences_[1], block_, 0, 0, mayReachGrid});
-  if (fences_[0] != fences_[1]) releases_.release(flag, {fences_[0], block_, 0, 0, false});
 }
 
 void BlockOrder::acquire(uint32_t warp, uint32_t lanes, uint64_t flag, abi::Scope scope) {
-  if (releases_.isEmpty()) return;
-  const Knowledge *before = nullptr, *after = nullptr;
-  for (const uint32_t lane : Bits(lanes)) {
-    Thread& thread = threadAt(warp, lane);
-    if (after == nullptr || thread.known != before) {
-      after = releases_.acquire(flag, block_, scope != abi::Scope::Block, before = thread.known);
-      if (after == nullptr) return;
-    }
-    thread.known = after;
-    knowingWarps_ |= bitAt(warp);
-  }
+  update(warp, lanes, [&](Knowledge& known) { releases_.acquire(flag, block_, extentOf(scope), known); });
 }
 
 void BlockOrder::observe(uint32_t warp, uint64_t address) {
@@ -185,25 +266,26 @@ bool BlockOrder::hasObserved(uint32_t warp, uint64_t address) const {
   return known != observations_.end() && ((known->warps & bitAt(warp)) != 0 || known->first < barrier_);
 }
 
-BlockOrder::Relation BlockOrder::relate(Cell earlier, uint32_t thread, bool isShared) {
+bool BlockOrder::isOrdered(Cell earlier, uint32_t block, uint32_t thread, Activity activity) const {
   const Tick tick = tickOf(earlier);
-  const uint32_t block = blockOf(earlier, isShared), other = threadOf(earlier), warp = thread / abi::kWarpSize;
-  const Relation ordered = {Releases::Answer::Ordered, block};
-  if (block == block_ && (tick < barrier_ || other == thread)) return ordered;
-  if (block == block_ && other / abi::kWarpSize == warp) {
-    if (tick < warpSyncs_[warp]) return ordered;
-    if (warp < laneTicks_.size() && tick < laneTicks_[warp][thread % abi::kWarpSize][other % abi::kWarpSize])
-      return ordered;
+  const uint32_t other = threadOf(earlier), warp = thread / abi::kWarpSize;
+  if (block == block_ && activity == Activity::Accesses) {
+    if (tick < barrier_ || other == thread) return true;
+    const bool isSameWarp = other / abi::kWarpSize == warp;
+    if (isSameWarp && tick < warpSyncs_[warp]) return true;
+    if (isSameWarp && warp < laneTicks_.size() &&
+        tick < laneTicks_[warp][thread % abi::kWarpSize][other % abi::kWarpSize])
+      return true;
   }
-  if (states_.empty()) return {Releases::Answer::Unordered, block};
+  if (states_.empty()) return false;
+  const Thread& own = states_[thread];
+  if (block == block_ && other == thread && tick < own.finished[static_cast<size_t>(activity)]) return true;
+  return covers(known_.seen, earlier, block, activity) || covers(own.known.seen, earlier, block, activity);
+}
 
-  const Knowledge* own = states_[thread].known;
-  Found& found = found_[block % found_.size()];
-  if (found.block == block && tick < found.before && (found.ofThread == nullptr || found.ofThread == own))
-    return ordered;
-  const Releases::Answer answer = releases_.find(earlier, block, own, known_);
-  if (answer.wholeBlock > tick) found = {block, answer.wholeBlock, own};
-  return {answer.kind, block};
+bool BlockOrder::isProxied(Cell earlier, uint32_t block, uint32_t thread) const {
+  return !states_.empty() && (covers(known_.proxied, earlier, block, Activity::Accesses) ||
+                              covers(states_[thread].known.proxied, earlier, block, Activity::Accesses));
 }
 
 }  // namespace heddle::check

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include <bit>
 #include "tools/check/memory/zeroed.h"
 
 namespace heddle::check {
@@ -19,6 +20,9 @@ inline constexpr unsigned kCellBytesShift = 10, kCellSiteShift = 15;
 inline constexpr Cell kCellBytes = Cell{0xf} << kCellBytesShift;
 /// In a word's `recent`: its `earlier` holds an access too.
 inline constexpr Cell kCellHasEarlier = Cell{1} << 14;
+/// In a word's `write`: each element of its bytes was written by a thread of its own, the last by the cell's thread and
+/// the others by those just before it.
+inline constexpr Cell kCellIsRun = kCellHasEarlier;
 /// Accesses at later sites are not tracked.
 inline constexpr uint32_t kMostCellSites = 1U << (32 - kCellSiteShift);
 
@@ -28,6 +32,19 @@ constexpr Cell makeCell(Tick tick, uint32_t site, uint32_t bytes, uint32_t threa
 constexpr Tick tickOf(Cell cell) { return cell >> 32; }
 constexpr uint32_t siteOf(Cell cell) { return static_cast<uint32_t>(cell) >> kCellSiteShift; }
 constexpr uint32_t threadOf(Cell cell) { return cell & kCellThread; }
+
+constexpr uint32_t bytesOf(Cell cell) { return (cell & kCellBytes) >> kCellBytesShift; }
+
+/// What a word's `write` becomes when `mine` writes a part of it. It keeps the bytes of `write` where one cell can
+/// stand for both.
+constexpr Cell withNarrowWrite(Cell write, Cell mine) {
+  if (tickOf(write) != tickOf(mine)) return mine;
+  if (threadOf(write) == threadOf(mine) && (write & kCellIsRun) == 0) return mine | (write & kCellBytes);
+  const bool isOneOrRun = (write & kCellIsRun) != 0 || std::popcount(bytesOf(write)) == std::popcount(bytesOf(mine));
+  const bool follows = isOneOrRun && siteOf(write) == siteOf(mine) && threadOf(write) + 1 == threadOf(mine) &&
+                       std::bit_width(bytesOf(write)) == std::bit_width(bytesOf(mine) & -bytesOf(mine)) - 1;
+  return follows ? mine | kCellIsRun | (write & kCellBytes) : mine;
+}
 
 /// For each word, the last write and two other accesses. Threads join only in nested groups (lanes, warps, blocks), so
 /// a write that races with any read races with one of two reads that are furthest apart.

@@ -1,95 +1,50 @@
-// The order that comes through fences and atomics, within one launch.
-//
-// Vector clocks would have an entry for each thread of the grid. Instead each flag has a log of the releases that were
-// made on it, and a thread holds a graph of the logs, and their lengths, that it has seen. Acquiring takes constant
-// time, and the graph is searched only when two threads really touch one word.
+// What has been released on each flag of one launch.
 #pragma once
 
 #include <atomic>
-#include <deque>
 #include <mutex>
 #include <unordered_map>
-#include <vector>
 
-#include "tools/check/races/cell.h"
+#include "tools/check/races/clock.h"
 
 namespace heddle::check {
 
-struct Knowledge;
+/// How far a release or an acquire reaches.
+enum class Extent : uint8_t { Block, Grid };
 
-/// What lanes of one warp have done and seen by the time of a fence.
-struct Fenced {
-  Tick own = 0;    ///< Their accesses before this tick,
-  Tick warp = 0;   ///< their warp's before this,
-  Tick block = 0;  ///< and their block's before this.
-  const Knowledge* ofThread = nullptr;
-  const Knowledge* ofBlock = nullptr;
-
-  bool operator==(const Fenced&) const = default;
-};
-
-struct Release {
-  Fenced fenced;
-  uint32_t block;
-  uint32_t warp;
-  uint32_t lanes;
-  bool reachesGrid;
-};
-
-/// Every method may be called from any worker.
+/// A flag is a global address, or any other number that names one. Every method may be called from any worker.
 class Releases {
  public:
-  struct Answer {
-    enum Kind : uint8_t { Unordered, OutOfScope, Ordered } kind;
-    /// If ordered: the same holds for all that the access's block did before this tick.
-    Tick wholeBlock = 0;
-  };
+  /// Before any other call: some acquire reaches only its own block.
+  void expectNarrowAcquires() { hasNarrowAcquires_ = true; }
 
-  /// A flag is a global address, or any other number that names one.
-  void release(uint64_t flag, const Release& release);
-  /// What a thread of `block` knows once it has read the flag.
-  const Knowledge* acquire(uint64_t flag, uint32_t block, bool reachesGrid, const Knowledge* known);
-  const Knowledge* join(const Knowledge* left, const Knowledge* right);
+  /// The same: each of so many blocks releases the flag once, and then waits for the others. One that is slow to go on
+  /// must not learn what another has done since, on its way to the next such barrier.
+  void expectBarrier(uint64_t flag, uint64_t blocks) { barrier_ = {.flag = flag, .blocks = blocks}; }
+
+  void release(uint64_t flag, uint32_t block, Extent extent, const Knowledge& known);
+  /// Adds what a thread of `block` learns by reading the flag.
+  void acquire(uint64_t flag, uint32_t block, Extent extent, Knowledge& known);
   bool isEmpty() const { return isEmpty_.load(std::memory_order_acquire); }
 
-  /// Whether an access by `block` is among what is known. A search that takes too long says that it is.
-  Answer find(Cell access, uint32_t block, const Knowledge* ofThread, const Knowledge* ofBlock);
-
  private:
-  friend struct Knowledge;
-
-  struct Entry {
-    Release release;
-    uint32_t previousOfBlock;  // Counted from 1.
-  };
   struct Flag {
-    std::vector<Entry> log;
-    std::unordered_map<uint32_t, uint32_t> latestOfBlock;  // Counted from 1.
-    uint64_t search = 0;
-    uint32_t searchedLength = 0;
+    uint32_t name = 0;
+    Knowledge ofGrid;
+    std::unordered_map<uint32_t, Knowledge> ofBlocks;
   };
 
-  static Answer findInLog(const Knowledge& view, Cell access, uint32_t block, size_t& steps);
+  struct Barrier {
+    uint64_t flag = 0;
+    uint64_t blocks = 0, arrivals = 0;
+    Knowledge ended;
+  };
 
   std::mutex mutex_;
+  Barrier barrier_;
   std::atomic<bool> isEmpty_ = true;
+  bool hasNarrowAcquires_ = false;
   std::unordered_map<uint64_t, Flag> flags_;
-  std::deque<Knowledge> nodes_;
-  std::vector<const Knowledge*> queue_;
-  uint64_t searches_ = 0;
-};
-
-/// The first `length` releases on a flag as a thread of `block` saw them, and two more nodes. Null is nothing.
-struct Knowledge {
-  Releases::Flag* flag;
-  uint32_t length;
-  uint32_t block;
-  bool reachesGrid;
-  const Knowledge* left;
-  const Knowledge* right;
-  mutable uint64_t search = 0;
-
-  bool sees(const Release& release) const { return release.block == block || (release.reachesGrid && reachesGrid); }
 };
 
 }  // namespace heddle::check

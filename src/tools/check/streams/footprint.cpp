@@ -8,8 +8,6 @@
 namespace heddle::check {
 namespace {
 
-constexpr size_t kMostIntervals = 1 << 14;
-
 void appendOnes(std::vector<Interval>& intervals, uint64_t word, uint64_t start) {
   while (word != 0) {
     const unsigned first = std::countr_zero(word), end = first + std::countr_one(word >> first);
@@ -32,7 +30,7 @@ std::vector<Interval> Footprint::intervals() const {
   if (isResident.size() > 32) os::findResidentPages(reinterpret_cast<void*>(address - lead), isResident);
 
   std::vector<Interval> all;
-  for (uint64_t index = 0, page = 0; index < count && all.size() < kMostIntervals; ++page) {
+  for (uint64_t index = 0, page = 0; index < count; ++page) {
     const uint64_t end = std::min(count, ((page + 1) * pageBytes - lead) / 8);
     if (isResident[page] == 0) index = end;
     while (index < end) {

@@ -19,6 +19,14 @@ enum class Usage : uint8_t {
 };
 inline constexpr size_t kUsages = 4;
 
+/// What a kernel's thread may have waited for, besides the work before it in its stream.
+enum class Stage : uint8_t {
+  Ordinary,     ///< Perhaps for another kernel's flag.
+  Unsignalled,  ///< For nothing: its block has read no flag yet.
+  Overlapping,  ///< Not even for the kernel before it, of which it is a programmatic dependent.
+};
+inline constexpr size_t kStages = 3;
+
 /// A bit for each byte. Workers set them without a lock: one that is lost can only hide a race at that byte.
 class Footprint {
  public:
@@ -35,7 +43,7 @@ class Footprint {
   bool isUsable() const { return bits_.data() != nullptr; }
   /// A site that has added to it.
   uint32_t site() const { return site_; }
-  /// Ascending. Of a very scattered footprint, only the start.
+  /// Ascending.
   std::vector<Interval> intervals() const;
 
  private:

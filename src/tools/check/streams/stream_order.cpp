@@ -141,6 +141,11 @@ void StreamOrder::tellHost(const device::Device& device) {
   }
 }
 
+bool StreamOrder::isKnownToHost(const Work& work) {
+  const std::lock_guard lock(mutex_);
+  return work.isWithin(host_);
+}
+
 StreamClock StreamOrder::host() {
   const std::lock_guard lock(mutex_);
   return host_;

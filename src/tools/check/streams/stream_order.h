@@ -35,6 +35,8 @@ struct Work {
   bool isSolitary = true;
   /// It has fences, so it may hand data to other kernels, or to the host, while it runs.
   bool signalsDevice = false, signalsHost = false;
+  /// It may still read after it has let its programmatic dependents start.
+  bool readsAfterRelease = false;
   size_t stream = 0;
   uint64_t number = 0;
   StreamClock clock;
@@ -64,6 +66,7 @@ class StreamOrder {
   void tellHost(const StreamClock& clock);
   void tellHost(const device::Device& device);
   StreamClock host();
+  bool isKnownToHost(const Work& work);
 
  private:
   struct Graph {

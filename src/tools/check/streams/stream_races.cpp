@@ -10,13 +10,25 @@ namespace {
 
 using findings::Action;
 
-/// A program that never waits would otherwise pile them up.
-constexpr size_t kMostUses = 256;
-/// More single steps would slow the program.
-constexpr uint32_t kMostHostSteps = 20'000;
+/// Each takes some microseconds.
+constexpr uint32_t kMostHostSteps = 4'000'000;
+
+/// The values of Buffer::closedPages.
+constexpr uint8_t kClosedToWrites = 1, kClosedToAll = 2;
+constexpr std::array kProtections = {os::Protection::ReadWrite, os::Protection::Read, os::Protection::None};
 
 bool conflict(Usage one, Usage other) {
   return one == Usage::Write || other == Usage::Write || (one == Usage::Read) != (other == Usage::Read);
+}
+
+/// Whether the two may have ordered themselves through a flag in memory.
+bool maySignal(const Use& one, const Use& other) {
+  const Work &first = *one.work, &second = *other.work;
+  if (first.signalsDevice && second.signalsDevice && (one.stage == Stage::Ordinary || other.stage == Stage::Ordinary))
+    return true;
+  // A copy is how the host watches or sets a flag in device memory.
+  return (!first.event.launch || !second.event.launch) &&
+         (one.usage == Usage::Signal || other.usage == Usage::Signal || first.signalsHost || second.signalsHost);
 }
 
 std::optional<Interval> firstOverlap(std::span<const Interval> left, std::span<const Interval> right) {
@@ -24,7 +36,7 @@ std::optional<Interval> firstOverlap(std::span<const Interval> left, std::span<c
     const Interval both = {std::max(left[0].begin, right[0].begin), std::min(left[0].end, right[0].end)};
     if (both.begin < both.end) return both;
     std::span<const Interval>& behind = left[0].end <= right[0].end ? left : right;
-    behind = behind.subspan(1);
+    behind = {std::ranges::upper_bound(behind.subspan(1), both.begin, {}, &Interval::end), behind.end()};
   }
   return std::nullopt;
 }
@@ -36,68 +48,115 @@ findings::Event eventOf(const Use& use) {
   return event;
 }
 
-void setPages(const Buffer& buffer, Interval range, os::Protection protection) {
-  const uint64_t begin = range.begin - range.begin % os::pageBytes();
-  os::protect((buffer.allocation.address + begin).pointer(), device::roundUp(range.end, os::pageBytes()) - begin,
-              protection);
+auto keyOf(const Use& use) {
+  return std::tuple(use.usage, use.stage, use.intervals.front().begin, use.intervals.back().end);
+}
+
+/// A use that races with the host's, and where.
+std::pair<const Use*, Interval> raceWithHost(const Buffer& buffer, Interval range, Usage usage) {
+  for (const auto& [stream, uses] : buffer.uses) {
+    // A write tells more than a read of the same work does.
+    for (auto use = uses.all.rbegin(); use != uses.all.rend(); ++use) {
+      if (use->usage == Usage::Signal || use->work->signalsHost || !conflict(use->usage, usage)) continue;
+      if (const auto overlap = firstOverlap(use->intervals, {&range, 1})) return {&*use, *overlap};
+    }
+  }
+  return {};
+}
+
+Usage usageOf(const findings::Event& host) { return host.action == Action::Read ? Usage::Read : Usage::Write; }
+
+bool protectPages(const Buffer& buffer, Interval pages, uint8_t closed) {
+  return os::protect((buffer.allocation.address + pages.begin * os::pageBytes()).pointer(),
+                     (pages.end - pages.begin) * os::pageBytes(), kProtections.at(closed));
+}
+
+void openAll(Buffer& buffer) {
+  if (!buffer.closedPages.empty()) protectPages(buffer, {0, buffer.closedPages.size()}, 0);
+  buffer.closedPages.clear();
 }
 
 }  // namespace
 
 void StreamRaces::add(const BufferPointer& buffer, Use use) {
-  const Work& work = *use.work;
-  if (!work.isPlaced || use.intervals.empty()) return;
+  if (!use.work->isPlaced || use.intervals.empty()) return;
   const std::lock_guard lock(mutex_);
-  for (const Use& old : buffer->uses) {
-    const Work& other = *old.work;
-    if (other.isWithin(work.clock) || work.isWithin(other.clock) || !conflict(old.usage, use.usage)) continue;
-    if (other.signalsDevice && work.signalsDevice) continue;
-    // A copy is how the host watches or sets a flag in device memory.
-    const bool hasCopy = !other.event.launch || !work.event.launch;
-    if (hasCopy && (old.usage == Usage::Signal || use.usage == Usage::Signal || other.signalsHost || work.signalsHost))
-      continue;
-    if (const auto overlap = firstOverlap(old.intervals, use.intervals)) report(*buffer, old, eventOf(use), *overlap);
-  }
-  if (buffer->isFreed || work.isWithin(order_.host())) return;
-
-  use.guardsHost = buffer->hasHostView() && use.usage != Usage::Signal && !work.signalsHost;
-  const auto repeated = std::ranges::find_if(buffer->uses, [&](const Use& old) {
-    return old.work->stream == work.stream && old.usage == use.usage && old.guardsHost == use.guardsHost &&
-           old.intervals == use.intervals;
-  });
-  if (repeated != buffer->uses.end()) return void(*repeated = std::move(use));
-  if (buffer->uses.size() == kMostUses) {
-    buffer->uses.erase(buffer->uses.begin(), buffer->uses.begin() + kMostUses / 2);
-    protectAnew(*buffer);
-  }
-  const Use& kept = buffer->uses.emplace_back(std::move(use));
-  used_.insert(buffer);
-  // Protecting pages from writes alone would open those that are closed to reads too.
-  if (kept.guardsHost)
-    kept.usage == Usage::Read && buffer->uses.size() > 1 ? protectAnew(*buffer) : protect(*buffer, kept);
+  for (const auto& [stream, uses] : buffer->uses) compare(*buffer, uses, use);
+  if (!buffer->isFreed && !order_.isKnownToHost(*use.work)) keep(buffer, std::move(use));
 }
 
-void StreamRaces::protect(const Buffer& buffer, const Use& use) {
-  constexpr unsigned kMostStretches = 64;
-  const os::Protection protection = use.usage == Usage::Read ? os::Protection::Read : os::Protection::None;
-  Interval stretch = use.intervals.front();
+void StreamRaces::compare(Buffer& buffer, const UseList& earlier, const Use& use) {
+  const Work& work = *use.work;
+  for (auto old = earlier.all.rbegin(); old != earlier.all.rend(); ++old) {
+    const Work& other = *old->work;
+    if (work.isWithin(other.clock)) continue;
+    const bool isPrerequisite = use.stage == Stage::Overlapping && other.event.launch && other.stream == work.stream &&
+                                other.number + 1 == work.number;
+    if (!isPrerequisite && other.isWithin(work.clock)) break;
+    // What a kernel writes shows only after the wait, but its reads are over once it lets its dependents start.
+    if (isPrerequisite && old->usage == Usage::Read && !other.readsAfterRelease) continue;
+    if (!conflict(old->usage, use.usage) || maySignal(*old, use)) continue;
+    if (const auto overlap = firstOverlap(old->intervals, use.intervals)) {
+      report(buffer, *old, eventOf(use), *overlap,
+             isPrerequisite ? findings::Ordering::NoPrerequisiteWait : findings::Ordering::Nothing);
+      return;  // What came before it in that stream has the same cure.
+    }
+  }
+}
+
+void StreamRaces::keep(const BufferPointer& buffer, Use use) {
+  const Work& work = *use.work;
+  use.guardsHost = buffer->hasHostView() && use.usage != Usage::Signal && !work.signalsHost;
+  if (buffer->isForHost() && !buffer->hasHostView())
+    log_.giveUp(
+        "the host's use of some managed or pinned memory was not watched: that needs fewer than 5 devices, and at most "
+        "12,000 such allocations");
+  UseList& uses = buffer->uses[work.stream];
+  const auto [latest, isNew] = uses.latest.try_emplace(keyOf(use));
+  if (!isNew && latest->second->guardsHost == use.guardsHost && latest->second->intervals == use.intervals)
+    uses.all.erase(latest->second);
+  auto place = uses.all.end();
+  while (place != uses.all.begin() && std::prev(place)->work->number > work.number) --place;
+  latest->second = uses.all.insert(place, std::move(use));
+  used_.insert(buffer);
+  if (latest->second->guardsHost) protect(*buffer, *latest->second);
+}
+
+void StreamRaces::protect(Buffer& buffer, const Use& use) {
+  // Each costs the process a mapping, of which it may have only so many. The pages between any further ones are closed
+  // too, and are opened when the host touches them.
+  constexpr unsigned kMostStretches = 256;
+  const uint64_t pageBytes = os::pageBytes();
+  const uint8_t closed = use.usage == Usage::Read ? kClosedToWrites : kClosedToAll;
+  const auto close = [&](Interval pages) {
+    buffer.closedPages.resize(device::roundUp(buffer.bytes(), pageBytes) / pageBytes);
+    for (uint64_t page = pages.begin; page < std::min(pages.end, buffer.closedPages.size()); ++page) {
+      const uint64_t first = page;
+      while (page < pages.end && buffer.closedPages[page] < closed) buffer.closedPages[page++] = closed;
+      if (page > first) setPages(buffer, {first, page});
+    }
+  };
+  Interval pages = {use.intervals.front().begin / pageBytes, 0};
   unsigned stretches = 0;
   for (const Interval& next : use.intervals) {
-    if (next.begin > stretch.end + os::pageBytes()) {
-      if (++stretches == kMostStretches) break;
-      setPages(buffer, std::exchange(stretch, next), protection);
-    }
-    stretch.end = next.end;
+    if (pages.end != 0 && next.begin / pageBytes > pages.end && ++stretches < kMostStretches)
+      close(std::exchange(pages, {next.begin / pageBytes, 0}));
+    pages.end = device::roundUp(next.end, pageBytes) / pageBytes;
   }
-  setPages(buffer, stretch, protection);
+  close(pages);
 }
 
-void StreamRaces::protectAnew(const Buffer& buffer) {
-  if (!buffer.hasHostView() || buffer.isFreed) return;
-  setPages(buffer, {0, buffer.bytes()}, os::Protection::ReadWrite);
-  for (const bool reads : {true, false}) {
-    for (const Use& use : buffer.uses) {
-      if (use.guardsHost && (use.usage == Usage::Read) == reads) protect(buffer, use);
+void StreamRaces::setPages(Buffer& buffer, Interval pages) {
+  if (pages.end > buffer.closedPages.size() || protectPages(buffer, pages, buffer.closedPages[pages.begin])) return;
+  log_.giveUp("the process has too many mappings (vm.max_map_count) for the host's use of memory to be watched");
+  openAll(buffer);
+}
+
+void StreamRaces::protectAnew(Buffer& buffer) {
+  openAll(buffer);
+  for (const auto& [stream, uses] : buffer.uses) {
+    for (const Use& use : uses.all) {
+      if (use.guardsHost) protect(buffer, use);
     }
   }
 }
@@ -107,63 +166,75 @@ void StreamRaces::forgetFinished() {
   if (used_.empty()) return;
   const StreamClock host = order_.host();
   std::erase_if(used_, [&](const BufferPointer& buffer) {
-    if (std::erase_if(buffer->uses, [&](const Use& use) { return use.work->isWithin(host); }) != 0)
-      protectAnew(*buffer);
+    bool hasChanged = false;
+    for (auto& [stream, uses] : buffer->uses) {
+      for (; !uses.all.empty() && uses.all.front().work->isWithin(host); uses.all.pop_front()) {
+        const auto latest = uses.latest.find(keyOf(uses.all.front()));
+        if (latest != uses.latest.end() && latest->second == uses.all.begin()) uses.latest.erase(latest);
+        hasChanged |= uses.all.front().guardsHost;
+      }
+    }
+    std::erase_if(buffer->uses, [](const auto& entry) { return entry.second.all.empty(); });
+    if (hasChanged || buffer->uses.empty()) protectAnew(*buffer);
     return buffer->uses.empty();
   });
 }
 
 void StreamRaces::forget(const BufferPointer& buffer) {
   const std::lock_guard lock(mutex_);
-  // A pool may lend the pages again.
-  if (!buffer->uses.empty() && buffer->hasHostView())
-    setPages(*buffer, {0, buffer->bytes()}, os::Protection::ReadWrite);
+  openAll(*buffer);  // A pool may lend the pages again.
   buffer->uses.clear();
   used_.erase(buffer);
 }
 
-Use* StreamRaces::raceWithHost(Buffer& buffer, Interval range, const findings::Event& host) {
-  const Usage usage = host.action == Action::Read ? Usage::Read : Usage::Write;
-  // A write tells more than a read of the same work does.
-  for (auto next = buffer.uses.rbegin(); next != buffer.uses.rend(); ++next) {
-    Use& use = *next;
-    if (use.usage == Usage::Signal || use.work->signalsHost || !conflict(use.usage, usage)) continue;
-    if (const auto overlap = firstOverlap(use.intervals, {&range, 1})) {
-      report(buffer, use, host, *overlap);
-      return &use;
-    }
-  }
-  return nullptr;
-}
-
 void StreamRaces::onHostUse(const BufferPointer& buffer, Interval range, const findings::Event& host) {
   const std::lock_guard lock(mutex_);
-  raceWithHost(*buffer, range, host);
+  if (const auto [use, overlap] = raceWithHost(*buffer, range, usageOf(host)); use != nullptr)
+    report(*buffer, *use, host, overlap);
 }
 
 bool StreamRaces::onHostFault(const BufferPointer& buffer, const findings::Event& host, const os::Fault& fault) {
-  if (static_cast<uint64_t>(host.offset) >= device::roundUp(buffer->bytes(), os::pageBytes())) return false;
+  const auto offset = static_cast<uint64_t>(host.offset);
+  const uint64_t pageBytes = os::pageBytes(), page = offset / pageBytes;
+  if (offset >= device::roundUp(buffer->bytes(), pageBytes)) return false;
   const std::lock_guard lock(mutex_);
-  const Interval byte = {static_cast<uint64_t>(host.offset), static_cast<uint64_t>(host.offset) + 1};
-  if (const Use* racing = raceWithHost(*buffer, byte, host)) {
-    for (Use& use : buffer->uses) use.guardsHost &= use.work != racing->work;
+  if (const auto [racing, overlap] = raceWithHost(*buffer, {offset, offset + 1}, usageOf(host)); racing != nullptr) {
+    report(*buffer, *racing, host, overlap);
+    for (Use& use : buffer->uses[racing->work->stream].all) use.guardsHost &= use.work != racing->work;
     protectAnew(*buffer);
-  } else if (!device::isDebugged() && hostSteps_ < kMostHostSteps) {
-    // The work uses other bytes of this page.
-    ++hostSteps_;
-    fault.afterInstruction([this, buffer] {
-      const std::lock_guard again(mutex_);
-      protectAnew(*buffer);
-    });
+  } else if (raceWithHost(*buffer, {page * pageBytes, (page + 1) * pageBytes}, Usage::Write).first != nullptr) {
+    stepOver(buffer, page, fault);  // The work uses other bytes of this page.
   }
-  setPages(*buffer, byte, os::Protection::ReadWrite);
+  if (page < buffer->closedPages.size() && std::ranges::count(stepping_, std::pair(buffer, page)) == 0) {
+    buffer->closedPages[page] = 0;
+    setPages(*buffer, {page, page + 1});
+  } else if (!protectPages(*buffer, {page, page + 1}, 0)) {
+    openAll(*buffer);
+  }
   return true;
 }
 
-void StreamRaces::report(Buffer& buffer, const Use& earlier, findings::Event later, Interval overlap) {
+void StreamRaces::stepOver(const BufferPointer& buffer, uint64_t page, const os::Fault& fault) {
+  if (device::isDebugged()) return;
+  if (hostSteps_ == kMostHostSteps) {
+    return log_.giveUp(
+        "the host made over 4,000,000 accesses to pages of which queued work used other bytes, and such pages were "
+        "then no longer watched");
+  }
+  ++hostSteps_;
+  if (std::ranges::count(stepping_, std::pair(buffer, page)) == 0) stepping_.emplace_back(buffer, page);
+  fault.afterInstruction([this] {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [opened, number] : std::exchange(stepping_, {})) setPages(*opened, {number, number + 1});
+  });
+}
+
+void StreamRaces::report(Buffer& buffer, const Use& earlier, findings::Event later, Interval overlap,
+                         findings::Ordering ordering) {
   findings::Finding finding = {.problem = findings::Problem::StreamRace,
                                .events = {eventOf(earlier), std::move(later)},
-                               .object = buffer.described()};
+                               .object = buffer.described(),
+                               .ordering = ordering};
   for (findings::Event& event : finding.events) {
     event.address = buffer.address() + overlap.begin;
     event.offset = static_cast<int64_t>(overlap.begin);

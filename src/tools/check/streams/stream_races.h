@@ -29,17 +29,23 @@ class StreamRaces {
   bool onHostFault(const BufferPointer& buffer, const findings::Event& host, const os::Fault& fault);
 
  private:
-  /// Gives the use that races with the host, if one does.
-  Use* raceWithHost(Buffer& buffer, Interval range, const findings::Event& host);
-  void report(Buffer& buffer, const Use& earlier, findings::Event later, Interval overlap);
-  static void protect(const Buffer& buffer, const Use& use);
-  static void protectAnew(const Buffer& buffer);
+  void compare(Buffer& buffer, const UseList& earlier, const Use& use);
+  void keep(const BufferPointer& buffer, Use use);
+  void report(Buffer& buffer, const Use& earlier, findings::Event later, Interval overlap,
+              findings::Ordering ordering = findings::Ordering::Nothing);
+  void protect(Buffer& buffer, const Use& use);
+  void protectAnew(Buffer& buffer);
+  /// Gives the pages with these numbers the protection that the first has in `closedPages`.
+  void setPages(Buffer& buffer, Interval pages);
+  void stepOver(const BufferPointer& buffer, uint64_t page, const os::Fault& fault);
 
   StreamOrder& order_;
   findings::Log& log_;
   std::mutex mutex_;
   std::set<BufferPointer> used_;
   uint32_t hostSteps_ = 0;
+  /// Pages that are open for one instruction.
+  std::vector<std::pair<BufferPointer, uint64_t>> stepping_;
 };
 
 }  // namespace heddle::check

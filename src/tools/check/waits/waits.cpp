@@ -32,6 +32,8 @@ std::vector<findings::Event> Waits::eventsOf(const std::vector<Arrival>& groups)
   std::vector<findings::Event> events;
   for (const Arrival& group : groups) {
     findings::Event& event = events.emplace_back(witness_.eventOf({group.site, group.firstThread}));
+    if (launch_.table().sites[group.site].kind == abi::ProbeKind::Issue) event.action = findings::Action::Wait;
+    if (group.mbarrier != 0) event.operation = "mbarrier";
     if (event.action != findings::Action::Wait) event.action = findings::Action::Poll;
     event.threads = group.threads;
   }
@@ -101,7 +103,8 @@ void Waits::noteMismatch(const device::Wait& wait, std::span<const device::Wait>
   });
 }
 
-void Waits::onDeadlock(std::span<const device::Wait> waits) {
+void Waits::onDeadlock(std::span<const device::Wait> waits, const std::function<uint32_t(uint32_t)>& siteOfThread,
+                       const std::function<void(Finding&, uint32_t)>& describeMbarrier) {
   countArrivals();
   uint32_t pollingWarps = 0;
   for (const device::Wait& wait : waits)
@@ -110,9 +113,18 @@ void Waits::onDeadlock(std::span<const device::Wait> waits) {
   bool masksAreWrong = false;
   for (const device::Wait& wait : waits) {
     if (abi::isCollective(wait.sync)) {
-      if ((pollingWarps & device::bitAt(wait.warp)) != 0 || collectives_.empty()) continue;
+      const auto waitsElsewhere = [&](const device::Wait& other) {
+        return other.warp == wait.warp && other.mbarrier != 0;
+      };
+      if ((pollingWarps & device::bitAt(wait.warp)) != 0 || std::ranges::any_of(waits, waitsElsewhere) ||
+          collectives_.empty())
+        continue;
       noteMismatch(wait, waits);
       masksAreWrong = true;
+    } else if (wait.sync == abi::Sync::Phase || wait.sync == abi::Sync::ClusterWait ||
+               wait.sync == abi::Sync::WarpgroupTiles) {
+      const uint32_t thread = wait.warp * abi::kWarpSize + std::countr_zero(wait.lanes);
+      gather(groups, {siteOfThread(thread), thread, static_cast<uint32_t>(std::popcount(wait.lanes)), wait.mbarrier});
     } else if (abi::isBarrier(wait.sync) || hasPolled_) {
       gather(groups, {(abi::isBarrier(wait.sync) ? barriers_ : polls_)[wait.warp],
                       wait.warp * abi::kWarpSize + std::countr_zero(wait.lanes),
@@ -120,11 +132,13 @@ void Waits::onDeadlock(std::span<const device::Wait> waits) {
     }
   }
   if (masksAreWrong) return;
-  // Those who poll come first: the others only wait for them.
-  std::ranges::sort(
-      groups, {}, [&](const Arrival& group) { return std::pair(launch_.table().sites[group.site].kind, group.site); });
+  // Those at an mbarrier and those who poll come first: the others only wait for them.
+  std::ranges::sort(groups, {}, [&](const Arrival& group) {
+    return std::tuple(group.mbarrier == 0, launch_.table().sites[group.site].kind, group.site);
+  });
   witness_.note({Problem::Deadlock, groups.empty() ? 0 : groups.front().site}, 1, [&](Finding& finding) {
     finding.events = eventsOf(groups);
+    if (!groups.empty() && groups.front().mbarrier != 0) describeMbarrier(finding, groups.front().mbarrier);
     const abi::Launch& frame = launch_.frame();
     const uint64_t resident =
         launch_.function().occupancy(launch_.threads(), frame.dynamicSharedBytes).blocksPerMultiprocessor *

@@ -38,13 +38,17 @@ class Waits {
 
   void enterCollective(const abi::Probe& probe);
   void useAbsentLane(const abi::Probe& probe);
-  void onDeadlock(std::span<const device::Wait> waits);
+  /// `siteOfThread` gives the Issue that a thread stands at, and `describeMbarrier` adds the facts of the one at an
+  /// address.
+  void onDeadlock(std::span<const device::Wait> waits, const std::function<uint32_t(uint32_t)>& siteOfThread,
+                  const std::function<void(findings::Finding&, uint32_t)>& describeMbarrier);
 
  private:
   struct Arrival {
     uint32_t site;
     uint32_t firstThread;
     uint32_t threads;
+    uint32_t mbarrier = 0;
   };
   struct Collective {
     uint32_t site, mask;

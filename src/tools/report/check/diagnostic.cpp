@@ -15,11 +15,23 @@ uint64_t CheckReport::countOf(Severity severity) const {
   return std::ranges::count(diagnostics, severity, &Diagnostic::severity);
 }
 
+std::vector<std::string> CheckReport::omissions() const {
+  std::vector<std::string> all = gaps;
+  if (!interruption.empty())
+    all.push_back(interruption + (lastPlace.empty() ? "" : " ") + lastPlace + "; nothing after that was checked");
+  return all;
+}
+
 std::string CheckReport::summary() const {
-  if (processes == 0) return "nothing was checked: the program never used the device";
+  const std::string cause =
+      interruption.empty() ? "not everything was checked" : interruption + (lastPlace.empty() ? "" : " ") + lastPlace;
+  const std::string prefix = isComplete() ? "" : "incomplete: " + cause + "; ";
+  if (processes == 0) return prefix + "nothing was checked: the program never used the device";
   const uint64_t errors = countOf(Severity::Error);
   const uint64_t warnings = countOf(Severity::Warning);
-  std::string text = errors == 0 ? "no errors" : counted(errors, "error");
+  std::string text = prefix + (errors != 0    ? counted(errors, "error")
+                               : isComplete() ? "no errors"
+                                              : "nothing found so far");
   if (warnings != 0) text += " and " + counted(warnings, "warning");
   text += launches == 0 ? "; no kernel ran" : " in " + counted(launches, "launch");
   if (processes > 1 && launches != 0) text += " by " + counted(processes, "process");

@@ -30,6 +30,10 @@ struct Label {
   std::vector<Caller> callers;
 };
 
+/// The memory is shared memory; a value that was never given is used; a block overwrites what another has read, after a
+/// flag.
+inline constexpr std::array<std::string_view, 3> kTraits = {"shared", "variable", "after-flag"};
+
 struct Diagnostic {
   findings::Kind kind = findings::Kind::OutOfBounds;
   findings::Severity severity = findings::Severity::Error;
@@ -45,6 +49,9 @@ struct Diagnostic {
   std::optional<uint32_t> rank;
   /// The programs that showed it, if the run had several.
   std::vector<std::string> programs;
+  /// For suppressions: the innermost device function of each event, and those of kTraits that it has.
+  std::vector<std::string> functions;
+  std::vector<std::string_view> traits;
 };
 
 struct CheckReport {
@@ -59,6 +66,20 @@ struct CheckReport {
   /// What the reader should know about the run as a whole.
   std::vector<std::string> notes;
 
+  /// What the checker has left unchecked, in sentences.
+  std::vector<std::string> gaps;
+  /// Where the program's processes were if they did not exit, such as "at x.cu:3:5" or "while kernel `k` ran".
+  std::string lastPlace;
+  /// Such as "the program was ended by signal 11 (Segmentation fault)". Empty if it ran to its end.
+  std::string interruption;
+  /// Not known for a folder of results.
+  std::optional<int> exitStatus;
+  int signal = 0;
+
+  bool isComplete() const { return gaps.empty() && interruption.empty(); }
+  bool isClean() const { return diagnostics.empty() && processes != 0 && isComplete(); }
+  /// The gaps and the interruption.
+  std::vector<std::string> omissions() const;
   uint64_t countOf(findings::Severity severity) const;
   /// Such as "1 error and 2 warnings in 3 launches".
   std::string summary() const;

@@ -69,7 +69,8 @@ void explainApiError(Explainer& say) {
   if (finding.problem == Problem::FailedLaunch && finding.launch) {
     Launch launch = *finding.launch;
     if (launch.call.empty()) launch.call = call.call;
-    say.message("kernel `{}` never ran: its launch failed, and nothing looked at the error", say.result.kernel);
+    say.message("kernel `{}` never ran: its launch failed, and nothing looked at the error",
+                shortName(say.result.kernel));
     say.labelLaunch(Role::Fault, launch, fmt::format("this launch, {}, {}", say.shape(launch), error));
     if (!failure.reason.empty()) say.note("{}", failure.reason);
     say.note("a launch returns no result: call `cudaGetLastError()` after it");

@@ -42,7 +42,11 @@ void helpWithOverrun(Explainer& say, const Overrun& over) {
   const bool usesOneForEachByte =
       over.unit > 1 && over.end >= bytes && over.end < bytes + static_cast<int64_t>(volumeOf(launch.block));
 
-  if (over.first < 0) {
+  const bool hasGuard = isGuarded(say.sources, say.event().place, indexIn(say.expressionOf(say.event())));
+  if (over.first < INT32_MIN / 2) {
+    say.help(
+        "an index this far below 0 comes from a product or a sum that has overflowed `int`; work it out in `size_t`");
+  } else if (over.first < 0) {
     say.help("the index is negative; a thread at the edge has no neighbour there, so test the index before using it");
   } else if (object.storage == Storage::DynamicShared) {
     say.help("the kernel uses {} bytes; ask for them, in bytes, as the third value in `<<<grid, block, bytes>>>`",
@@ -53,7 +57,12 @@ void helpWithOverrun(Explainer& say, const Overrun& over) {
         "the allocation has {} bytes, and about as many elements are used; `cudaMalloc` takes bytes, so multiply "
         "the count by `sizeof` the element",
         bytes);
-  } else if (isAllocation(object) && over.unit > 1 && threads > over.size && over.end == threads) {
+  } else if (hasGuard && isAllocation(object) && over.end > over.size + 1) {
+    say.help(
+        "the guard lets the index reach {}, but there are only {} elements; check the bound that it is given, which "
+        "must count elements and not bytes",
+        over.end - 1, over.size);
+  } else if (!hasGuard && isAllocation(object) && over.unit > 1 && threads > over.size && over.end == threads) {
     if (isFlat) {
       say.help("the launch has {} threads for {} elements; guard the access with `if (i < n)`", threads, over.size);
     } else {
@@ -124,6 +133,25 @@ void helpWithPartlyWritten(Explainer& say, const Event& writer) {
   }
 }
 
+void explainBadSubscript(Explainer& say) {
+  const Event& access = say.event();
+  const Index index = say.finding.index.value_or(Index());
+  say.message("{} uses an index that is outside its row or member array", say.actor(access));
+  say.label(Role::Fault, access,
+            fmt::format("{} uses the index {}, but the last is {}", say.who(access), index.value, index.other - 1));
+  say.note("the access lands in the row or the member beside it, so a GPU reports nothing");
+  say.help("test the index against {}, the length of that array", index.other);
+}
+
+void explainUnsetVariable(Explainer& say) {
+  const Event& use = say.event();
+  say.message("{} uses a variable that was never given a value", say.actor(use));
+  const auto line = static_cast<uint32_t>(say.finding.index.value_or(Index()).value);
+  if (line > 1 && line != use.place.line) say.label(Role::Fault, SourcePlace{use.place.file, line}, "it is read here");
+  say.label(Role::Fault, use, fmt::format("what {} does here depends on it", say.who(use)));
+  say.help("a local variable starts with leftovers, not with zero; give it a value where it is declared");
+}
+
 void explainPeerAccess(Explainer& say) {
   const Event& access = say.event();
   say.message("{} {} memory of another device", say.actor(access), verbOf(access.action));
@@ -136,7 +164,17 @@ void explainPeerAccess(Explainer& say) {
 
 }  // namespace
 
+void explainIndexOverflow(Explainer& say) {
+  const Event& access = say.event();
+  const Index index = say.finding.index.value_or(Index());
+  say.message("an index of {} overflows 32 bits", say.actor(access));
+  say.label(Role::Fault, access,
+            fmt::format("{} means the index {}, and gets {}", say.who(access), index.other, index.value));
+  say.help("work the index out in 64 bits: cast one factor to `size_t` before the product, and keep the result in one");
+}
+
 void explainOutOfBounds(Explainer& say) {
+  if (say.finding.problem == Problem::BadSubscript) return explainBadSubscript(say);
   if (say.finding.problem == Problem::PeerAccess) return explainPeerAccess(say);
   const Event& access = say.event();
   const bool updates = access.action != Action::Atomic && updatesInPlace(say.lineOf(access), say.expressionOf(access));
@@ -172,6 +210,7 @@ void explainOutOfBounds(Explainer& say) {
 }
 
 void explainMisalignedAccess(Explainer& say) {
+  if (explainAsyncMemory(say)) return;
   const Event& access = say.event();
   const std::string_view verb = verbOf(access.action);
   say.message("{} {} {} bytes at an address that is no multiple of {}", say.actor(access), verb, access.bytes,
@@ -187,6 +226,7 @@ void explainMisalignedAccess(Explainer& say) {
 }
 
 void explainUseAfterFree(Explainer& say) {
+  if (explainAsyncMemory(say)) return;
   const Event& access = say.event();
   const std::string_view verb = verbOf(access.action);
   say.message("{} {} {} after it was freed", say.actor(access), verb, say.objectName());
@@ -218,6 +258,14 @@ void explainHostPointerOnDevice(Explainer& say) {
 
 void explainDevicePointerOnHost(Explainer& say) {
   const Event& access = say.event();
+  const std::string_view line = say.lineOf(access);
+  if (access.offset < 0 &&
+      (line.find("free(") != std::string_view::npos || line.find("delete") != std::string_view::npos)) {
+    say.message("the host frees {} as if it were its own memory", say.objectName());
+    say.label(Role::Fault, access, "this is given a pointer to the device's memory");
+    say.labelObject();
+    return say.help("memory from `cudaMalloc` goes back with `cudaFree`");
+  }
   say.message("the host {} device memory", verbOf(access.action));
   say.label(Role::Fault, access,
             say.finding.object ? fmt::format("this is byte {} of {}, on the device", access.offset, say.objectName())
@@ -229,6 +277,8 @@ void explainDevicePointerOnHost(Explainer& say) {
 }
 
 void explainUninitializedRead(Explainer& say) {
+  if (say.finding.problem == Problem::UnsetVariable) return explainUnsetVariable(say);
+  if (explainAsyncMemory(say)) return;
   const Event& access = say.event();
   const Finding& finding = say.finding;
   const bool isPartial = finding.object && finding.writtenBytes != 0;

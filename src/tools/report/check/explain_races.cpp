@@ -63,6 +63,11 @@ void helpWithRace(Explainer& say, const Event& write, const Event& other) {
         "an atomic tells the other thread that the data is ready, but does not make the data arrive first. Call "
         "`__threadfence()` between the write and the atomic, and again between the other thread's atomic and its "
         "access");
+  } else if (say.finding.ordering == Ordering::MisplacedFence) {
+    say.help(
+        "the kernel has fences and atomics, but none lie between these two. The first access must come before its "
+        "block's "
+        "fence and flag, or before the grid's barrier, and the second after the flag is seen");
   } else if (say.finding.ordering == Ordering::NarrowScope) {
     say.help(
         "an atomic or a fence between them has a scope that does not reach the other thread; between blocks, use "
@@ -88,6 +93,11 @@ void helpWithRace(Explainer& say, const Event& write, const Event& other) {
     say.help(
         "blocks run in any order, and `__syncthreads()` orders only the threads of one block. Write the results to a "
         "second array, or split the work into two launches");
+  } else if (say.finding.ordering == Ordering::ThroughMbarrier) {
+    say.help(
+        "no barrier lies between the two. If an mbarrier is meant to, each thread must arrive on it after its access, "
+        "or "
+        "meet the one that does in `__syncwarp()` first, and the other must wait for that phase");
   } else if (sameWarp && (write.isVolatile || other.isVolatile)) {
     say.help(
         "the threads of a warp need not move in step, and `volatile` orders nothing. Read into a variable, call "
@@ -128,13 +138,15 @@ void labelStreamSide(Explainer& say, const Event& side, std::string_view where) 
 }  // namespace
 
 void explainDataRace(Explainer& say) {
+  if (explainAsyncRace(say)) return;
   const bool firstWrites = say.event(0).action != Action::Read;
   const Event& write = say.event(firstWrites ? 0 : 1);
   const Event& other = say.event(firstWrites ? 1 : 0);
-  const bool isUpdate = say.finding.problem == Problem::Race && bothUpdate(say, write, other);
+  const bool isUpdate = say.finding.problem != Problem::SameValueRace && say.finding.problem != Problem::RaceWithCopy &&
+                        bothUpdate(say, write, other);
   const std::string_view writeVerb = isUpdate ? "updates" : verbOf(write.action);
   const std::string_view otherVerb = isUpdate ? "updates" : verbOf(other.action);
-  if (say.dialect() == Dialect::Triton && write.block != other.block && say.finding.problem == Problem::Race) {
+  if (say.dialect() == Dialect::Triton && write.block != other.block && say.result.severity == Severity::Error) {
     say.message("one block of {} writes {} while another may be {} it", say.actor(write), say.objectName(),
                 other.action == Action::Read ? "reading" : "writing");
   } else if (isUpdate) {
@@ -171,7 +183,11 @@ void explainStreamRace(Explainer& say) {
   labelStreamSide(say, later, (later.actor == Actor::Host ? "it" : say.position(later)) + " without waiting");
   labelStreamSide(say, earlier, "it");
   say.labelObject();
-  if (later.actor == Actor::Host && earlier.actor == Actor::Kernel) {
+  if (say.finding.ordering == Ordering::NoPrerequisiteWait) {
+    say.help(
+        "this launch may start before the one ahead of it has ended. Call `cudaGridDependencySynchronize()`, which is "
+        "`griddepcontrol.wait`, before the access");
+  } else if (later.actor == Actor::Host && earlier.actor == Actor::Kernel) {
     say.help(
         "a launch returns at once, before the kernel has run. Call `cudaDeviceSynchronize()` before the host uses "
         "the memory");

@@ -77,6 +77,7 @@ void explainWarpMask(Explainer& say) {
 }
 
 void explainDeadlock(Explainer& say) {
+  if (say.finding.phase) return explainMbarrierDeadlock(say);
   const Finding& finding = say.finding;
   const Launch& launch = say.launchOf(say.event());
   say.message("{} can never finish", say.actor(say.event()));

@@ -39,6 +39,14 @@ Explainer::Explainer(const Finding& finding, const HostNames& names, Sources& so
   result.kind = rowOf(finding.problem).kind;
   result.severity = rowOf(finding.problem).severity;
   result.count = finding.count;
+  for (const Event& each : finding.events) {
+    if (!each.function.empty()) result.functions.push_back(each.function);
+  }
+  const std::array hasTrait = {finding.object && isShared(*finding.object), finding.problem == Problem::UnsetVariable,
+                               finding.problem == Problem::OverwriteAfterFlag};
+  for (size_t trait = 0; trait < kTraits.size(); ++trait) {
+    if (hasTrait.at(trait)) result.traits.push_back(kTraits.at(trait));
+  }
   for (const Event* side : {&event(0), &event(1)}) {
     if (result.kernel.empty() && (finding.launch || result.kind == Kind::StreamRace)) {
       result.kernel = demangle(launchOf(*side).kernel);
@@ -115,7 +123,7 @@ const Launch& Explainer::launchOf(const Event& event) const {
 }
 
 std::string Explainer::actor(const Event& event) const {
-  if (event.actor == Actor::Kernel) return fmt::format("kernel `{}`", demangle(launchOf(event).kernel));
+  if (event.actor == Actor::Kernel) return fmt::format("kernel `{}`", shortName(demangle(launchOf(event).kernel)));
   if (event.actor == Actor::Host && event.action != Action::Call) return "the host";
   // Python's user never wrote the name of the driver's function.
   if (!event.call.script.empty() && event.actor == Actor::Copy && !event.operand) return "a copy";
@@ -156,7 +164,7 @@ std::string Explainer::objectName() const {
     default:
       break;
   }
-  const std::string_view pointer = pointerSetIn(lineOf(object.allocated));
+  const std::string_view pointer = pointerName();
   const Event& user = event(result.kind == Kind::StreamRace ? 1 : 0);
   if (const std::optional<Argument> argument = argumentOf(*this, user);
       argument && (!user.operand || pointer.empty())) {
@@ -165,10 +173,15 @@ std::string Explainer::objectName() const {
   return pointer.empty() ? words("an allocation") : fmt::format("`{}`", pointer);
 }
 
+std::string_view Explainer::pointerName() const {
+  const std::vector<Caller> callers = names_.callersOf(finding.object->allocated, "");
+  return callers.empty() ? "" : pointerSetIn(lineOf(finding.object->allocated), callers[0].place.column);
+}
+
 uint64_t Explainer::elementBytes(const Event& event) const {
   const std::optional<Argument> argument = argumentOf(*this, event);
   if (argument && argument->elementBytes != 0) return argument->elementBytes;
-  if (!finding.object || event.actor != Actor::Kernel || event.bytes == 0) return 0;
+  if (!finding.object || event.actor != Actor::Kernel || event.bytes == 0 || !event.operation.empty()) return 0;
   const bool divides =
       event.offset % static_cast<int64_t>(event.bytes) == 0 && finding.object->bytes % event.bytes == 0;
   const std::string_view expression = expressionOf(event);
@@ -211,6 +224,19 @@ std::string_view Explainer::expressionOf(const Event& event) const {
   const std::string_view statement = expressionAt(lineOf(event), columnOf(event.place));
   // Of a whole statement, a write concerns what it starts with.
   return columnOf(event.place) == 0 && event.action == Action::Write ? expressionAt(statement, 1) : statement;
+}
+
+std::string shortName(const std::string& function) {
+  constexpr size_t kLongest = 60;
+  if (function.size() <= kLongest) return function;
+  std::string name;
+  int depth = 0;
+  for (const char c : function) {
+    if (c == '>') --depth;
+    if (depth == 0) name += c == '<' ? "<..." : std::string(1, c);
+    if (c == '<') ++depth;
+  }
+  return depth == 0 ? name : function;
 }
 
 std::string_view verbOf(Action action) {

@@ -69,6 +69,8 @@ class Explainer {
   std::string_view lineOf(const findings::Event& event) const;
   std::string_view expressionOf(const findings::Event& event) const;
   std::string_view lineOf(const findings::HostCall& call) const;
+  /// The pointer that the call which allocated the object sets.
+  std::string_view pointerName() const;
   Dialect dialect() const { return dialect_; }
 
  private:
@@ -77,6 +79,13 @@ class Explainer {
   const HostNames& names_;
   Dialect dialect_;
 };
+
+/// Without its template arguments, if they are long.
+std::string shortName(const std::string& function);
+/// In explain_async.cpp. Each gives whether the finding is one of its own.
+bool explainAsyncRace(Explainer& say);
+bool explainAsyncMemory(Explainer& say);
+void explainMbarrierDeadlock(Explainer& say);
 
 /// "reads", "writes" or "atomically updates".
 std::string_view verbOf(findings::Action action);

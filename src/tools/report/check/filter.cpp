@@ -38,7 +38,11 @@ bool Filter::Rule::matches(const Diagnostic& diagnostic) const {
   };
   return (!kind || *kind == diagnostic.kind) && (!warningsOnly || diagnostic.severity == findings::Severity::Warning) &&
          (kernel.empty() || kernelFits(kernel, diagnostic.kernel)) &&
-         (file.empty() || std::ranges::any_of(diagnostic.labels, isOn));
+         (file.empty() || std::ranges::any_of(diagnostic.labels, isOn)) &&
+         (function.empty() ||
+          std::ranges::any_of(diagnostic.functions,
+                              [&](const std::string& name) { return kernelFits(function, name); })) &&
+         (trait.empty() || std::ranges::count(diagnostic.traits, trait) != 0);
 }
 
 Result<std::vector<Filter::Rule>> Filter::parseList(const std::string& list) {
@@ -87,8 +91,14 @@ Result<Filter::Rule> Filter::parseSuppression(const std::string& line) {
     } else if (word.starts_with("file:") && !value.empty()) {
       rule.file = hasLine ? value.substr(0, colon) : value;
       rule.line = hasLine ? std::strtoul(value.c_str() + colon + 1, nullptr, 10) : 0;
+    } else if (word.starts_with("function:") && !value.empty()) {
+      rule.function = value;
+    } else if (word.starts_with("trait:") && std::ranges::count(kTraits, value) != 0) {
+      rule.trait = value;
     } else {
-      return Error{"'" + printable(word) + "' is neither kernel:PATTERN nor file:PATTERN[:LINE]"};
+      return Error{"'" + printable(word) +
+                   "' is neither kernel:PATTERN nor file:PATTERN[:LINE], function:PATTERN, or trait: with shared, "
+                   "variable or after-flag"};
     }
   }
   return rule;

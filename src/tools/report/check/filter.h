@@ -26,6 +26,8 @@ class Filter {
     std::string kernel;
     std::string file;
     uint32_t line = 0;
+    std::string function;
+    std::string trait;
 
     bool matches(const Diagnostic& diagnostic) const;
   };

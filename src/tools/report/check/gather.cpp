@@ -54,10 +54,12 @@ void absorb(Finding& kept, Finding other) {
 /// Whether `effect` says nothing new beside `cause`. Which of them shows at all can depend on the order of threads.
 bool followsFrom(const Group& effect, const Group& cause) {
   const Problem problem = effect.example.problem;
-  const bool isRace = cause.example.problem == Problem::Race || cause.example.problem == Problem::StreamRace;
-  return effect.rank == cause.rank && isRace &&
-         (problem == Problem::UnwrittenRead || problem == Problem::SameValueRace) &&
-         std::ranges::includes(cause.lines, effect.lines);
+  const Kind kind = rowOf(cause.example.problem).kind;
+  const bool isRace =
+      (kind == Kind::DataRace || kind == Kind::StreamRace) && rowOf(cause.example.problem).severity == Severity::Error;
+  const bool isEffect = isRace ? problem == Problem::UnwrittenRead || problem == Problem::SameValueRace
+                               : cause.example.problem == Problem::OutOfBounds && problem == Problem::BadSubscript;
+  return effect.rank == cause.rank && isEffect && std::ranges::includes(cause.lines, effect.lines);
 }
 
 /// Python frees its arrays when it collects them, which it need not do before it ends.
@@ -66,7 +68,7 @@ bool isLeftToCollector(const Finding& finding) {
 }
 
 std::vector<Group> groupFindings(const std::vector<ProcessResults>& processes, std::vector<ProcessLog>& logs,
-                                 const HostNames& names, Sources& sources) {
+                                 const Filter& filter, const HostNames& names, Sources& sources) {
   std::vector<Group> groups;
   std::map<std::tuple<std::optional<uint32_t>, Problem, std::string, std::set<std::string>>, size_t> numbers;
   for (size_t process = 0; process < processes.size(); ++process) {
@@ -76,7 +78,13 @@ std::vector<Group> groupFindings(const std::vector<ProcessResults>& processes, s
       if (finding.problem == Problem::Leak && finding.object) finding.object->bytes *= finding.count;
       const Diagnostic draft = explain(finding, names, sources);
       std::set<std::string> lines = faultLines(draft);
-      const auto key = std::tuple(rank, finding.problem, draft.kernel + " " + finding.failure.error, lines);
+      // One line may use several arrays, and a library's function may be suppressed where the program's own is not.
+      const bool isOfArray = draft.kind != Kind::Leak && draft.kind != Kind::ApiError;
+      const std::string subject =
+          fmt::format("{} {} {} {}", draft.kernel, finding.failure.error,
+                      isOfArray ? Explainer(finding, names, sources).objectName() : "", filter.shows(draft));
+      const auto key = std::tuple(
+          rank, finding.problem == Problem::OverwriteAfterFlag ? Problem::Race : finding.problem, subject, lines);
       const auto [entry, isNew] = numbers.try_emplace(key, groups.size());
       if (isNew) {
         groups.push_back({std::move(finding), rank, std::move(lines)});
@@ -89,12 +97,26 @@ std::vector<Group> groupFindings(const std::vector<ProcessResults>& processes, s
   return groups;
 }
 
+void noteEnding(CheckReport& report, const ProcessResults& process, const ProcessLog& log, const HostNames& names) {
+  for (const std::string& gap : log.gaps) {
+    if (std::ranges::count(report.gaps, gap) == 0) report.gaps.push_back(gap);
+  }
+  if (!report.interruption.empty()) return;
+  if (!log.runningKernel.empty())
+    report.lastPlace = fmt::format("while kernel `{}` ran", shortName(demangle(log.runningKernel)));
+  if (!log.crash) return;
+  report.interruption = fmt::format("`{}` crashed", process.program);
+  const std::vector<Caller> callers = names.callersOf(*log.crash, "");
+  if (!callers.empty())
+    report.lastPlace = callers[0].place.line != 0 ? "at " + placeText(callers[0].place) : "in " + callers[0].function;
+}
+
 void noteLimits(CheckReport& report, const std::set<std::string>& optimised) {
   if (!optimised.empty()) {
     std::string list;
     size_t named = 0;
     for (auto kernel = optimised.begin(); kernel != optimised.end() && named < kKernelsNamed; ++kernel, ++named) {
-      list += fmt::format("{}`{}`", named == 0 ? "" : ", ", *kernel);
+      list += fmt::format("{}`{}`", named == 0 ? "" : ", ", shortName(*kernel));
     }
     if (optimised.size() > named) list += fmt::format(" and {} more", optimised.size() - named);
     report.notes.push_back(
@@ -133,14 +155,17 @@ Result<CheckReport> gatherReport(const std::vector<ProcessResults>& processes, c
       kernels.insert(demangle(kernel));
       if (!literal) optimised.insert(demangle(kernel));
     }
+    if (log->crash) names.request(*log->crash);
     report.launches += log->launches;
     programs.insert(process.program);
     logs.push_back(std::move(*log));
   }
   names.resolve(symbolizer);
   report.kernels.assign(kernels.begin(), kernels.end());
+  for (size_t process = 0; process < logs.size(); ++process)
+    noteEnding(report, processes[process], logs[process], names);
 
-  const std::vector<Group> groups = groupFindings(processes, logs, names, sources);
+  const std::vector<Group> groups = groupFindings(processes, logs, filter, names, sources);
   for (const Group& group : groups) {
     if (std::ranges::any_of(groups, [&](const Group& cause) { return followsFrom(group, cause); })) continue;
     Diagnostic diagnostic = explain(group.example, names, sources);

@@ -97,13 +97,17 @@ std::string diagnosticHtml(const Diagnostic& diagnostic, Sources& sources) {
 Result<std::string> checkHtml(const CheckReport& report, Sources& sources) {
   const std::string title =
       "heddle check" + (report.program.empty() ? "" : ": " + escapeHtml(displayPath(report.program)));
-  const bool isClean = report.diagnostics.empty() && report.processes != 0;
-  const std::string_view tone = report.countOf(findings::Severity::Error) != 0 ? "error" : isClean ? "good" : "warning";
+
+  const std::string_view tone = report.countOf(findings::Severity::Error) != 0 ? "error"
+                                : report.isClean()                             ? "good"
+                                                                               : "warning";
   std::string html;
+  for (const std::string& omission : report.omissions()) html += "<p><b>Incomplete:</b> " + prose(omission) + "</p>\n";
   for (const Diagnostic& diagnostic : report.diagnostics) html += diagnosticHtml(diagnostic, sources);
   for (const std::string& note : report.notes) html += "<p class=note>Note: " + prose(note) + "</p>\n";
-  return fillPage("check",
-                  {{"title", title}, {"tone", std::string(tone)}, {"summary", report.summary()}, {"findings", html}});
+  return fillPage(
+      "check",
+      {{"title", title}, {"tone", std::string(tone)}, {"summary", prose(report.summary())}, {"findings", html}});
 }
 
 }  // namespace heddle::report

@@ -88,8 +88,13 @@ class SarifWriter {
     }
     Json results = Json::array();
     for (const Diagnostic& diagnostic : report_.diagnostics) results.push_back(result(diagnostic));
+    Json omissions = Json::array();
+    for (const std::string& omission : report_.omissions())
+      omissions.push_back({{"level", "error"}, {"message", sarifMessage(omission)}});
+    const Json invocation = {{"executionSuccessful", report_.isComplete()}, {"toolExecutionNotifications", omissions}};
     return {{"tool", {{"driver", {{"name", "heddle check"}, {"semanticVersion", version()}, {"rules", rules}}}}},
             {"originalUriBaseIds", {{"%SRCROOT%", {{"uri", "file://" + uriText(root_ / "")}}}}},
+            {"invocations", Json::array({invocation})},
             {"columnKind", "unicodeCodePoints"},
             {"results", results}};
   }
@@ -153,12 +158,17 @@ class SarifWriter {
 std::string checkJson(const CheckReport& report) {
   Json findings = Json::array();
   for (const Diagnostic& diagnostic : report.diagnostics) findings.push_back(findingJson(diagnostic));
+  std::vector<std::string> notes = report.omissions();
+  notes.insert(notes.end(), report.notes.begin(), report.notes.end());
   return dumpReport({{"version", 1},
+                     {"complete", report.isComplete()},
+                     {"exit_status", report.exitStatus ? Json(*report.exitStatus) : Json()},
+                     {"signal", report.signal != 0 ? Json(report.signal) : Json()},
                      {"findings", findings},
                      {"hidden", report.hidden},
                      {"processes", report.processes},
                      {"launches", report.launches},
-                     {"notes", report.notes}});
+                     {"notes", notes}});
 }
 
 std::string checkSarif(const CheckReport& report, Sources& sources) {

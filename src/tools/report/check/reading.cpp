@@ -127,12 +127,17 @@ std::string_view indexIn(std::string_view expression) {
   return open < close && close != kNowhere ? expression.substr(open + 1, close - open - 1) : std::string_view();
 }
 
-std::string_view pointerSetIn(std::string_view line) {
+std::string_view pointerSetIn(std::string_view line, uint32_t column) {
+  // A line may hold several statements, and a statement several calls.
+  if (column > 1 && column <= line.size()) {
+    const bool isCall = nameAt(line.substr(column - 1)).find("lloc") != kNowhere && line.find('&', column) != kNowhere;
+    line.remove_prefix(isCall ? column - 1 : line.rfind(';', column - 1) + 1);
+  }
   line = trimmed(codeOf(line));
   const size_t call = std::min(line.find("Malloc"), line.find("Alloc"));
   if (call == kNowhere) {
     const size_t assignment = line.find(" = ");
-    if (assignment == kNowhere) return {};
+    if (assignment == kNowhere || line.find(',') < assignment) return {};
     const std::string_view name = nameAt(line.substr(line.find_last_of(" *", assignment - 1) + 1));
     return line.substr(0, assignment).ends_with(name) ? name : std::string_view();
   }
@@ -165,6 +170,19 @@ std::string withDefinitions(Sources& sources, const findings::SourcePlace& place
     }
   }
   return text;
+}
+
+bool isGuarded(Sources& sources, const findings::SourcePlace& place, std::string_view index) {
+  constexpr uint32_t kLinesAbove = 4;
+  for (uint32_t number = place.line; !index.empty() && number > 0 && place.line - number <= kLinesAbove; --number) {
+    const std::string_view line = codeOf(sources.line(place.file, number));
+    for (size_t at = line.find(index, line.find("if")); at != kNowhere && at > 0; at = line.find(index, at + 1)) {
+      const std::string_view rest = trimmed(line.substr(at + index.size()));
+      if (!isNameCharacter(line[at - 1]) && (rest.starts_with('<') || rest.starts_with('>'))) return true;
+    }
+    if (number < place.line && line.find("__global__") != kNowhere) break;
+  }
+  return false;
 }
 
 findings::SourcePlace declarationOf(Sources& sources, const findings::Object& object,

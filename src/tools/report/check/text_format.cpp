@@ -111,12 +111,15 @@ class TextWriter {
 
 std::string checkText(const CheckReport& report, Sources& sources, Colour colour) {
   TextWriter writer(sources, colour);
+  for (const std::string& omission : report.omissions()) writer.writeParagraph("incomplete", kYellow, omission);
   for (const Diagnostic& diagnostic : report.diagnostics) writer.write(diagnostic);
   if (!report.diagnostics.empty()) writer.text += "\n";
   for (const std::string& note : report.notes) writer.writeParagraph("note", kBold, note);
-  const bool isClean = report.diagnostics.empty() && report.processes != 0;
-  const std::string_view tone = report.countOf(findings::Severity::Error) != 0 ? kRed : isClean ? kGreen : kYellow;
-  return writer.text + "heddle check: " + writer.paint(tone, report.summary()) + "\n";
+
+  const std::string_view tone = report.countOf(findings::Severity::Error) != 0 ? kRed
+                                : report.isClean()                             ? kGreen
+                                                                               : kYellow;
+  return writer.text + "heddle check: " + writer.paint(tone, printable(report.summary())) + "\n";
 }
 
 }  // namespace heddle::report
