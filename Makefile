@@ -27,6 +27,7 @@ test: build-tests
 
 test-random: all configure-tests
 	ALL_RANDOM_CASES=1 $(VENV)/bin/pytest tests/hopper -k random_cases
+	HEDDLE_TEST_PROGRAMS=10000 $(VENV)/bin/pytest tests/tools/check -k random_programs
 	$(VENV)/bin/python tests/engine/random_kernels/compare.py
 
 test-corners: all configure-tests
