@@ -33,15 +33,17 @@ TEST(Reading, StaysInsideAnyLine) {
       const std::string_view part = expressionAt(line, column);
       EXPECT_TRUE(part.empty() || (part.begin() >= line.begin() && part.end() <= line.end())) << line;
       EXPECT_LE(arrayIn(part).size() + indexIn(part).size(), line.size());
-      EXPECT_LE(pointerSetIn(line).size(), line.size());
+      EXPECT_LE(pointerSetIn(line, 0).size(), line.size());
     }
   }
 }
 
 TEST(Reading, NamesThePointerThatIsAllocated) {
-  EXPECT_EQ(pointerSetIn("CHECK(cudaMalloc((void**)&rows[i].data, n));"), "rows[i].data");
-  EXPECT_EQ(pointerSetIn("d_x = cuda.to_device(x)"), "d_x");
-  EXPECT_EQ(pointerSetIn("cudaMalloc(where, n & 3);"), "");
+  EXPECT_EQ(pointerSetIn("CHECK(cudaMalloc((void**)&rows[i].data, n));", 0), "rows[i].data");
+  EXPECT_EQ(pointerSetIn("d_x = cuda.to_device(x)", 0), "d_x");
+  EXPECT_EQ(pointerSetIn("cudaMalloc(where, n & 3);", 0), "");
+  EXPECT_EQ(pointerSetIn("cudaMalloc(&a, n); cudaMalloc(&b, n);", 20), "b");
+  EXPECT_EQ(pointerSetIn("a, b = cuda.to_device(x), cuda.to_device(y)", 0), "");
 }
 
 TEST(Text, NamesAreTheSources) {
