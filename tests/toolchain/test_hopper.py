@@ -35,6 +35,8 @@ __global__ void mapped(const __grid_constant__ Parameters p, const __grid_consta
   asm volatile("prefetch.tensormap [%0];" ::"l"(*out > 0 ? &p.maps[*out] : &other));
   *out = p.count;
 }
+template <class T> __global__ void unqualified(const T p) { asm volatile("prefetch.tensormap [%0];" ::"l"(&p.maps[1])); }
+template __global__ void unqualified(Parameters);
 __global__ void wide(Wide* w) { w[2] = atomicExch(w + 1, atomicCAS(w, Wide{1, 2}, Wide{3, 4})); }
 __global__ void sized(int* out) {
   extern __shared__ Wide pair;

@@ -16,6 +16,7 @@
 #include "toolchain/plugin/rejections.h"
 #include "toolchain/plugin/shared_objects.h"
 #include "toolchain/plugin/sides.h"
+#include "toolchain/plugin/tensor_maps.h"
 #include "toolchain/plugin/vector_casts.h"
 #include "toolchain/plugin_arguments.h"
 
@@ -156,6 +157,7 @@ class Amendments : public clang::SemaConsumer {
     restoreKernelBody(function);
     shareEmptySpecialMember(*sema_, function);
     trustVectorCasts(function);
+    keepTensorMapsInPlace(function);
     amendAssembly(*sema_, function);
     const bool isQuiet = quiet_.contains((pattern != nullptr ? pattern : &function)->getLocation());
     reviewComplaints(*sema_, function, isQuiet ? HostCalls::Silent : HostCalls::Warn);
