@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
 namespace heddle::findings {
 namespace {
@@ -72,7 +73,7 @@ class FieldWriter {
 
 class FieldReader {
  public:
-  explicit FieldReader(std::string_view text) : rest_(text) {}
+  FieldReader(std::string_view text, Counter firstAbsent) : rest_(text), firstAbsent_(firstAbsent) {}
   void operator()(auto&... values) { (read(values), ...); }
   bool succeeded() const { return isGood_ && rest_.empty(); }
 
@@ -103,6 +104,8 @@ class FieldReader {
       isGood_ = isGood_ && std::from_chars(field.data(), field.data() + field.size(), value).ec == std::errc();
     } else if constexpr (std::same_as<T, std::string>) {
       value = next();
+    } else if constexpr (std::same_as<T, Counters>) {
+      for (auto& count : value | std::views::take(static_cast<size_t>(firstAbsent_))) read(count);
     } else if constexpr (std::ranges::range<T>) {
       if constexpr (requires { value.clear(); }) value.resize(numberBelow(rest_.size()));
       for (auto& element : value) read(element);
@@ -112,6 +115,7 @@ class FieldReader {
   }
 
   std::string_view rest_;
+  Counter firstAbsent_;
   bool isGood_ = true;
 };
 
@@ -123,9 +127,10 @@ void encodeAs(char letter, const auto& record, std::string& text) {
 
 bool addRecord(std::string_view line, uint32_t process, size_t firstMeasurement, Profile& profile) {
   if (line.empty()) return false;
-  FieldReader read(line.substr(1));
+  // Version 1 wrote its measurements with an M, and with fewer counters.
+  FieldReader read(line.substr(1), line[0] == 'M' ? Counter::BulkBytes : Counter::Count);
   if (line[0] == 'G') read(profile.gpu);
-  if (line[0] == 'M') read(profile.measurements.emplace_back());
+  if (line[0] == 'M' || line[0] == 'N') read(profile.measurements.emplace_back());
   if (line[0] != 'S' && line[0] != 'O') return read.succeeded();
   Span& span = profile.spans.emplace_back(Span{.isOperator = line[0] == 'O', .process = process});
   read(span);
@@ -137,7 +142,7 @@ bool addRecord(std::string_view line, uint32_t process, size_t firstMeasurement,
 }  // namespace
 
 void encode(const GpuFacts& gpu, std::string& text) { encodeAs('G', gpu, text); }
-void encode(const Measurement& measurement, std::string& text) { encodeAs('M', measurement, text); }
+void encode(const Measurement& measurement, std::string& text) { encodeAs('N', measurement, text); }
 void encode(const Span& span, std::string& text) { encodeAs(span.isOperator ? 'O' : 'S', span, text); }
 
 Result<Profile> readProfile(const std::vector<ProcessResults>& processes) {
