@@ -92,6 +92,7 @@ void liftConvert(Lifter& lifter, const Instruction& inst) {
   const Rounding rounding = takeRounding(inst).value_or(Rounding::Nearest);
   for (Value& real : reals) {
     real = floatToFloat(inst, toWhole ? intrinsic(*toWhole, {real}) : real, elementOf(target), rounding);
+    if (target == Type::F32 && inst.type(1) == Type::F32) real = canonicalizeNan(real);
   }
   lifter.define(inst, reals.size() == 1 ? reals[0] : concatenate(reals));
 }

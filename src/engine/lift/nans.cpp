@@ -15,17 +15,13 @@ using Computed = llvm::SetVector<llvm::Instruction*>;
 bool computesFloat(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   if (!instruction.getType()->isFloatTy()) return false;
-  return call != nullptr
-             ? call->getIntrinsicID() != llvm::Intrinsic::fabs && call->getIntrinsicID() != llvm::Intrinsic::copysign
-             : instruction.isBinaryOp();
+  if (call != nullptr) return call->getIntrinsicID() != llvm::Intrinsic::copysign;
+  return llvm::isa<llvm::BinaryOperator, llvm::UnaryOperator, llvm::FPExtInst>(instruction);
 }
 
-/// The operands of which the instruction gives one, if it does nothing else to a NaN than perhaps to change its sign.
+/// The operands of which the instruction gives one, as it is.
 llvm::SmallVector<llvm::Use*, 2> passedOn(llvm::Instruction& instruction) {
-  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-  const llvm::Intrinsic::ID id = call != nullptr ? call->getIntrinsicID() : llvm::Intrinsic::not_intrinsic;
-  if (llvm::isa<llvm::BitCastInst, llvm::UnaryOperator>(instruction) || id == llvm::Intrinsic::fabs)
-    return {&instruction.getOperandUse(0)};
+  if (llvm::isa<llvm::BitCastInst>(instruction)) return {&instruction.getOperandUse(0)};
   if (!llvm::isa<llvm::PHINode, llvm::SelectInst>(instruction)) return {};
   const auto values = llvm::drop_begin(instruction.operands(), llvm::isa<llvm::SelectInst>(instruction) ? 1 : 0);
   return llvm::to_vector<2>(llvm::make_pointer_range(values));
