@@ -29,7 +29,6 @@ uint32_t combine(abi::Reduction reduction, uint32_t left, uint32_t right) {
 }
 
 uint32_t reduceOver(WarpWords words, uint32_t members) {
-  if (members == 0) return 0;
   const uint32_t first = std::countr_zero(members);
   const auto reduction = static_cast<abi::Reduction>(words(1, first));
   uint32_t result = words(2, first);
@@ -52,7 +51,8 @@ void computeForMask(abi::Sync sync, WarpWords words, uint32_t lanes, uint32_t me
       for (const uint32_t lane : Bits(lanes)) words(0, lane) = words.matching(1, members, words(1, lane));
       return;
     case abi::Sync::Reduce:
-      return words.fill(0, lanes, reduceOver(words, members));
+      // An H100 only waits for the mask, and then reduces over all lanes that have come.
+      return words.fill(0, lanes, reduceOver(words, lanes));
     default:
       assert(!"a collective whose results nothing computes");
   }

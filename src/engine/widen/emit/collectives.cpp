@@ -37,7 +37,7 @@ Value* shuffle(Group& group, const ir::Operation& sync) {
   return orZero(bit(present, source), ir.CreateExtractElement(values, source));
 }
 
-/// For one set of members, and a reduction that is known.
+/// For one set of members, and a reduction that is known. As on an H100, active lanes outside the set count too.
 Value* reduce(Group& group, const ir::Operation& sync) {
   namespace Intrinsic = llvm::Intrinsic;
   static constexpr std::pair<Intrinsic::ID, uint32_t> kReductions[] = {{Intrinsic::vector_reduce_add, 0},
@@ -51,9 +51,8 @@ Value* reduce(Group& group, const ir::Operation& sync) {
   static_assert(std::size(kReductions) == static_cast<size_t>(abi::Reduction::Xor) + 1);
   llvm::IRBuilder<>& ir = group.ir();
   const auto [how, neutral] = kReductions[llvm::cast<llvm::ConstantInt>(sync.operand(1))->getZExtValue()];
-  Value* present = group.toLanes(amongMembers(group, group.mask(), membersOf(group, sync)));
   return ir.CreateUnaryIntrinsic(
-      how, ir.CreateSelect(present, group.lanes(sync.operand(2)), group.splat(ir.getInt32(neutral))));
+      how, ir.CreateSelect(group.maskLanes(), group.lanes(sync.operand(2)), group.splat(ir.getInt32(neutral))));
 }
 
 ir::Values resultsOf(Group& group, Exchange& exchange, const ir::Operation& sync) {
