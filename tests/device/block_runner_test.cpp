@@ -41,7 +41,7 @@ class BlockRunnerTest : public testing::Test, public Environment {
 
   Outcome launch(abi::Form form, void* entry, uint32_t threads, uint32_t blocks = 1) {
     kernel_ = {.entry = entry, .form = form, .exchangeWords = kWords};
-    launch_ = {.host = BlockRunner::host(), .grid = {blocks, 1, 1}, .block = {threads, 1, 1}};
+    launch_ = {.host = BlockRunner::host(), .grid = {blocks, 1, 1}, .block = {threads, 1, 1}, .cluster = {1, 1, 1}};
     EXPECT_TRUE(runner_.bind(kernel_, launch_, *this));
     return runner_.run({0, 0, 0}, blocks);
   }

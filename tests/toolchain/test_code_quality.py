@@ -49,12 +49,12 @@ def test_ptx_has_the_fast_forms(heddle: Heddle) -> None:
     assert [(name, form) for name, forms in WANTED.items() for form in forms if not re.search(form, bodies[name])] == []
 
 
-@pytest.mark.parametrize(("slot", "barriers"), [("i", 1), ("tile", 32)])
-def test_a_long_tile_loop_is_unrolled_only_for_a_local_array(heddle: Heddle, slot: str, barriers: int) -> None:
+@pytest.mark.parametrize(("slot", "pragma"), [("i", "unroll"), ("tile", "")])
+def test_a_loop_is_unrolled_for_its_pragma_or_for_a_local_array(heddle: Heddle, slot: str, pragma: str) -> None:
     source = """
     __global__ void tiles(float* data) {
       float sums[32] = {};
-    #pragma unroll
+    #pragma OUTER
       for (int tile = 0; tile < 32; ++tile) {
     #pragma unroll
         for (int i = 0; i < 2; ++i) sums[SLOT] += data[64 * tile + i];
@@ -63,6 +63,6 @@ def test_a_long_tile_loop_is_unrolled_only_for_a_local_array(heddle: Heddle, slo
       data[0] = sums[0] * sums[1] + sums[31];
     }
     """
-    heddle("cc", "-ptx", f"-DSLOT={slot}", heddle.write("tiles.cu", source), "-o", "tiles.ptx")
+    heddle("cc", "-ptx", f"-DSLOT={slot}", heddle.write("tiles.cu", source.replace("OUTER", pragma)), "-o", "tiles.ptx")
     text = (heddle.folder / "tiles.ptx").read_text()
-    assert (text.count("bar.sync"), ".local" in text) == (barriers, False)
+    assert (text.count("bar.sync"), ".local" in text) == (32, False)

@@ -35,8 +35,7 @@ __global__ void mapped(const __grid_constant__ Parameters p, const __grid_consta
   asm volatile("prefetch.tensormap [%0];" ::"l"(*out > 0 ? &p.maps[*out] : &other));
   *out = p.count;
 }
-template <class T> __global__ void unqualified(const T p) { asm volatile("prefetch.tensormap [%0];" ::"l"(&p.maps[1])); }
-template __global__ void unqualified(Parameters);
+__global__ void unqualified(const Parameters p) { asm volatile("prefetch.tensormap [%0];" ::"l"(&p.maps[1])); }
 __global__ void wide(Wide* w) { w[2] = atomicExch(w + 1, atomicCAS(w, Wide{1, 2}, Wide{3, 4})); }
 __global__ void sized(int* out) {
   extern __shared__ Wide pair;
@@ -56,6 +55,7 @@ WANTED = {
     ],
     "bounded": [r"\.minnctapersm 2\s+\.maxclusterrank 4\s+\.explicitcluster\s+{", r"add\.s32 %r\d+, %r\d+, %r\d+;"],
     "mapped": [r"cvta\.param", r"ld\.param\.u32\s+%r\d+, \[mapped_param_0\+256\]"],
+    "unqualified": [r"cvta\.param"],
     "wide": [r"atom\.cas\.b128.*atom\.exch\.b128"],
     "sized": [r"\n\s+\.shared .* pair"],
 }

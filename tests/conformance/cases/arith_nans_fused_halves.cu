@@ -1,5 +1,4 @@
 // The bits of NaNs that are computed or only moved, products of halves that are fused with sums, and 128-bit atomics.
-// No -G run
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
