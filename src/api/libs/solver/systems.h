@@ -65,7 +65,7 @@ inline Status trtri(Handle call, Fill fill, cublasDiagType_t diagonal, int n, vo
 /// Pivots of 32 or 64 bits, as a matrix with a column of one or two words for each. It is empty for a null pointer.
 template <class Int>
 Batch pivotsAt(Int* pivots, int n) {
-  constexpr int kWords = sizeof(Int) / sizeof(int32_t);
+  constexpr int kWords = sizeof(Int) == sizeof(int64_t) ? 2 : 1;
   return Batch::strided(pivots, Shape::of(CUDA_R_32I, kWords, pivots == nullptr ? 0 : std::max(n, 0), kWords));
 }
 

@@ -118,7 +118,7 @@ struct Resolver {
 
 /// As `launch`, and an operand may be a Used.
 template <class Body, class... Operands>
-Status queue(Handle call, Body body, const Operands&... operands) {
+Status queue(Handle call, const Body& body, const Operands&... operands) {
   if (call.isDryRun) return {};
   std::vector<Operand> ranges;
   (addRanges(ranges, operands), ...);
@@ -131,7 +131,7 @@ Status queue(Handle call, Body body, const Operands&... operands) {
 
 /// Waits for `body`, and gives the count that it returns.
 template <class Body, class... Operands>
-Result<int64_t> countBy(Handle call, Body body, const Operands&... operands) {
+Result<int64_t> countBy(Handle call, const Body& body, const Operands&... operands) {
   const auto count = std::make_shared<int64_t>();
   HEDDLE_TRY(queue(call, [=](const auto&... all) { *count = body(all...); }, operands...));
   HEDDLE_TRY(call.wait());
@@ -140,7 +140,7 @@ Result<int64_t> countBy(Handle call, Body body, const Operands&... operands) {
 
 /// Stores what `body` returns in `result`, which lies where the pointer mode says.
 template <class Body, class... Operands>
-Status deliver(Handle call, void* result, cudaDataType type, Body body, const Operands&... operands) {
+Status deliver(Handle call, void* result, cudaDataType type, const Body& body, const Operands&... operands) {
   if (call.isDryRun) return {};
   if (result == nullptr) return invalidValue("the pointer that receives the result is null");
   const bool isOnHost = call.pointerMode == CUSPARSE_POINTER_MODE_HOST;
