@@ -38,6 +38,8 @@ def _prepare() -> None:
         return
     libraries.preload_toolkit(major)
     libraries.preload("jax/libcudnn.so.9")
+    if major == "13":
+        libraries.preload("libcusolver.so.12")
     libraries.pass_on_to_children()
     theirs = os.environ.get("XLA_FLAGS", "").split()
     os.environ.update(
