@@ -119,8 +119,9 @@ for dtype in torch.float, torch.bfloat16:
 assert torch.ops.squares.multiprocessors() == 132
 torch.ops.squares.square(torch.ones(100, dtype=torch.half, device="cuda"), 1)
 """
-    [finding] = python.findings(python.heddle.write("script.py", script))
-    assert "past the end of `squares`" in finding["message"]
+    read, finding = python.findings(python.heddle.write("script.py", script))
+    assert "reads past the end" in read["message"]
+    assert "writes past the end of `squares`" in finding["message"]
     assert "100 elements of c10::Half" in finding["locations"][1]["label"]
     assert finding["locations"][-1]["line"] == script.count("\n")
     assert loader == "load_inline" or found([finding]) == planted(PROGRAMS / "square.cu")
