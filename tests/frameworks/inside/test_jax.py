@@ -27,6 +27,8 @@ COMPUTATIONS = {
 
 @pytest.mark.parametrize("name", COMPUTATIONS)
 def test_a_computation_agrees_with_the_cpu(name):
+    if name == "solve":
+        pytest.importorskip("jax_cuda13_plugin", reason="heddle has no cuSOLVER for CUDA 12")
     function = jax.jit(COMPUTATIONS[name])
     result = function(MATRIX)
     assert result.device.platform == "gpu"
