@@ -37,7 +37,7 @@ test-gpu: all configure-tests
 	$(VENV)/bin/pytest -rs -m gpu
 
 test-frameworks: all configure-tests
-	scripts/test-frameworks.sh $(or $(ONLY),current older cupy)
+	scripts/test-frameworks.sh $(or $(ONLY),current older)
 
 test-frameworks-quick: all configure-tests
 	scripts/test-frameworks.sh quick

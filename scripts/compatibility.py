@@ -23,7 +23,7 @@ ABSENT = """\
 
 | what | why |
 |---|---|
-| The wheels of TensorFlow, Warp, and CuPy 13 and later | They carry machine code, or NVIDIA's static runtime. |
+| The wheels of TensorFlow, CuPy and Warp | They carry machine code, or NVIDIA's static runtime. |
 | Machine code (SASS) | Its format is not published. Rebuild with `heddle cc`, or with PTX included. |
 | NVIDIA's static runtime | It uses a private interface of NVIDIA's driver. Link with `-cudart shared`. |
 | Libraries that are not listed above, such as cuDNN, sparse cuSOLVER and NPP | Not implemented. |

@@ -1,4 +1,4 @@
-"""JAX, CuPy, tinygrad and Taichi."""
+"""JAX, tinygrad and Taichi."""
 
 import pytest
 from environment import Python
@@ -12,7 +12,7 @@ def test_jax(python: Python, command: str) -> None:
     python.test("test_jax.py", command=command)
 
 
-@pytest.mark.parametrize("library", ["cupy", "taichi", "tinygrad"])
+@pytest.mark.parametrize("library", ["taichi", "tinygrad"])
 def test_library(python: Python, library: str) -> None:
     python.need(library)
     python.test("test_libraries.py", only=library)
@@ -20,11 +20,6 @@ def test_library(python: Python, library: str) -> None:
 
 # Each misuses an array of 100 elements, which its library would cut from a larger allocation or give out again.
 OVERRUNS = {
-    "cupy": """
-import cupy
-fill = cupy.RawKernel('extern "C" __global__ void fill(float* out) { out[threadIdx.x] = 1; }', "fill")
-fill((1,), (128,), (cupy.empty(100, "f4"),))
-""",
     "jax": """
 import jax
 from jax.experimental import pallas

@@ -1,9 +1,9 @@
 """Adapts the Python libraries that use CUDA, each at the moment when the program imports it."""
 
 from ..driver import driver
-from . import bindings, cupy, imports, jax, numba, pycuda, pytorch, tinygrad, triton
+from . import bindings, imports, jax, numba, pycuda, pytorch, tinygrad, triton
 
-_CLIENTS = (bindings, cupy, jax, numba, pycuda, pytorch, tinygrad, triton)
+_CLIENTS = (bindings, jax, numba, pycuda, pytorch, tinygrad, triton)
 
 
 def install() -> None:

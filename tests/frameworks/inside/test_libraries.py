@@ -40,13 +40,3 @@ def test_taichi():
         return total
 
     assert sum_of_sines(LEFT) == pytest.approx(np.sin(LEFT).sum(), abs=1e-3)
-
-
-def test_cupy():
-    import cupy
-
-    left, right = cupy.asarray(LEFT), cupy.asarray(RIGHT)
-    assert_near((cupy.exp(left) @ right).sum(0).get(), (np.exp(LEFT) @ RIGHT).sum(0))
-    assert_near(cupy.sort(left[left > 0]).get(), np.sort(LEFT[LEFT > 0]))
-    assert_near(cupy.fft.fft(left).get(), np.fft.fft(LEFT))
-    assert_near(cupy.linalg.solve(left, left).get(), np.eye(32))

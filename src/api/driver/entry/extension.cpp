@@ -85,7 +85,7 @@ struct WayOut {
 };
 
 constexpr WayOut kWaysOut[] = {
-    {"cupy", "CuPy 12 does not, and runs here: uninstall this one, then pip install 'cupy-cuda12x<13' 'numpy<2'"},
+    {"cupy", "CuPy does not run here; launch the source of a RawKernel with heddle.compile or PyCUDA instead"},
     {"warp/", "Warp runs the same kernels by itself on the CPU: use device=\"cpu\", or wp.set_device(\"cpu\")"},
     {"cuda/bindings/", "call cuda.bindings.driver instead"},
     {"nvidia/", "run Python under `heddle run`, or call heddle.activate() before importing the framework"},
