@@ -20,7 +20,7 @@ in_bare_root() {
   shift 2
   cp "$here"/{use.sh,saxpy.py} "$scratch/files"
   for command in "useradd --create-home student" "$@"; do hooks+=(--customize-hook="chroot \"\$1\" $command"); done
-  mmdebstrap --variant=apt --include="$wanted" --format=null --setup-hook="copy-in $scratch/files /" \
+  mmdebstrap --variant=apt --include="passwd,$wanted" --format=null --setup-hook="copy-in $scratch/files /" \
     --aptopt='Dpkg::Use-Pty "false"' --dpkgopt=force-unsafe-io "${hooks[@]}" "$release"
   rm -r "$scratch/files"
 }
