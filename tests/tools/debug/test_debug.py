@@ -1,10 +1,14 @@
 """Sessions of `heddle debug`, in real gdb."""
 
+import os
+import pty
 import re
+import select
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import ROOT, Heddle
+from harness import ROOT, Heddle, clean_environment
 
 SCENE = ROOT / "tests/tools/debug/debug_scene.cu"
 
@@ -96,3 +100,35 @@ def test_stops_at_the_checkers_finding(heddle: Heddle) -> None:
 
 def test_missing_gdb_is_named(heddle: Heddle, tmp_path: Path) -> None:
     assert "needs gdb; install it" in heddle("debug", SCENE, env={"PATH": tmp_path}, status=2).stderr
+
+
+def test_stepping_and_cuda_gdbs_habits_at_a_real_prompt(heddle: Heddle) -> None:
+    ours, theirs = pty.openpty()
+    command, environment = [str(heddle.command), "debug", str(SCENE)], clean_environment() | {"TERM": "dumb"}
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment) as gdb:
+
+        def answer_to(line: str) -> str:
+            os.write(ours, line.encode())
+            shown = ""
+            while not shown.endswith("(gdb) "):
+                assert select.select([ours], [], [], 300)[0], shown
+                shown += os.read(ours, 1 << 16).decode()
+            assert "Python Exception" not in shown
+            return shown
+
+        try:
+            answer_to("")
+            answer_to("set height 0\n")
+            answer_to("set cuda break_on_launch application\n")
+            assert "[In CUDA block (0,0,0), thread (0,0,0)]" in answer_to("run\n")
+            for _ in range(2):
+                assert re.search(r"\n\d+\t", answer_to("next\n"))
+            assert "= 32" in answer_to("print warpSize\n")
+            assert re.search(r"\* +0 +0xffffffff.*\n +1 +0x00000000", answer_to("info cuda warps\n"))
+            assert re.search(r"31 +\(31,0,0\) +ready", answer_to("info cuda lanes\n"))
+            assert re.search(r"\* +0 +\(0,0,0\) +2", answer_to("info cuda sms\n"))
+            assert "H100" in answer_to("info cuda devices\n")
+        finally:
+            gdb.kill()
+            os.close(ours)
+            os.close(theirs)

@@ -2,7 +2,7 @@
 
 import gdb
 
-from . import breakpoints, bugs, commands, focus
+from . import breakpoints, bugs, commands, focus, launches
 
 
 def install() -> None:
@@ -10,7 +10,9 @@ def install() -> None:
     gdb.execute("set breakpoint pending on")
     gdb.execute("set print thread-events off")
     gdb.execute("set print inferior-events off")
+    gdb.execute("macro define warpSize 32")
     focus.install()
     breakpoints.install()
     bugs.install()
     commands.install()
+    launches.install()

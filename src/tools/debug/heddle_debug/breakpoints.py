@@ -20,6 +20,8 @@ LINE_PLACE = re.compile(r"(?:.*:|-source .* -line )?(?P<line>\d+)")
 
 # For the breakpoints of `cuda break`, by number: the block and the thread.
 single_threads: dict[int, tuple[Triple, Triple]] = {}
+# Under `set cuda break_on_launch`, the thread that stops.
+launch_threads: list[tuple[Triple, Triple]] = []
 
 
 def is_misplaced(place: str, location: gdb.BreakpointLocation) -> bool:
@@ -58,6 +60,7 @@ def settle(breakpoint_: gdb.Breakpoint) -> None:
 def choose_wanted(ignored: gdb.Breakpoint | None = None) -> None:
     """If every breakpoint is for one thread, the others need not reach them, which saves gdb testing each."""
     threads = {single_threads.get(each.number) for each in focus.users_breakpoints() if each != ignored}
+    threads.update(launch_threads)
     only = threads.pop() if len(threads) == 1 else None
     # Only along x is the linear index known before the launch.
     wanted = (only[0][0], only[1][0]) if only is not None and not any(only[0][1:] + only[1][1:]) else None

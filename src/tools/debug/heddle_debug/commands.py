@@ -1,7 +1,9 @@
 """`cuda` and `info cuda`, spelled as in cuda-gdb."""
 
 import itertools
+import os
 import re
+import subprocess
 from pathlib import Path
 
 import gdb
@@ -176,22 +178,71 @@ def list_kernels(kernel: Kernel) -> None:
     )
 
 
+def list_warps(kernel: Kernel) -> None:
+    """Of the running block. Active lanes are those that have started and not ended."""
+    rows: list[tuple[str, ...]] = [("", "Warp", "Active Lanes", "First Thread", "State", "Line")]
+    in_focus = focus.thread_in_focus(kernel) // WARP_SIZE
+    for warp, first in enumerate(range(0, kernel.threads, WARP_SIZE)):
+        states = [state_of(kernel, thread) for thread in range(first, min(first + WARP_SIZE, kernel.threads))]
+        active = [lane for lane, (state, _) in enumerate(states) if state not in ("not started", "ended")]
+        mask, thread = sum(1 << lane for lane in active), text_of(coordinates(first, kernel.block_size))
+        rows.append(
+            ("*" if warp == in_focus else "", str(warp), f"{mask:#010x}", thread, *states[min(active, default=0)])
+        )
+    print_table(rows)
+
+
+def list_lanes(kernel: Kernel) -> None:
+    """Of the warp in focus."""
+    rows: list[tuple[str, ...]] = [("", "Lane", "Thread", "State", "Line")]
+    in_focus = focus.thread_in_focus(kernel)
+    first = in_focus - in_focus % WARP_SIZE
+    for thread in range(first, min(first + WARP_SIZE, kernel.threads)):
+        index = text_of(coordinates(thread, kernel.block_size))
+        rows.append(("*" if thread == in_focus else "", str(thread - first), index, *state_of(kernel, thread)))
+    print_table(rows)
+
+
+def list_multiprocessors(kernel: Kernel) -> None:
+    """Under the debugger one block runs at a time."""
+    block = text_of(coordinates(kernel.state.block, kernel.grid_size))
+    print_table([("", "SM", "Block", "Warps"), ("*", "0", block, str(-(-kernel.threads // WARP_SIZE)))])
+
+
+def list_devices() -> None:
+    """As the stand-in for nvidia-smi names them."""
+    command = [str(Path(os.environ["HEDDLE_HOME"]) / "bin/heddle"), "nvidia-smi", "-L"]
+    print(subprocess.run(command, capture_output=True, text=True, check=False).stdout, end="")
+
+
+LISTS = {
+    "blocks": list_blocks,
+    "kernels": list_kernels,
+    "lanes": list_lanes,
+    "sms": list_multiprocessors,
+    "threads": list_threads,
+    "warps": list_warps,
+}
+
+
 class InfoCuda(gdb.Command):
     """List the running block's threads, the launch's blocks, or the kernel.
 
-    Usage: info cuda threads | blocks | kernels
+    Usage: info cuda threads | lanes | warps | blocks | kernels | sms | devices
     """
 
     def invoke(self, argument: str, _from_tty: bool) -> None:
         """Called by gdb."""
-        lists = {"threads": list_threads, "blocks": list_blocks, "kernels": list_kernels}
-        if argument not in lists:
-            raise gdb.GdbError("Write `info cuda threads`, `info cuda blocks` or `info cuda kernels`.")
-        lists[argument](need_kernel())
+        if argument == "devices":
+            list_devices()
+        elif argument in LISTS:
+            LISTS[argument](need_kernel())
+        else:
+            raise gdb.GdbError(f"Write `info cuda threads`, or name one of: devices, {', '.join(LISTS)}.")
 
     def complete(self, _text: str, word: str | None) -> list[str]:
         """Called by gdb."""
-        return [each for each in ("blocks", "kernels", "threads") if each.startswith(word or "")]
+        return [each for each in ("devices", *LISTS) if each.startswith(word or "")]
 
 
 class StepHook(gdb.Command):

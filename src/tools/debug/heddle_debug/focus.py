@@ -37,6 +37,7 @@ class Focus:
     wanted: tuple[int, int] | None = None
     announced: tuple[int, int, int] | None = None
     stepping: str | None = None
+    step_is_pending: bool = False
     travelling: bool = False
 
 
@@ -179,8 +180,13 @@ def before_step() -> None:
 
 def after_step() -> None:
     """Past the end of a thread there is nothing to step through."""
+    thread = gdb.selected_thread()
+    # At the prompt, gdb calls the hook while the step is still going on.
+    current.step_is_pending = thread is not None and thread.is_running()
+    if current.step_is_pending:
+        return
     name, current.stepping = current.stepping, None
-    if name is not None and gdb.selected_thread() is not None and "runPending" in (gdb.newest_frame().name() or ""):
+    if name is not None and thread is not None and "runPending" in (gdb.newest_frame().name() or ""):
         print(f"[CUDA {name} has ended; continuing]")
         gdb.execute("continue")
 
@@ -188,6 +194,8 @@ def after_step() -> None:
 def on_stop(_event: gdb.StopEvent) -> None:
     """Say which thread has stopped, and show its own code rather than heddle's."""
     restrict_to(current.wanted)
+    if current.step_is_pending:
+        gdb.post_event(after_step)
     kernel = running_kernel()
     mirror.show(kernel, 0 if kernel is None else kernel.state.thread)
     if kernel is None:
