@@ -9,7 +9,7 @@ INSTALLED := bin/heddle bin/heddle-* share/man/man1/heddle.1 share/bash-completi
   share/zsh/site-functions/_heddle share/fish/vendor_completions.d/heddle.fish
 
 .PHONY: all demo test test-random test-gpu test-frameworks test-frameworks-quick lint format docs bench install uninstall package
-.PHONY: clean test-corners build-tests configure-tests test-install test-aarch64
+.PHONY: clean test-corners test-grade build-tests configure-tests test-install test-aarch64
 .NOTPARALLEL:
 
 all:
@@ -35,6 +35,9 @@ test-corners: all configure-tests
 
 test-gpu: all configure-tests
 	$(VENV)/bin/pytest -rs -m gpu
+
+test-grade: all configure-tests
+	$(VENV)/bin/pytest -m grading tests/cli/test_grade.py
 
 test-frameworks: all configure-tests
 	scripts/test-frameworks.sh $(or $(ONLY),current older)

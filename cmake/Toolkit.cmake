@@ -3,7 +3,7 @@
 # The command acts as the program whose name it is called by.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 file(CREATE_LINK heddle ${PROJECT_BINARY_DIR}/bin/heddle-nvcc SYMBOLIC)
-foreach(name nvcc ptxas nvidia-smi __nvcc_device_query heddle-link)
+foreach(name nvcc ptxas nvidia-smi __nvcc_device_query heddle-link compute-sanitizer cuda-memcheck cuda-gdb ncu nsys nvprof)
   file(CREATE_LINK ../../../bin/heddle ${HEDDLE_TOOLKIT}/bin/${name} SYMBOLIC)
 endforeach()
 

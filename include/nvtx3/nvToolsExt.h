@@ -1,4 +1,4 @@
-/* NVTX: annotations for a profiler's timeline. Each does nothing, as NVIDIA's do when no tool is attached. */
+/* NVTX: annotations for a profiler's timeline. Ranges count under `--clock gpu`, and all else does nothing. */
 #ifndef NVTX_VERSION
 #define NVTX_VERSION 3
 
@@ -59,14 +59,35 @@ typedef struct nvtxEventAttributes_v2 {
   nvtxMessageValue_t message;
 } nvtxEventAttributes_t;
 
+/* The library behind `--clock gpu` has these. */
+#ifdef __cplusplus
+extern "C" {
+#endif
+__attribute__((weak, visibility("default"))) void heddlePushRange(const char* name);
+__attribute__((weak, visibility("default"))) void heddlePopRange(void);
+__attribute__((weak, visibility("default"))) void* heddleStartRange(const char* name);
+__attribute__((weak, visibility("default"))) void heddleEndRange(void* range);
+#ifdef __cplusplus
+}
+#endif
+
+HEDDLE_NVTX const char* heddleRangeName(const nvtxEventAttributes_t* event) {
+  return event && event->messageType == NVTX_MESSAGE_TYPE_ASCII ? event->message.ascii : 0;
+}
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 HEDDLE_NVTX void nvtxMarkA(const char* message) {}
 HEDDLE_NVTX void nvtxMarkW(const wchar_t* message) {}
-HEDDLE_NVTX int nvtxRangePushA(const char* message) { return NVTX_NO_PUSH_POP_TRACKING; }
-HEDDLE_NVTX int nvtxRangePushW(const wchar_t* message) { return NVTX_NO_PUSH_POP_TRACKING; }
-HEDDLE_NVTX nvtxRangeId_t nvtxRangeStartA(const char* message) { return 0; }
-HEDDLE_NVTX nvtxRangeId_t nvtxRangeStartW(const wchar_t* message) { return 0; }
+HEDDLE_NVTX int nvtxRangePushA(const char* message) {
+  if (heddlePushRange) heddlePushRange(message);
+  return NVTX_NO_PUSH_POP_TRACKING;
+}
+HEDDLE_NVTX int nvtxRangePushW(const wchar_t* message) { return nvtxRangePushA(0); }
+HEDDLE_NVTX nvtxRangeId_t nvtxRangeStartA(const char* message) {
+  return heddleStartRange ? (uintptr_t)heddleStartRange(message) : 0;
+}
+HEDDLE_NVTX nvtxRangeId_t nvtxRangeStartW(const wchar_t* message) { return nvtxRangeStartA(0); }
 HEDDLE_NVTX void nvtxNameCategoryA(uint32_t category, const char* name) {}
 HEDDLE_NVTX void nvtxNameCategoryW(uint32_t category, const wchar_t* name) {}
 HEDDLE_NVTX void nvtxNameOsThreadA(uint32_t thread, const char* name) {}
@@ -79,19 +100,26 @@ HEDDLE_NVTX void nvtxDomainNameCategoryA(nvtxDomainHandle_t domain, uint32_t cat
 HEDDLE_NVTX void nvtxDomainNameCategoryW(nvtxDomainHandle_t domain, uint32_t category, const wchar_t* name) {}
 HEDDLE_NVTX void nvtxInitialize(const void* reserved) {}
 HEDDLE_NVTX void nvtxMarkEx(const nvtxEventAttributes_t* event) {}
-HEDDLE_NVTX int nvtxRangePushEx(const nvtxEventAttributes_t* event) { return NVTX_NO_PUSH_POP_TRACKING; }
-HEDDLE_NVTX int nvtxRangePop(void) { return NVTX_NO_PUSH_POP_TRACKING; }
-HEDDLE_NVTX nvtxRangeId_t nvtxRangeStartEx(const nvtxEventAttributes_t* event) { return 0; }
-HEDDLE_NVTX void nvtxRangeEnd(nvtxRangeId_t range) {}
-HEDDLE_NVTX void nvtxDomainMarkEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* event) {}
-HEDDLE_NVTX int nvtxDomainRangePushEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* event) {
+HEDDLE_NVTX int nvtxRangePushEx(const nvtxEventAttributes_t* event) { return nvtxRangePushA(heddleRangeName(event)); }
+HEDDLE_NVTX int nvtxRangePop(void) {
+  if (heddlePopRange) heddlePopRange();
   return NVTX_NO_PUSH_POP_TRACKING;
 }
-HEDDLE_NVTX int nvtxDomainRangePop(nvtxDomainHandle_t domain) { return NVTX_NO_PUSH_POP_TRACKING; }
-HEDDLE_NVTX nvtxRangeId_t nvtxDomainRangeStartEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* event) {
-  return 0;
+HEDDLE_NVTX nvtxRangeId_t nvtxRangeStartEx(const nvtxEventAttributes_t* event) {
+  return nvtxRangeStartA(heddleRangeName(event));
 }
-HEDDLE_NVTX void nvtxDomainRangeEnd(nvtxDomainHandle_t domain, nvtxRangeId_t range) {}
+HEDDLE_NVTX void nvtxRangeEnd(nvtxRangeId_t range) {
+  if (heddleEndRange) heddleEndRange((void*)(uintptr_t)range);
+}
+HEDDLE_NVTX void nvtxDomainMarkEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* event) {}
+HEDDLE_NVTX int nvtxDomainRangePushEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* event) {
+  return nvtxRangePushEx(event);
+}
+HEDDLE_NVTX int nvtxDomainRangePop(nvtxDomainHandle_t domain) { return nvtxRangePop(); }
+HEDDLE_NVTX nvtxRangeId_t nvtxDomainRangeStartEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* event) {
+  return nvtxRangeStartEx(event);
+}
+HEDDLE_NVTX void nvtxDomainRangeEnd(nvtxDomainHandle_t domain, nvtxRangeId_t range) { nvtxRangeEnd(range); }
 HEDDLE_NVTX void nvtxDomainDestroy(nvtxDomainHandle_t domain) {}
 #pragma GCC diagnostic pop
 

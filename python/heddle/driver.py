@@ -84,6 +84,7 @@ class Driver:
         """None for NVIDIA's driver."""
         self.tool = os.environ.get("HEDDLE_TOOL", "") if is_ours else ""
         """The tool that watches the process."""
+        self.is_on_gpu_clock = is_ours and os.environ.get("HEDDLE_CLOCK") == "gpu"
 
     def has_devices(self) -> bool:
         count = c_int()

@@ -107,6 +107,7 @@ def _tool_for(own: argparse.Namespace) -> tuple[Report | None, dict[str, str]]:
 
 def _run_program(own: argparse.Namespace, options: list[str], arguments: list[str], file: Path) -> Run:
     report, variables = _tool_for(own)
+    variables["HEDDLE_HINTS"] = os.environ.get("HEDDLE_HINTS", "1")
     with tempfile.TemporaryDirectory(prefix="heddle-") as results:
         if report is not None:
             variables |= {"HEDDLE_TOOL": report.tool, "HEDDLE_RESULTS": results, "HEDDLE_DEVICE": "cpu"}
@@ -171,4 +172,7 @@ def load_ipython_extension(shell: Any) -> None:
     # The tools need the CPU device, and a process cannot change its driver later.
     driver(default_device="cpu")
     clients.install()
+    # For cells such as `!nvcc`, `!compute-sanitizer` and `!nvidia-smi`.
+    tools = str(installation.toolkit() / "bin")
+    os.environ["PATH"] = os.pathsep.join([tools, *(each for each in os.get_exec_path() if each != tools)])
     shell.register_magic_function(cuda, magic_kind="cell")

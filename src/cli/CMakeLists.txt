@@ -8,3 +8,9 @@ set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP
 set_target_properties(heddle PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/../lib/heddle/lib64)
 add_dependencies(heddle heddle-lower heddle-plugin)
+
+# The problems of `heddle grade`.
+file(GLOB_RECURSE problems RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/problems/*)
+foreach(file IN LISTS problems)
+  configure_file(${PROJECT_SOURCE_DIR}/${file} ${HEDDLE_TOOLKIT}/${file} COPYONLY)
+endforeach()

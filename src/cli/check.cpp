@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "cli/reports.h"
 #include "cli/tool.h"
 #include "os/this_process.h"
 #include "support/installation.h"
@@ -24,6 +25,7 @@ struct CheckOptions {
   Words skip;
   Words suppressions;
   bool showsLibraries = false;
+  ShowCheck show;
 };
 
 CommandLine checkCommandLine(CheckOptions& options) {
@@ -85,7 +87,7 @@ ExitStatus tellFindings(const CheckOptions& options, const report::Filter& filte
   if (!options.shuffle.empty())
     found->notes.push_back("blocks and warps ran in the order of `--shuffle " + options.shuffle + "`");
 
-  std::fputs(checkText(*found, sources, wantsColour() ? report::Colour::On : report::Colour::Off).c_str(), stderr);
+  HEDDLE_TRY(options.show(*found, sources, ending));
   if (!options.json.empty()) HEDDLE_TRY(writeReport(options.json, checkJson(*found)));
   if (!options.sarif.empty()) HEDDLE_TRY(writeReport(options.sarif, checkSarif(*found, sources)));
   if (!options.html.empty()) HEDDLE_TRY(writeReport(options.html, checkHtml(*found, sources)));
@@ -96,7 +98,14 @@ ExitStatus tellFindings(const CheckOptions& options, const report::Filter& filte
 }  // namespace
 
 ExitStatus checkCommand(const Words& words) {
-  CheckOptions options;
+  return checkAndShow(words, [](const report::CheckReport& found, report::Sources& sources, const ProcessResult&) {
+    std::fputs(checkText(found, sources, wantsColour() ? report::Colour::On : report::Colour::Off).c_str(), stderr);
+    return Status();
+  });
+}
+
+ExitStatus checkAndShow(const Words& words, const ShowCheck& show) {
+  CheckOptions options = {.show = show};
   CommandLine commandLine = checkCommandLine(options);
   const Result<std::optional<ProgramRequest>> request = parseProgramRequest(commandLine, words, &options.results);
   HEDDLE_TRY(request);
@@ -108,7 +117,8 @@ ExitStatus checkCommand(const Words& words) {
   if (!options.results.empty()) return tellFindings(options, *filter, (*request)->program, options.results, {});
   const Result<WatchedRun> run = runUnderTool("check", **request);
   HEDDLE_TRY(run);
-  return tellFindings(options, *filter, (*request)->program, run->folder.path(), run->ending);
+  const ExitStatus status = tellFindings(options, *filter, (*request)->program, run->folder.path(), run->ending);
+  return run->ranOutOfTime ? kTimeoutStatus : status;
 }
 
 }  // namespace heddle::cli

@@ -77,6 +77,8 @@ void CommandLine::addDeviceOptions() {
       "Run whole warps in SIMD lanes, or each thread alone");
   add("--numerics", "HEDDLE_NUMERICS", CLI::IsMember({"fast", "exact"}),
       "exact gives the sums of tensor cores an H100's bits, slowly");
+  add("--clock", "HEDDLE_CLOCK", CLI::IsMember({"cpu", "gpu"}),
+      "gpu has the program's timers give the times that are predicted for the GPU");
   add("--threads", "HEDDLE_THREADS", CLI::Range(1, kMostThreads), "Workers; the default is one for each core");
   add("--devices", "HEDDLE_DEVICES", CLI::Range(1, kMostDevices), "The number of virtual GPUs");
   app_->add_flag_callback(

@@ -20,6 +20,7 @@ ExitStatus checkCommand(const Words& words);
 ExitStatus profileCommand(const Words& words);
 ExitStatus traceCommand(const Words& words);
 ExitStatus debugCommand(const Words& words);
+ExitStatus gradeCommand(const Words& words);
 ExitStatus infoCommand(const Words& words);
 ExitStatus dumpCommand(const Words& words);
 ExitStatus envCommand(const Words& words);
@@ -30,5 +31,12 @@ ExitStatus linkCommand(const Words& words);
 ExitStatus ptxasCommand(const Words& words);
 ExitStatus smiCommand(const Words& words);
 ExitStatus deviceQueryCommand(const Words& words);
+
+/// Its compute-sanitizer, cuda-gdb, ncu, nsys and nvprof.
+ExitStatus sanitizerCommand(const Words& words);
+ExitStatus cudaGdbCommand(const Words& words);
+ExitStatus ncuCommand(const Words& words);
+ExitStatus nsysCommand(const Words& words);
+ExitStatus nvprofCommand(const Words& words);
 
 }  // namespace heddle::cli

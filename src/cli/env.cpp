@@ -26,8 +26,8 @@ std::string withInFront(const std::string& list, Words folders) {
 
 Result<Variables> toolkitVariables() {
   Variables variables = searchPathsWithoutForeignToolkit();
-  for (const char* name : {"HEDDLE_DEVICE", "HEDDLE_MODEL", "HEDDLE_TIER", "HEDDLE_NUMERICS", "HEDDLE_THREADS",
-                           "HEDDLE_DEVICES", "HEDDLE_VERBOSE", "HEDDLE_HOME"}) {
+  for (const char* name : {"HEDDLE_DEVICE", "HEDDLE_MODEL", "HEDDLE_TIER", "HEDDLE_NUMERICS", "HEDDLE_CLOCK",
+                           "HEDDLE_THREADS", "HEDDLE_DEVICES", "HEDDLE_VERBOSE", "HEDDLE_HOME"}) {
     if (const std::string value = os::variable(name); !value.empty() && value != "auto") variables[name] = value;
   }
   const std::string toolkit = toolkitFolder();
@@ -109,14 +109,16 @@ std::string clangdConfiguration() {
 }  // namespace
 
 ExitStatus envCommand(const Words& words) {
-  CommandLine commandLine("env [options]", "Print the settings that make heddle the CUDA toolkit.",
-                          "The variables put heddle's nvcc and nvidia-smi first on PATH, and lead CMake and makefiles\n"
-                          "to its headers and libraries. No file is changed.\n\n"
-                          "Examples:\n"
-                          "  eval \"$(heddle env)\"\n"
-                          "  heddle env --model a100 --format fish | source\n"
-                          "  heddle env --format plain >> \"$GITHUB_ENV\"\n"
-                          "  heddle env --clangd > .clangd");
+  CommandLine commandLine(
+      "env [options]", "Print the settings that make heddle the CUDA toolkit.",
+      "The variables put heddle's nvcc, nvidia-smi, compute-sanitizer, cuda-gdb, ncu, nsys and nvprof\n"
+      "first on PATH, and lead CMake and makefiles to its headers and libraries.\n"
+      "No file is changed.\n\n"
+      "Examples:\n"
+      "  eval \"$(heddle env)\"\n"
+      "  heddle env --model a100 --format fish | source\n"
+      "  heddle env --format plain >> \"$GITHUB_ENV\"\n"
+      "  heddle env --clangd > .clangd");
   std::string format = "sh";
   bool forClangd = false;
   commandLine.addValue("--format", "{sh,fish,csh,plain}", format, "The shell's syntax, or plain NAME=VALUE lines");

@@ -26,11 +26,27 @@ constexpr std::array kCommands = {
     CommandRow{"profile", profileCommand, "Tell what slows a program on a GPU"},
     CommandRow{"trace", traceCommand, "Show a small launch thread by thread"},
     CommandRow{"debug", debugCommand, "Run a program in gdb, kernels included"},
+    CommandRow{"grade", gradeCommand, "Give marks for the solution of a problem"},
     CommandRow{"cc", ccCommand, "Compile and link, with nvcc's arguments"},
     CommandRow{"info", infoCommand, "Describe the devices and the state of the installation"},
     CommandRow{"env", envCommand, "Print the settings that make heddle the CUDA toolkit"},
     CommandRow{"dump", dumpCommand, "List the device code in a program, and print its PTX"},
     CommandRow{"cache", cacheCommand, "Trim the cache, and list its folders"},
+};
+
+/// The stand-ins for NVIDIA's programs are links to this one.
+constexpr std::array kStandIns = {
+    CommandRow{"nvcc", ccCommand},
+    CommandRow{"heddle-link", linkCommand},
+    CommandRow{"ptxas", ptxasCommand},
+    CommandRow{"nvidia-smi", smiCommand},
+    CommandRow{"__nvcc_device_query", deviceQueryCommand},
+    CommandRow{"compute-sanitizer", sanitizerCommand},
+    CommandRow{"cuda-memcheck", sanitizerCommand},
+    CommandRow{"cuda-gdb", cudaGdbCommand},
+    CommandRow{"ncu", ncuCommand},
+    CommandRow{"nsys", nsysCommand},
+    CommandRow{"nvprof", nvprofCommand},
 };
 
 std::string overview() {
@@ -44,12 +60,9 @@ std::string overview() {
 }
 
 ExitStatus dispatch(const std::string& calledAs, const Words& words) {
-  // The stand-ins for NVIDIA's programs are links to this one.
-  if (calledAs.ends_with("nvcc")) return ccCommand(words);
-  if (calledAs.ends_with("heddle-link")) return linkCommand(words);
-  if (calledAs.ends_with("ptxas")) return ptxasCommand(words);
-  if (calledAs.ends_with("nvidia-smi")) return smiCommand(words);
-  if (calledAs.ends_with("__nvcc_device_query")) return deviceQueryCommand(words);
+  for (const CommandRow& standIn : kStandIns) {
+    if (calledAs.ends_with(standIn.name)) return standIn.run(words);
+  }
   if (words.empty()) return Error{"no command was given\n\n" + overview()};
   if (words[0] == "help" && words.size() > 1) return dispatch(calledAs, {words[1], "--help"});
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {

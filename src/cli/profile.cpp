@@ -5,8 +5,10 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "cli/reports.h"
 #include "cli/tool.h"
 #include "os/this_process.h"
+#include "tools/report/profile/activities.h"
 #include "tools/report/profile/baseline.h"
 #include "tools/report/profile/formats.h"
 
@@ -16,10 +18,12 @@ namespace {
 struct ProfileOptions {
   std::string json;
   std::string html;
+  std::string perfetto;
   std::string baseline;
   std::string tolerance;
   std::string results;
   bool exact = false;
+  ShowProfile show;
 };
 
 struct Gate {
@@ -40,6 +44,7 @@ CommandLine profileCommandLine(ProfileOptions& options) {
                    "  heddle profile --baseline baseline.json --tolerance 2 ./tests");
   line.addValue("--json", "FILE", options.json, "Write the profile as JSON; - is stdout");
   line.addValue("--html", "FILE", options.html, "Write it as a web page that works offline");
+  line.addValue("--perfetto", "FILE", options.perfetto, "Write its timeline as a trace for Perfetto");
   line.addValue("--baseline", "FILE", options.baseline,
                 "Fail if a kernel's counters are worse than in this JSON profile");
   line.addValue("--tolerance", "PERCENT", options.tolerance, "How much worse they may be; default 5");
@@ -82,9 +87,10 @@ ExitStatus tellProfile(const ProfileOptions& options, const std::optional<Gate>&
     summary.notes.push_back(fmt::format("The program was ended by signal {} ({}), so its last launches may be missing.",
                                         ending.signal, ending.signalName()));
   }
-  std::fputs(profileText(*profile, summary, sources, {wantsColour()}).c_str(), stderr);
+  HEDDLE_TRY(options.show(*profile, summary, sources));
   if (!options.json.empty()) HEDDLE_TRY(writeReport(options.json, profileJson(*profile, summary)));
   if (!options.html.empty()) HEDDLE_TRY(writeReport(options.html, profileHtml(*profile, summary, sources)));
+  if (!options.perfetto.empty()) HEDDLE_TRY(writeReport(options.perfetto, perfettoJson(*profile, summary)));
   if (!gate) return ending.status;
   const report::Comparison comparison = compareWithBaseline(gate->baseline, *profile, summary, gate->tolerance);
   std::fputs(comparison.text.c_str(), stderr);
@@ -94,20 +100,28 @@ ExitStatus tellProfile(const ProfileOptions& options, const std::optional<Gate>&
 }  // namespace
 
 ExitStatus profileCommand(const Words& words) {
-  ProfileOptions options;
+  return profileAndShow(words, [](const findings::Profile& profile, const auto& summary, report::Sources& sources) {
+    std::fputs(profileText(profile, summary, sources, {wantsColour()}).c_str(), stderr);
+    return Status();
+  });
+}
+
+ExitStatus profileAndShow(const Words& words, const ShowProfile& show) {
+  ProfileOptions options = {.show = show};
   CommandLine commandLine = profileCommandLine(options);
   const Result<std::optional<ProgramRequest>> request = parseProgramRequest(commandLine, words, &options.results);
   HEDDLE_TRY(request);
   if (!*request) return 0;
   const Result<std::optional<Gate>> gate = gateOf(options);
   HEDDLE_TRY(gate);
-  HEDDLE_TRY(checkReportPaths({options.json, options.html}, **request));
+  HEDDLE_TRY(checkReportPaths({options.json, options.html, options.perfetto}, **request));
   if (!options.results.empty()) {
     const Result<std::vector<findings::ProcessResults>> processes = findings::readResults(options.results, "profile");
     HEDDLE_TRY(processes);
     return tellProfile(options, *gate, (*request)->program, options.results, *processes, {});
   }
-  if (options.exact) os::setVariable(findings::kExactVariable, "1");
+  // A sample could miss the one block that has got worse.
+  if (options.exact || *gate) os::setVariable(findings::kExactVariable, "1");
   const Result<WatchedRun> run = runUnderTool("profile", **request);
   HEDDLE_TRY(run);
   return tellProfile(options, *gate, (*request)->program, run->folder.path(), run->processes, run->ending);

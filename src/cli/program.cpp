@@ -1,6 +1,10 @@
 #include "cli/program.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <cstdlib>
 
 #include "cli/devices.h"
@@ -9,11 +13,13 @@
 #include "cli/python.h"
 #include "cli/search_paths.h"
 #include "os/files.h"
+#include "os/host_clock.h"
 #include "os/this_process.h"
 #include "support/installation.h"
 #include "support/process.h"
 #include "toolchain/cc/program_cache.h"
 #include "toolchain/cc/tools.h"
+#include "tools/findings/clock.h"
 
 namespace heddle::cli {
 namespace {
@@ -64,12 +70,24 @@ void supplyLibraries(const DeviceTarget& target, const Program& program) {
   os::setVariable("HEDDLE_DEVICE", target.isCpu ? "cpu" : "gpu");
 }
 
+void preload(const std::string& library) {
+  const std::string others = os::variable("LD_PRELOAD");
+  if (others.find(library) == std::string::npos)
+    os::setVariable("LD_PRELOAD", others + (others.empty() ? "" : ":") + library);
+}
+
 /// Lets MPI take pointers to the CPU device's memory. A launcher's variables reveal a program that loads MPI later.
 void supplyMpiLayer(const Program& program) {
   const bool isLaunched = !(os::variable("OMPI_COMM_WORLD_RANK") + os::variable("PMIX_RANK")).empty();
-  if (!isLaunched && !linksOpenMpi(program.command.front())) return;
-  const std::string others = os::variable("LD_PRELOAD");
-  os::setVariable("LD_PRELOAD", (others + (others.empty() ? "" : ":") + "libheddle-mpi.so"));
+  if (isLaunched || linksOpenMpi(program.command.front())) preload("libheddle-mpi.so");
+}
+
+Result<std::chrono::duration<double>> timeoutOf(const std::string& text) {
+  double seconds = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
+  if (error == std::errc() && *end == '\0' && std::isfinite(seconds) && seconds > 0)
+    return std::chrono::duration<double>(seconds);
+  return Error{"--timeout takes a number of seconds above 0, such as --timeout 10, not '" + text + "'"};
 }
 
 Result<Program> compileProgram(const ProgramRequest& request, const DeviceTarget& target) {
@@ -109,6 +127,9 @@ Result<Program> findExecutable(const ProgramRequest& request, const DeviceTarget
 
 Result<std::optional<ProgramRequest>> parseProgramRequest(CommandLine& commandLine, const Words& words,
                                                           const std::string* instead) {
+  std::string timeout;
+  commandLine.addValue("--timeout", "SECONDS", timeout,
+                       "End the program after this long, and name the kernel that was running");
   commandLine.addDeviceOptions();
   const auto separator = std::ranges::find(words, "--");
   const Result<std::optional<Words>> rest = commandLine.parse(Words(words.begin(), separator));
@@ -117,6 +138,10 @@ Result<std::optional<ProgramRequest>> parseProgramRequest(CommandLine& commandLi
   if (instead != nullptr && !instead->empty() && (*rest)->empty()) return std::optional(ProgramRequest());
   Result<ProgramRequest> request = sortWords(**rest);
   HEDDLE_TRY(request);
+  if (!timeout.empty()) {
+    HEDDLE_LET(limit, timeoutOf(timeout));
+    request->timeout = limit;
+  }
   if (separator != words.end()) request->arguments.insert(request->arguments.end(), separator + 1, words.end());
   return std::optional(std::move(*request));
 }
@@ -131,8 +156,30 @@ Result<Program> prepareProgram(const ProgramRequest& request) {
   compiler::append(program->command, request.arguments);
   supplyLibraries(*target, *program);
   if (target->isCpu) supplyMpiLayer(*program);
+  if (target->isCpu && os::variable(findings::kClockVariable) == "gpu") preload(os::kHostClockLibrary);
   supplyPythonPackage();
   return program;
+}
+
+Status prepareEnvironment() {
+  HEDDLE_LET(target, chooseTarget());
+  supplyLibraries(target, {.command = {""}});
+  supplyPythonPackage();
+  return {};
+}
+
+Result<os::SupervisedResult> runProgram(const Program& program, const ProgramRequest& request,
+                                        const ScratchFolder* folder) {
+  os::Supervision supervision = {.limit = request.timeout};
+  if (folder == nullptr) supervision.name = program.name;
+  if (folder != nullptr) supervision.folders.push_back(fs::absolute(folder->path()));
+  if (program.scratch) supervision.folders.push_back(fs::absolute(program.scratch->path()));
+  if (request.timeout) os::setVariable(findings::kTimeoutVariable, "1");
+  HEDDLE_LET(run, os::supervise(program.command, supervision));
+  if (!run.ranOutOfTime) return run;
+  fmt::print(stderr, "heddle: the program ran past --timeout {}, and was ended\n", request.timeout->count());
+  run.ending.status = kTimeoutStatus;
+  return run;
 }
 
 Result<ProcessResult> runInForeground(const Command& command) {

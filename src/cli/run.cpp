@@ -10,6 +10,7 @@ ExitStatus runCommand(const Words& words) {
                           "Examples:\n"
                           "  heddle run vector_add.cu\n"
                           "  heddle run --model a100 -DN=1024 -lcublas gemm.cu -- --repeat 3\n"
+                          "  heddle run --clock gpu --timeout 60 transpose.cu\n"
                           "  heddle run numba_kernels.py\n"
                           "  heddle run ./a.out");
   const Result<std::optional<ProgramRequest>> request = parseProgramRequest(commandLine, words);
@@ -18,10 +19,9 @@ ExitStatus runCommand(const Words& words) {
   Result<Program> program = prepareProgram(**request);
   HEDDLE_TRY(program);
   // So that the program's signals, its process id and its way of ending are its own.
-  if (!program->scratch) return os::becomeProgram(program->command, program->name);
-  const Result<ProcessResult> result = runInForeground(program->command);
-  HEDDLE_TRY(result);
-  return result->status;
+  if (!program->scratch && !(*request)->timeout) return os::becomeProgram(program->command, program->name);
+  HEDDLE_LET(run, runProgram(*program, **request));
+  return run.ending.status;
 }
 
 }  // namespace heddle::cli

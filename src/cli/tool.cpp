@@ -56,11 +56,11 @@ Result<WatchedRun> runUnderTool(std::string_view tool, const ProgramRequest& req
   HEDDLE_TRY(folder);
   os::setVariable(findings::kToolVariable, std::string(tool));
   os::setVariable(findings::kResultsVariable, std::filesystem::absolute(folder->path()));
-  Result<ProcessResult> ending = runInForeground(program->command);
-  HEDDLE_TRY(ending);
+  HEDDLE_LET(run, runProgram(*program, request, &*folder));
   Result<std::vector<findings::ProcessResults>> processes = findings::readResults(folder->path(), tool);
   HEDDLE_TRY(processes);
-  return WatchedRun{std::move(*ending), std::move(*processes), std::move(*program), std::move(*folder)};
+  return WatchedRun{std::move(run.ending), std::move(*processes), std::move(*program), std::move(*folder),
+                    run.ranOutOfTime};
 }
 
 Status checkReportPaths(const Words& paths, const ProgramRequest& request, const Words& otherInputs) {

@@ -17,6 +17,7 @@ struct WatchedRun {
   Program program;
   /// The results folder.
   ScratchFolder folder;
+  bool ranOutOfTime = false;
 };
 
 /// Prepares the program, and runs it to its end with `tool` as HEDDLE_TOOL and a new results folder.

@@ -30,7 +30,9 @@ struct Call {
   /// Records a failure as the thread's last error.
   cudaError_t conclude(cudaError_t code) const {
     // "Not ready" answers a question, and is no failure.
-    if (code != cudaSuccess && code != cudaErrorNotReady && needs != Needs::LastError) thisThread.lastError = code;
+    const bool hasFailed = code != cudaSuccess && code != cudaErrorNotReady && needs != Needs::LastError;
+    if (hasFailed) thisThread.lastError = code;
+    thisThread.failedCall = hasFailed ? name : nullptr;
     return code;
   }
   cudaError_t conclude(const Status& status) const;
@@ -51,6 +53,9 @@ cudaError_t enter(const Call& call, const Work& work) {
     return result;
   });
 }
+
+/// The program learns of this error, so it needs no hint at its end.
+cudaError_t lookAt(cudaError_t error);
 
 /// The whole of an entry point that heddle does not support.
 cudaError_t refuse(const char* name, const void* caller);

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "api/runtime/api.h"
+#include "api/runtime/call.h"
 
 namespace heddle::runtime {
 namespace {
@@ -25,13 +26,13 @@ ErrorText errorText(cudaError_t error) {
 }  // namespace
 
 // A sticky error needs nothing here: the driver gives it again at every call.
-cudaError_t api::cudaGetLastError() { return std::exchange(thisThread.lastError, cudaSuccess); }
+cudaError_t api::cudaGetLastError() { return lookAt(std::exchange(thisThread.lastError, cudaSuccess)); }
 
-cudaError_t api::cudaPeekAtLastError() { return thisThread.lastError; }
+cudaError_t api::cudaPeekAtLastError() { return lookAt(thisThread.lastError); }
 
-const char* api::cudaGetErrorName(cudaError_t error) { return errorText(error).name; }
+const char* api::cudaGetErrorName(cudaError_t error) { return errorText(lookAt(error)).name; }
 
-const char* api::cudaGetErrorString(cudaError_t error) { return errorText(error).description; }
+const char* api::cudaGetErrorString(cudaError_t error) { return errorText(lookAt(error)).description; }
 
 cudaError_t api::cudaDriverGetVersion(int* version) {
   if (version == nullptr) return cudaErrorInvalidValue;

@@ -11,6 +11,8 @@ using client::DefaultStream;
 /// It has no constructor and no destructor to run, so it is sound in static destructors and in threads that end.
 struct ThreadState {
   cudaError_t lastError = cudaSuccess;
+  /// The name of the latest call, if that failed.
+  const char* failedCall = nullptr;
   /// What stream 0 means in the call in progress, which may have come through a _ptsz or _ptds twin.
   DefaultStream defaultStream = DefaultStream::Legacy;
   /// The device to start when the driver has no current context.

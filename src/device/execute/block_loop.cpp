@@ -12,6 +12,7 @@
 #include "device/execute/block_memory.h"
 #include "device/execute/mix_bits.h"
 #include "device/execute/stall.h"
+#include "device/execute/whereabouts.h"
 
 namespace heddle::device {
 namespace {
@@ -47,6 +48,7 @@ Error errorOf(const BlockFault& fault) {
 }  // namespace
 
 void BlockLoop::run() {
+  const ListedLoop listed(*this);
   while (startBlocks(1) && parked_ > 0) pollParked();
   if (started_ == Clock::time_point()) return;
   const bool wasBrief = Clock::now() - started_ < kBrief;
@@ -145,6 +147,7 @@ void BlockLoop::runRow(BlockRunner& runner) {
     if (unwatched > 0) return runUnwatched(first, unwatched);
     count = 1;
   }
+  running_.store(&runner, std::memory_order_relaxed);
   Outcome outcome = Outcome::Done;
   if (watched_.isInterim()) [[unlikely]] {
     count = 1;
@@ -166,6 +169,7 @@ void BlockLoop::runUnwatched(abi::Extent first, uint32_t count) {
     task_.failWith(status.error());
     return;
   }
+  running_.store(plainRunner_.get(), std::memory_order_relaxed);
   if (plain_.isInterim()) count = 1;
   improving(plain_, blocksLeft(), [&] {
     Outcome outcome = plainRunner_->run(first, count);
@@ -224,6 +228,7 @@ bool BlockLoop::resumeAll() {
   size_t kept = 0;
   for (size_t index = 0; index < parked_ && !task_.device_.hasFailed(); ++index) {
     BlockRunner& runner = *runners_[index];
+    running_.store(&runner, std::memory_order_relaxed);
     const Outcome outcome = runner.resume();
     if (outcome == Outcome::Parked) {
       progressed |= runner.progressed();

@@ -18,6 +18,9 @@ class BlockLoop {
   /// Returns when no block is left to start and its own have ended, or when the device has failed.
   void run();
 
+  /// From another thread: see tellWhereabouts.
+  void tellPlace() const;
+
  private:
   /// The code that the next block runs.
   struct Code {
@@ -51,6 +54,7 @@ class BlockLoop {
   Runners& runners_;
   size_t parked_ = 0;
   size_t bound_ = 0;
+  std::atomic<const BlockRunner*> running_ = nullptr;
   BlockRange chunk_;
   Clock::time_point started_;  // Only for the thread that has block 0, in a launch of several.
   bool mayNeedHelp_ = false;

@@ -182,6 +182,7 @@ const abi::Kernel* BlockRunner::kernel() const { return cluster_->kernel; }
 void BlockRunner::shuffleWarps(uint64_t seed) { cluster_->seed = seed; }
 void BlockRunner::giveUp() { cluster_->told(Outcome::Deadlocked); }
 abi::Extent BlockRunner::current() const { return cluster_->current; }
+abi::Extent BlockRunner::firstBlock() const { return cluster_->blocks[0]->index; }
 bool BlockRunner::progressed() const { return cluster_->progressed; }
 const BlockFault& BlockRunner::fault() const { return cluster_->fault; }
 const abi::Host& BlockRunner::host() { return ResidentBlock::host(); }

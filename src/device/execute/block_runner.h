@@ -66,6 +66,8 @@ class BlockRunner {
   /// After Parked: the block that is parked. The blocks of the row after it have not started, and this runner will not
   /// start them: hand them to another.
   abi::Extent current() const;
+  /// The index in the grid of the first block of the cluster that runs, or ran last.
+  abi::Extent firstBlock() const;
   /// After Parked: whether the turn did more than repeat the polling of the turn before. A hint for backing off.
   bool progressed() const;
   /// After Parked: a hash of all that the block's threads hold.

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "device/memory/access_fault.h"
-#include "device/observe/observer.h"
+#include "device/observe/timing.h"
 #include "os/faults.h"
 #include "os/files.h"
 
@@ -28,7 +28,7 @@ bool onFault(const os::Fault& fault) {
     return observer() != nullptr && observer()->onHostFault(address, fault);
   if ((address.value() & Arena::kDeviceBits) == 0) return RunningBlock::handle(fault, *watchedMemory);
   if (observer() != nullptr && observer()->onHostFault(address, fault)) return true;
-  if (!observerNeeds().isolation) explain(address);  // The checker's report says more.
+  if (!observerNeeds().isolation || isOnGpuClock()) explain(address);  // The checker's report says more.
   return false;
 }
 

@@ -11,7 +11,7 @@ constexpr Timing kH100Timing = {
     .isCalibrated = true,
     .pipeRates = {4, 4, 2, 2, 0.48, 2, 0.5, 1, 0.56},
     .launchMicroseconds = 2.7,
-    .queueMicroseconds = 4,
+    .queueMicroseconds = 3.35,
     .blocksPerMicrosecond = 1667,
     .blockCycles = 250,
     .warpStartCycles = 9,
@@ -38,10 +38,10 @@ constexpr Timing kH100Timing = {
     .sharedAtomicCycles = 1,
     .sharedFloatAtomicCycles = 4,
     .sharedFloatAtomicGrowth = 1.35,
-    .pinnedToDevice = 42500,
-    .pinnedToHost = 47700,
-    .pageableToDevice = 5900,
-    .pageableToHost = 9600,
+    .pinnedToDevice = 51000,
+    .pinnedToHost = 51500,
+    .pageableToDevice = 7400,
+    .pageableToHost = 10500,
 };
 
 /// The H100's figures for a GPU whose L2 cache and PCIe link are that many times slower.

@@ -7,9 +7,10 @@
 #include "device/code/module.h"
 #include "device/device.h"
 #include "device/execute/launch.h"
-#include "device/observe/observer.h"
+#include "device/observe/timing.h"
 #include "device/queue/scheduler.h"
 #include "device/queue/transfer_task.h"
+#include "device/units/print.h"
 
 namespace heddle::device {
 namespace {
@@ -92,7 +93,7 @@ Result<bool> queryPoint(const Point& point) {
 Status Queue::launch(Function& function, const LaunchShape& asked, const Arguments& arguments) {
   HEDDLE_TRY(function.check(asked));
   const LaunchShape shape = function.completed(asked);
-  if (function.facts().prints) device_.fixLimit(Limit::PrintBytes);
+  if (function.facts().prints) device_.printBuffer().expectOutput();
   if (function.facts().allocates) device_.fixLimit(Limit::HeapBytes);
   auto task =
       std::make_unique<LaunchTask>(device_, function, function.versionFor(shape, observerNeeds().probes), shape);
@@ -171,6 +172,10 @@ struct Event::Record {
   Point point;
   Clock::time_point time;  // Once the point is reached.
   std::shared_ptr<void> mark;
+  const Observer* marker = observer();
+
+  /// A mark means nothing to an observer that came later.
+  std::shared_ptr<void> currentMark() const { return marker == observer() ? mark : nullptr; }
 };
 
 void Stream::submit(Task* task) { schedulerOf(*this).submit(*this, task); }
@@ -187,7 +192,7 @@ void Stream::record(Event& event) {
 
 void Stream::wait(const Event& event) {
   const auto record = event.latest();
-  if (record != nullptr && observer() != nullptr) observer()->onStreamWait(*this, record->mark);
+  if (record != nullptr && observer() != nullptr) observer()->onStreamWait(*this, record->currentMark());
   if (record != nullptr && !record->point.isReached()) submit(new WaitTask(record->point));
 }
 
@@ -218,7 +223,7 @@ Status Event::synchronize() const {
   const auto record = latest();
   if (record == nullptr) return {};
   schedulerOf(*record->point.stream).wait(record->point);
-  if (observer() != nullptr) observer()->onEventDone(record->mark);
+  if (observer() != nullptr) observer()->onEventDone(record->currentMark());
   return record->point.stream->device().report();
 }
 
@@ -226,7 +231,7 @@ Result<bool> Event::query() const {
   const auto record = latest();
   if (record == nullptr) return true;
   Result<bool> isDone = queryPoint(record->point);
-  if (observer() != nullptr && isDone && *isDone) observer()->onEventDone(record->mark);
+  if (observer() != nullptr && isDone && *isDone) observer()->onEventDone(record->currentMark());
   return isDone;
 }
 
@@ -235,6 +240,11 @@ Result<float> Event::millisecondsBetween(const Event& start, const Event& end) {
   if (first == nullptr || last == nullptr) return failure(CUDA_ERROR_INVALID_HANDLE, "an event has not been recorded");
   if (!first->point.isReached() || !last->point.isReached())
     return failure(CUDA_ERROR_NOT_READY, "an event has not been reached yet");
+  if (isOnGpuClock() && first->currentMark() != nullptr && last->currentMark() != nullptr) {
+    if (const std::optional<double> time = timeObserver()->microsecondsBetween(first->mark, last->mark))
+      return static_cast<float>(*time / 1000);
+  }
+  hintAtClock(first->point.stream->device().model());
   return std::chrono::duration<float, std::milli>(last->time - first->time).count();
 }
 

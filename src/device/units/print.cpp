@@ -133,6 +133,11 @@ std::optional<Printed> formatPrint(Caller& caller, uint64_t format, uint64_t arg
   return text ? Formatter(caller, *text, arguments).run() : std::nullopt;
 }
 
+void PrintBuffer::expectOutput() {
+  device_.fixLimit(Limit::PrintBytes);
+  isAwaited_.store(true, std::memory_order_relaxed);
+}
+
 void PrintBuffer::add(Entry entry) {
   {
     const std::lock_guard lock(mutex_);

@@ -37,18 +37,24 @@ class PrintBuffer {
     std::string text;
   };
 
-  explicit PrintBuffer(const Device& device) : device_(device) {}
+  explicit PrintBuffer(Device& device) : device_(device) {}
 
   /// Where a GPU would overwrite its oldest output, this writes it early.
   void add(Entry entry);
+  /// At the launch of a kernel that may print.
+  void expectOutput();
+  /// Whether there has been such a launch since the last flush.
+  bool isAwaited() const { return isAwaited_.load(std::memory_order_relaxed); }
   void flush() {
+    if (isAwaited()) isAwaited_.store(false, std::memory_order_relaxed);
     if (bytes_.load(std::memory_order_acquire) != 0) write();
   }
 
  private:
   void write();
 
-  const Device& device_;
+  Device& device_;
+  std::atomic<bool> isAwaited_ = false;
   std::mutex mutex_;
   std::multimap<std::pair<uint64_t, uint64_t>, Entry> entries_;  // By run and order.
   uint64_t run_ = 0;  // Counts the changes from one launch's entries to another's.

@@ -7,8 +7,24 @@
 
 #include <cerrno>
 #include <csignal>
+#include <memory>
+#include <utility>
+
+#include "os/host_clock.h"
 
 namespace heddle::os {
+namespace {
+
+using ThreadStart = std::pair<void* (*)(void*), void*>;
+
+/// heddle's own threads keep to the system's clock.
+void* runBySystemClock(void* start) {
+  const auto [body, argument] = *std::unique_ptr<ThreadStart>(static_cast<ThreadStart*>(start));
+  if (hostClock() != nullptr) hostClock()->bypass(1);
+  return body(argument);
+}
+
+}  // namespace
 
 bool startThread(void* (*body)(void*), void* argument, size_t stackBytes) {
   sigset_t blocked, before;
@@ -20,7 +36,9 @@ bool startThread(void* (*body)(void*), void* argument, size_t stackBytes) {
   pthread_attr_setstacksize(&attributes, stackBytes);
   pthread_t thread;
   pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  const bool started = pthread_create(&thread, &attributes, body, argument) == 0;
+  auto* start = new ThreadStart(body, argument);
+  const bool started = pthread_create(&thread, &attributes, runBySystemClock, start) == 0;
+  if (!started) delete start;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   pthread_attr_destroy(&attributes);
   return started;

@@ -44,6 +44,8 @@ void fields(auto& visit, Is<Span> auto& span) {
   if (span.isOperator) visit(span.arithmetic);
 }
 
+void fields(auto& visit, Is<HostSpan> auto& span) { visit(span.name, span.start, span.time, span.isRange); }
+
 class FieldWriter {
  public:
   explicit FieldWriter(std::string& text) : text_(text) {}
@@ -131,6 +133,7 @@ bool addRecord(std::string_view line, uint32_t process, size_t firstMeasurement,
   FieldReader read(line.substr(1), line[0] == 'M' ? Counter::BulkBytes : Counter::Count);
   if (line[0] == 'G') read(profile.gpu);
   if (line[0] == 'M' || line[0] == 'N') read(profile.measurements.emplace_back());
+  if (line[0] == 'H') read(profile.hostSpans.emplace_back(HostSpan{.process = process}));
   if (line[0] != 'S' && line[0] != 'O') return read.succeeded();
   Span& span = profile.spans.emplace_back(Span{.isOperator = line[0] == 'O', .process = process});
   read(span);
@@ -144,6 +147,7 @@ bool addRecord(std::string_view line, uint32_t process, size_t firstMeasurement,
 void encode(const GpuFacts& gpu, std::string& text) { encodeAs('G', gpu, text); }
 void encode(const Measurement& measurement, std::string& text) { encodeAs('N', measurement, text); }
 void encode(const Span& span, std::string& text) { encodeAs(span.isOperator ? 'O' : 'S', span, text); }
+void encode(const HostSpan& span, std::string& text) { encodeAs('H', span, text); }
 
 Result<Profile> readProfile(const std::vector<ProcessResults>& processes) {
   Profile profile;

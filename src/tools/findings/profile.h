@@ -149,7 +149,7 @@ struct Measurement {
   std::vector<Advice> advice;
 };
 
-enum class Work : uint8_t { Launch, ToDevice, ToHost, OnDevice, Fill, Routine, Count };
+enum class Work : uint8_t { Launch, ToDevice, ToHost, OnDevice, Fill, Routine, Migration, Count };
 
 /// One bar of the timeline.
 struct Span {
@@ -160,11 +160,20 @@ struct Span {
   double time = 0;
   uint64_t subject = 0;  ///< For a launch, the index of its measurement. Otherwise the bytes.
   bool isPageable = false;
-  std::string routine;  ///< A library's, whose time is not predicted.
+  std::string routine;  ///< A library's, whose time is a roofline's.
   /// The routine is a framework's operator. `subject` has the bytes that it reads and writes.
   bool isOperator = false;
   double arithmetic = 0;  ///< An operator's multiplications and additions, if it is a product or a convolution.
   uint32_t process = 0;   ///< Set by `readProfile`.
+};
+
+/// A call of the program's that took time, or one of its NVTX ranges. There are none without the GPU's clock.
+struct HostSpan {
+  std::string name;
+  double start = 0;
+  double time = 0;
+  bool isRange = false;
+  uint32_t process = 0;  ///< Set by `readProfile`.
 };
 
 struct GpuFacts {
@@ -181,12 +190,14 @@ struct Profile {
   GpuFacts gpu;
   std::vector<Measurement> measurements;
   std::vector<Span> spans;  ///< For each process, in the order in which it queued them.
+  std::vector<HostSpan> hostSpans;
 };
 
 /// Each adds a line of a results file to `text`. Measurements are numbered in the order of their lines.
 void encode(const GpuFacts& gpu, std::string& text);
 void encode(const Measurement& measurement, std::string& text);
 void encode(const Span& span, std::string& text);
+void encode(const HostSpan& span, std::string& text);
 
 Result<Profile> readProfile(const std::vector<ProcessResults>& processes);
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "tools/profile/time_model.h"
 
@@ -28,6 +29,16 @@ int64_t strideOf(const findings::AccessProfile& access) {
     if (2 * count >= std::popcount(access.worst.lanes)) return distance;
   }
   return 0;
+}
+
+/// Whether the lanes share a few addresses, as the rows of a block that is narrower than a warp do. No layout cures
+/// that.
+bool isBroadcastOfRows(const findings::AccessProfile& access) {
+  std::set<uint64_t> addresses;
+  for (uint32_t lane = 0; lane < abi::kWarpSize; ++lane) {
+    if ((access.worst.lanes >> lane & 1) != 0) addresses.insert(access.addresses[lane]);
+  }
+  return 8 * std::ssize(addresses) <= std::popcount(access.worst.lanes);
 }
 
 /// A line's loads and stores of one space usually have one cause and one cure.
@@ -89,6 +100,7 @@ class Adviser {
         [&](const auto& access) { return familyOf(access.kind) == kind ? access.cost - access.ideal : 0; });
     // A gross waste is worth knowing even where another limit hides it.
     const bool isGross = worst.cost >= 2 * worst.ideal && cost - ideal >= 0.1 * allCost;
+    if (isGlobal(kind) && isBroadcastOfRows(worst)) return;
     offer({.cause = isGlobal(kind)   ? Cause::Uncoalesced
                     : isShared(kind) ? Cause::BankConflict
                                      : Cause::ConstantSpread,
@@ -110,6 +122,12 @@ class Adviser {
       access.l2Lines = std::min(access.l2Lines, lines);
       access.l2Sectors = std::min(access.l2Sectors, ideal);
       access.dramSectors = std::min(access.dramSectors, ideal);
+      // A thread that walks along its own line finds the next element in the L1 cache. Once the lanes share the line,
+      // each request fetches a new one.
+      if (access.kind == AccessKind::GlobalLoad) {
+        access.pastL1 = std::max(access.pastL1, access.l2Sectors / ideal);
+        access.pastL2 = std::max(access.pastL2, access.dramSectors / ideal);
+      }
       access.partialSectors = access.scattered = 0;
     }
     return cured;

@@ -28,8 +28,8 @@ void addDetails(const Workload& work, const SiteMap& sites, const Tally& tally, 
 
 }  // namespace
 
-ProfiledKernel::ProfiledKernel(const device::Function& function, Listing listing)
-    : model_(function.module().device().model()), listing_(std::move(listing)) {
+ProfiledKernel::ProfiledKernel(const device::Function& function, Listing listing, bool wantsDetails)
+    : model_(function.module().device().model()), listing_(std::move(listing)), wantsDetails_(wantsDetails) {
   const std::optional<uint32_t> registers = registersByPtxas(function, model_);
   common_ = {.symbol = function.facts().name,
              .sharedBytes = function.facts().staticSharedBytes,
@@ -58,7 +58,8 @@ std::vector<CacheOutcome> ProfiledKernel::cacheOutcomes(const SiteMap& sites, co
                                                                        : replayCaches(model_, sites, placement, tally);
 }
 
-findings::Measurement ProfiledKernel::measure(const device::LaunchShape& shape, const SiteMap& sites, Tally& tally) {
+findings::Measurement ProfiledKernel::measure(const device::LaunchShape& shape, const SiteMap& sites, Tally& tally,
+                                              Warmth& warmth) {
   findings::Measurement result = common_;
   result.grid = {shape.grid.x, shape.grid.y, shape.grid.z};
   result.block = {shape.block.x, shape.block.y, shape.block.z};
@@ -85,7 +86,10 @@ findings::Measurement ProfiledKernel::measure(const device::LaunchShape& shape, 
   result.time = prediction.time;
   result.bound = prediction.bound;
   result.bounds = prediction.bounds;
-  if (detailed_ < kAlwaysDetailed || result.time > 1.1 * slowestDetailed_) {
+  Workload warm = work;
+  for (AccessLoad& access : warm.accesses) access.dramSectors = access.pastL2 = 0;
+  warmth = {predict(warm).time, static_cast<double>(result.l2Bytes)};
+  if (wantsDetails_ && (detailed_ < kAlwaysDetailed || result.time > 1.1 * slowestDetailed_)) {
     ++detailed_;
     slowestDetailed_ = std::max(slowestDetailed_, result.time);
     addDetails(work, sites, tally, result);

@@ -10,15 +10,22 @@
 
 namespace heddle::profile {
 
+/// What a launch or other work would take if the L2 cache held all its data, and the bytes that it moves there.
+struct Warmth {
+  double time = 0;
+  double traffic = 0;
+};
+
 class ProfiledKernel {
  public:
   /// Where a launch's measurement lies in the results.
   struct Entry {
     uint64_t index;
     double time;
+    Warmth warmth;
   };
 
-  ProfiledKernel(const device::Function& function, Listing listing);
+  ProfiledKernel(const device::Function& function, Listing listing, bool wantsDetails);
 
   const Listing& listing() const { return listing_; }
   /// For one compiled version of the kernel.
@@ -28,7 +35,7 @@ class ProfiledKernel {
   Entry* findSame(uint64_t key);
   void remember(uint64_t key, Entry entry);
 
-  findings::Measurement measure(const device::LaunchShape& shape, const SiteMap& sites, Tally& tally);
+  findings::Measurement measure(const device::LaunchShape& shape, const SiteMap& sites, Tally& tally, Warmth& warmth);
 
   /// The warp instructions of its launches so far.
   double work = 0;
@@ -49,6 +56,7 @@ class ProfiledKernel {
   std::map<const abi::ProbeTable*, SiteMap> versions_;
   std::unordered_map<uint64_t, Entry> entries_;
   Replay replay_;
+  bool wantsDetails_;
   uint32_t detailed_ = 0;
   double slowestDetailed_ = 0;
 };

@@ -19,16 +19,18 @@ bool maySample(const device::ObservedLaunch& launch) {
 class LaunchProfiler final : public device::LaunchObserver {
  public:
   LaunchProfiler(Session& session, ProfiledKernel& kernel, std::shared_ptr<Timeline::Job> job,
-                 const device::ObservedLaunch& launch)
+                 const device::ObservedLaunch& launch, std::unique_ptr<JobFinisher> finisher)
       : session_(session),
         kernel_(kernel),
         sites_(kernel.sitesOf(*launch.probes)),
         probes_(*launch.probes),
         job_(std::move(job)),
+        finisher_(std::move(finisher)),
         shape_(launch.shape),
         serial_(launch.frame.gridId),
         multiprocessors_(launch.frame.multiprocessors),
         runsThreads_(launch.code.form == abi::Form::Threads),
+        polls_(launch.code.polls != 0),
         sampler_(launch.function.module().device(), blocks(), maySample(launch)) {}
 
   /// A launch that is refused after all must not hold the timeline up.
@@ -40,7 +42,12 @@ class LaunchProfiler final : public device::LaunchObserver {
 
   bool watches(uint64_t block) override { return sampler_.watches(block); }
 
+  /// A block that waits for an earlier one would otherwise count the turns that it spins while another worker gets
+  /// there.
+  bool admitsHelpers() const override { return !polls_; }
+
   void onStart() override {
+    if (finisher_ != nullptr) finisher_->start();
     const std::lock_guard lock(session_.mutex);
     sampler_.setEarlierWork(kernel_.work);
   }
@@ -48,11 +55,12 @@ class LaunchProfiler final : public device::LaunchObserver {
   void onEnd() override {
     const std::lock_guard lock(session_.mutex);
     const std::shared_ptr<Timeline::Job> job = std::move(job_);
-    if (total_) {
+    if (total_ || pilot_) {
       const ProfiledKernel::Entry entry = entryOfLaunch();
       job->span.subject = entry.index;
       job->span.time = entry.time;
       job->share = std::min(1.0, 1.0 * blocks() / multiprocessors_);
+      if (finisher_ != nullptr) finisher_->finish(*job, entry.warmth);
     }
     job->isKnown = true;
     job->isDropped = job->isDropped || !total_;
@@ -74,7 +82,8 @@ class LaunchProfiler final : public device::LaunchObserver {
   }
 
   ProfiledKernel::Entry entryOfLaunch() {
-    if (!total_->faulted && sampler_.isSampling()) total_->scaleTo(blocks());
+    if (total_ && !total_->faulted && total_->blocks != 0 && pilot_) total_->scaleTo(blocks() - 1);
+    if (pilot_) collect(std::move(*pilot_));
     kernel_.work += total_->instructions(kernel_.listing());
     uint64_t key = total_->fingerprint();
     for (const uint32_t size : {shape_.grid.x, shape_.grid.y, shape_.grid.z, shape_.block.x, shape_.block.y,
@@ -82,9 +91,10 @@ class LaunchProfiler final : public device::LaunchObserver {
       key = std::rotl((key ^ size) * 0x9e3779b97f4a7c15, 29);
     }
     if (const ProfiledKernel::Entry* same = kernel_.findSame(key)) return *same;
-    findings::Measurement measurement = kernel_.measure(shape_, sites_, *total_);
+    Warmth warmth;
+    findings::Measurement measurement = kernel_.measure(shape_, sites_, *total_, warmth);
     measurement.wasRegrouped = runsThreads_;
-    const ProfiledKernel::Entry entry = {session_.add(measurement), measurement.time};
+    const ProfiledKernel::Entry entry = {session_.add(measurement), measurement.time, warmth};
     kernel_.remember(key, entry);
     return entry;
   }
@@ -94,13 +104,17 @@ class LaunchProfiler final : public device::LaunchObserver {
   const SiteMap& sites_;
   const abi::ProbeTable& probes_;
   std::shared_ptr<Timeline::Job> job_;
+  std::unique_ptr<JobFinisher> finisher_;
   device::LaunchShape shape_;
   uint64_t serial_;
   uint32_t multiprocessors_;
   bool runsThreads_;
+  bool polls_;
   BlockSampler sampler_;
   std::mutex mutex_;
   std::optional<Tally> total_;
+  /// Of block 0 in a launch that is sampled. It is always watched and often unlike the rest, so it stands for itself.
+  std::optional<Tally> pilot_;
 };
 
 class BlockProfiler final : public device::BlockObserverOf<BlockProfiler> {
@@ -133,7 +147,10 @@ class BlockProfiler final : public device::BlockObserverOf<BlockProfiler> {
   void onBlockEnd() override {
     if (regrouper_) regrouper_->drain();
     counter_.endBlock();
-    if (block_ == 0) launch_.sampler_.endPilot(tally_.instructions(launch_.kernel_.listing()));
+    if (block_ != 0) return;
+    launch_.sampler_.endPilot(tally_.instructions(launch_.kernel_.listing()));
+    if (launch_.sampler_.isSampling())
+      launch_.pilot_ = std::exchange(tally_, Tally(launch_.sites_, launch_.blocks() * launch_.warps()));
   }
   void onFault(const device::BlockFault& /*fault*/) override { endEarly(); }
   void onDeadlock(std::span<const device::Wait> /*waits*/) override { endEarly(); }
@@ -160,10 +177,11 @@ std::unique_ptr<device::BlockObserver> LaunchProfiler::observeBlocks(const abi::
 
 }  // namespace
 
-std::unique_ptr<device::LaunchObserver> profileLaunch(Session& session, const Timeline::StreamName& stream,
-                                                      const device::ObservedLaunch& launch) {
+std::unique_ptr<device::LaunchObserver> profileLaunch(Session& session, std::shared_ptr<Timeline::Job> job,
+                                                      const device::ObservedLaunch& launch,
+                                                      std::unique_ptr<JobFinisher> finisher) {
   ProfiledKernel& kernel = session.kernelOf(launch.function);
-  return std::make_unique<LaunchProfiler>(session, kernel, session.timeline().queue(stream, {}), launch);
+  return std::make_unique<LaunchProfiler>(session, kernel, std::move(job), launch, std::move(finisher));
 }
 
 }  // namespace heddle::profile

@@ -1,15 +1,16 @@
 #include "tools/profile/profiler.h"
 
-#include "device/device.h"
+#include <cstring>
+
+#include "device/code/function.h"
 #include "device/settings.h"
-#include "tools/profile/launch_profiler.h"
-#include "tools/profile/session.h"
+#include "os/this_process.h"
+#include "tools/findings/clock.h"
+#include "tools/profile/gpu_clock.h"
+#include "tools/profile/roofline.h"
 
 namespace heddle::profile {
 namespace {
-
-using findings::Span;
-using findings::Work;
 
 /// What kernels and conditional nodes queue goes in one row for each device.
 Timeline::StreamName nameOf(device::Queue& queue) {
@@ -19,78 +20,136 @@ Timeline::StreamName nameOf(device::Queue& queue) {
           kind == device::StreamKind::Blocking};
 }
 
-uint64_t bytesIn(const device::Box& box) { return box.rowBytes * box.height * box.depth; }
-
-Span spanOf(const device::Device& device, const device::Copy& copy) {
-  const device::Timing& timing = device.model().timing;
-  const std::optional<device::Allocation> from = device.memory().findLocated(copy.from.start);
-  const std::optional<device::Allocation> to = device.memory().findLocated(copy.to.start);
-  const auto isHost = [](const std::optional<device::Allocation>& place) {
-    return !place || place->kind == device::MemoryKind::Pinned || place->kind == device::MemoryKind::Registered;
-  };
-  Span span = {.work = isHost(to)     ? Work::ToHost
-                       : isHost(from) ? Work::ToDevice
-                                      : Work::OnDevice,
-               .subject = bytesIn(copy.box),
-               .isPageable = !from || !to};
-  double rate = span.isPageable ? timing.pageableToDevice : timing.pinnedToDevice;
-  if (span.work == Work::ToHost) rate = span.isPageable ? timing.pageableToHost : timing.pinnedToHost;
-  if (span.work == Work::OnDevice && from->ordinal == to->ordinal) rate = timing.dramBytesPerMicrosecond / 2;
-  span.time = timing.launchMicroseconds + span.subject / rate;
-  return span;
+/// The allocations that a launch's arguments point into.
+GpuClock::Uses usesOf(const device::Memory& memory, const device::ObservedLaunch& launch) {
+  GpuClock::Uses uses;
+  for (uint64_t at = 0, word = 0; at + sizeof word <= launch.function.facts().parameterBytes; at += sizeof word) {
+    std::memcpy(&word, launch.frame.parameters + at, sizeof word);
+    if (memory.arena().contains(device::DeviceAddress(word))) addUse(uses, memory.find(device::DeviceAddress(word)));
+  }
+  return uses;
 }
 
-class Profiler final : public device::Observer {
- public:
-  Profiler(findings::ResultsFile file, const device::Model& model)
-      : timing_(model.timing), session_(std::move(file), model) {}
+thread_local constinit device::Arithmetic nextArithmetic = {};
+thread_local constinit bool launchesGraph = false;
 
-  Needs needs() const override { return {.probes = abi::kProbeAccesses | abi::kProbeFlow}; }
+class Profiler final : public device::TimeObserver {
+ public:
+  Profiler(std::optional<findings::ResultsFile> file, const device::Model& model)
+      : model_(model), session_(std::move(file), model) {
+    if (os::variable(findings::kClockVariable) != "gpu") return;
+    clock_.emplace(session_, model);
+    static constinit std::atomic<HostTime*> latest = nullptr;
+    latest = &clock_->host;
+    if (os::hostClock() != nullptr)
+      os::hostClock()->tellRanges(
+          [](const char* name, auto start, auto end) { latest.load()->addRange(name, start, end); });
+  }
+
+  /// The clock needs work to be done within its call, so that the host's own time can be told from it, and a mapping of
+  /// managed memory for the host alone.
+  Needs needs() const override { return {.probes = abi::kProbeAccesses | abi::kProbeFlow, .isolation = keepsTime()}; }
+  bool keepsTime() const override { return clock_.has_value(); }
+
+  void onCallStart(const device::ApiCall& call) override {
+    if (!clock_) return;
+    clock_->host.startCall();
+    launchesGraph = std::strstr(call.name, "GraphLaunch") != nullptr;
+    if (launchesGraph) onTimeline([](Timeline& timeline) { timeline.hostQueues(); });
+  }
+
+  void onCallEnd(const device::ApiCall& call, int /*result*/, const char* /*errorName*/,
+                 std::string_view /*explanation*/) override {
+    if (clock_) clock_->host.endCall(call.name);
+    launchesGraph = false;
+  }
+
+  void onAllocate(const device::Allocation& allocation) override { clock_ ? clock_->onAllocate(allocation) : void(); }
+  void onFree(const device::Allocation& allocation) override { clock_ ? clock_->onFree(allocation) : void(); }
 
   std::unique_ptr<device::LaunchObserver> onLaunch(device::Queue& queue,
                                                    const device::ObservedLaunch& launch) override {
-    const std::lock_guard lock(session_.mutex);
-    return profileLaunch(session_, nameOf(queue), launch);
+    std::unique_ptr<JobFinisher> finisher;
+    if (clock_) finisher = clock_->finisher(queue.device().ordinal(), usesOf(queue.device().memory(), launch));
+    std::unique_ptr<device::LaunchObserver> watcher;
+    onTimeline([&](Timeline& timeline) {
+      watcher = profileLaunch(session_, jobOf(timeline, queue, {}), launch, std::move(finisher));
+    });
+    return watcher;
   }
+
   std::unique_ptr<device::WorkObserver> onCopy(device::Queue& queue, const device::Copy& copy) override {
-    return add(queue, spanOf(queue.device(), copy));
+    GpuClock::Uses uses;
+    for (const std::byte* end : {copy.from.start, copy.to.start})
+      addUse(uses, queue.device().memory().findLocated(end));
+    return add(queue, spanOf(queue.device(), copy), std::move(uses));
   }
+
   std::unique_ptr<device::WorkObserver> onFill(device::Queue& queue, const device::Fill& fill) override {
-    const uint64_t bytes = bytesIn(fill.box);
-    return add(queue, {.work = Work::Fill,
-                       .time = timing_.launchMicroseconds + bytes / timing_.dramBytesPerMicrosecond,
-                       .subject = bytes});
+    GpuClock::Uses uses;
+    addUse(uses, queue.device().memory().findLocated(fill.to.start));
+    return add(queue, spanOf(model_, fill), std::move(uses));
   }
+
+  void onArithmetic(device::Arithmetic arithmetic) override { nextArithmetic = arithmetic; }
+
   std::unique_ptr<device::WorkObserver> onRoutine(device::Queue& queue, const char* name,
-                                                  std::span<const device::UsedRange> /*ranges*/) override {
-    return add(queue, {.work = Work::Routine, .routine = name != nullptr ? name : "library routine"});
+                                                  std::span<const device::UsedRange> ranges) override {
+    GpuClock::Uses uses;
+    for (const device::UsedRange& range : ranges) addUse(uses, queue.device().memory().find(range.address));
+    return add(queue, spanOf(model_, name, ranges, std::exchange(nextArithmetic, {})), std::move(uses));
   }
 
   std::unique_ptr<device::WorkObserver> onOperator(device::Queue& queue, const device::Operator& described) override {
-    Span span = {
-        .work = Work::Routine, .routine = described.name, .isOperator = true, .arithmetic = described.arithmetic};
-    for (const device::Operand& operand : described.operands) {
-      span.subject += operand.distinctBytes() * (operand.reads && operand.writes ? 2 : 1);
-    }
-    return add(queue, std::move(span));
+    HostTime::forgetAbsence();
+    GpuClock::Uses uses;
+    for (const device::Operand& operand : described.operands)
+      addUse(uses, queue.device().memory().find(operand.address));
+    return add(queue, spanOf(model_, described), std::move(uses));
+  }
+
+  std::unique_ptr<device::WorkObserver> onCallback(device::Queue& /*queue*/) override {
+    return GpuClock::watchCallback();
+  }
+
+  void onPrefetch(device::Stream& stream, device::DeviceAddress start, uint64_t bytes, bool isToHost) override {
+    const std::optional<findings::Span> span = clock_ ? clock_->prefetch(start, bytes, isToHost) : std::nullopt;
+    if (!span) return;
+    onTimeline([&](Timeline& timeline) {
+      const std::shared_ptr<Timeline::Job> job = jobOf(timeline, stream, *span);
+      job->engine = isToHost ? Timeline::Engine::ToHost : Timeline::Engine::ToDevice;
+      job->isKnown = true;
+      timeline.advance();
+    });
   }
 
   std::shared_ptr<void> onRecord(device::Stream& stream) override {
-    const std::lock_guard lock(session_.mutex);
-    return session_.timeline().record(nameOf(stream));
+    Timeline::Mark mark;
+    onTimeline([&](Timeline& timeline) { mark = timeline.record(nameOf(stream)); });
+    return mark;
   }
+
+  std::optional<double> microsecondsBetween(const std::shared_ptr<void>& start,
+                                            const std::shared_ptr<void>& end) override {
+    const std::lock_guard lock(session_.mutex);
+    const std::optional<double> from = *markOf(start), to = *markOf(end);
+    return from && to ? std::optional(*to - *from) : std::nullopt;
+  }
+
   void onStreamWait(device::Stream& stream, const std::shared_ptr<void>& mark) override {
-    const std::lock_guard lock(session_.mutex);
-    if (mark != nullptr) session_.timeline().makeWait(nameOf(stream), std::static_pointer_cast<double>(mark));
+    if (mark != nullptr) onTimeline([&](Timeline& timeline) { timeline.makeWait(nameOf(stream), markOf(mark)); });
   }
+
   void onEventDone(const std::shared_ptr<void>& mark) override {
-    const std::lock_guard lock(session_.mutex);
-    if (mark != nullptr) session_.timeline().hostWaits(std::static_pointer_cast<double>(mark));
+    if (mark != nullptr) onTimeline([&](Timeline& timeline) { timeline.hostWaits(markOf(mark)); });
   }
-  void onStreamDone(device::Stream& stream) override { onEventDone(onRecord(stream)); }
+
+  void onStreamDone(device::Stream& stream) override {
+    onTimeline([&](Timeline& timeline) { timeline.hostWaitsFor(nameOf(stream)); });
+  }
+
   void onDeviceDone(device::Device& device) override {
-    const std::lock_guard lock(session_.mutex);
-    session_.timeline().hostWaitsFor(device.ordinal());
+    onTimeline([&](Timeline& timeline) { timeline.hostWaitsFor(device.ordinal()); });
   }
 
   void onExit() override {
@@ -100,26 +159,49 @@ class Profiler final : public device::Observer {
   }
 
  private:
-  /// Work whose time is known before it runs needs no watching.
-  std::unique_ptr<device::WorkObserver> add(device::Queue& queue, Span span) {
-    const std::lock_guard lock(session_.mutex);
-    session_.timeline().queue(nameOf(queue), std::move(span))->isKnown = true;
-    session_.timeline().advance();
-    return nullptr;
+  static Timeline::Mark markOf(const std::shared_ptr<void>& mark) {
+    return std::static_pointer_cast<std::optional<double>>(mark);
   }
 
-  const device::Timing& timing_;
+  void onTimeline(const std::function<void(Timeline&)>& change) {
+    if (clock_) clock_->host.arrive();
+    const std::lock_guard lock(session_.mutex);
+    change(session_.timeline());
+  }
+
+  static std::shared_ptr<Timeline::Job> jobOf(Timeline& timeline, device::Queue& queue, findings::Span span) {
+    std::shared_ptr<Timeline::Job> job = timeline.queue(nameOf(queue), std::move(span));
+    job->isInGraph = launchesGraph;
+    return job;
+  }
+
+  /// Without the clock, work whose time is known before it runs needs no watching.
+  std::unique_ptr<device::WorkObserver> add(device::Queue& queue, findings::Span span, GpuClock::Uses uses) {
+    std::shared_ptr<Timeline::Job> job;
+    onTimeline([&](Timeline& timeline) {
+      job = jobOf(timeline, queue, std::move(span));
+      job->isKnown = !clock_;
+      timeline.advance();
+    });
+    return clock_ ? clock_->watch(std::move(job), queue.device().ordinal(), std::move(uses)) : nullptr;
+  }
+
+  const device::Model& model_;
   Session session_;
+  std::optional<GpuClock> clock_;
 };
 
 }  // namespace
 
 Result<std::unique_ptr<device::Observer>> createProfiler() {
-  const Result<device::Settings> settings = device::Settings::fromEnvironment();
-  HEDDLE_TRY(settings);
-  Result<findings::ResultsFile> file = findings::ResultsFile::create("profile");
-  HEDDLE_TRY(file);
-  return std::unique_ptr<device::Observer>(std::make_unique<Profiler>(std::move(*file), *settings->model));
+  HEDDLE_LET(settings, device::Settings::fromEnvironment());
+  HEDDLE_LET(file, findings::ResultsFile::create("profile"));
+  return std::unique_ptr<device::Observer>(std::make_unique<Profiler>(std::move(file), *settings.model));
+}
+
+Result<std::unique_ptr<device::Observer>> createClock() {
+  HEDDLE_LET(settings, device::Settings::fromEnvironment());
+  return std::unique_ptr<device::Observer>(std::make_unique<Profiler>(std::nullopt, *settings.model));
 }
 
 }  // namespace heddle::profile

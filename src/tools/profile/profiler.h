@@ -1,4 +1,4 @@
-// The observer behind `heddle profile`. docs/profile.md describes what it counts and how it predicts.
+// The observer behind `heddle profile` and `--clock gpu`. docs/profile.md describes what it counts and how it predicts.
 #pragma once
 
 #include <memory>
@@ -7,7 +7,11 @@
 
 namespace heddle::profile {
 
-/// It appends its results to a file in the folder that the environment names.
+/// It appends its results to a file in the folder that the environment names, and keeps the GPU's clock if the
+/// environment asks for that.
 Result<std::unique_ptr<device::Observer>> createProfiler();
+
+/// One that only keeps the GPU's clock.
+Result<std::unique_ptr<device::Observer>> createClock();
 
 }  // namespace heddle::profile

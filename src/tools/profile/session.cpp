@@ -21,7 +21,7 @@ findings::GpuFacts gpuFactsOf(const device::Model& model) {
 
 }  // namespace
 
-Session::Session(findings::ResultsFile file, const device::Model& model)
+Session::Session(std::optional<findings::ResultsFile> file, const device::Model& model)
     : file_(std::move(file)), timeline_(model.timing, [this](const findings::Span& span) { add(span); }) {
   encode(gpuFactsOf(model), unwritten_);
   flush();
@@ -32,24 +32,31 @@ ProfiledKernel& Session::kernelOf(const device::Function& function) {
   if (const auto found = kernels_.find(source.textDigest); found != kernels_.end()) return found->second;
   const ptx::Module& syntax = slices_.emplace_back(source.slice.module);
   return kernels_
-      .try_emplace(source.textDigest, function, std::move(*listKernel(syntax, *syntax.findKernel(source.facts.name))))
+      .try_emplace(source.textDigest, function, std::move(*listKernel(syntax, *syntax.findKernel(source.facts.name))),
+                   file_.has_value())
       .first->second;
 }
 
 uint64_t Session::add(const findings::Measurement& measurement) {
-  encode(measurement, unwritten_);
+  if (file_) encode(measurement, unwritten_);
   return measurements_++;
 }
 
+void Session::add(const findings::HostSpan& span) {
+  if (file_) encode(span, unwritten_);
+  if (unwritten_.size() > kBatchBytes) flush();
+}
+
 void Session::add(const findings::Span& span) {
+  if (!file_) return;
   encode(span, unwritten_);
   if (++spans_ <= kPromptSpans || unwritten_.size() > kBatchBytes) flush();
 }
 
 void Session::flush() {
-  if (unwritten_.empty()) return;
+  if (!file_ || unwritten_.empty()) return;
   unwritten_.pop_back();  // The file adds the last newline.
-  file_.append(std::exchange(unwritten_, {}));
+  file_->append(std::exchange(unwritten_, {}));
 }
 
 }  // namespace heddle::profile

@@ -1,11 +1,11 @@
 // What one process's profile shares: its kernels, its timeline and its file.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
-
-#include <deque>
+#include <optional>
 #include <string>
 
 #include "device/observe/observer.h"
@@ -18,7 +18,8 @@ namespace heddle::profile {
 /// All of it is used under `mutex`.
 class Session {
  public:
-  Session(findings::ResultsFile file, const device::Model& model);
+  /// Without a file it only keeps the timeline.
+  Session(std::optional<findings::ResultsFile> file, const device::Model& model);
 
   /// For a kernel that has been compiled, so that its PTX is known to be good.
   ProfiledKernel& kernelOf(const device::Function& function);
@@ -26,6 +27,8 @@ class Session {
 
   /// Gives its index.
   uint64_t add(const findings::Measurement& measurement);
+  void add(const findings::HostSpan& span);
+
   /// Writes what is held back.
   void flush();
 
@@ -34,7 +37,7 @@ class Session {
  private:
   void add(const findings::Span& span);
 
-  findings::ResultsFile file_;
+  std::optional<findings::ResultsFile> file_;
   std::string unwritten_;
   uint64_t measurements_ = 0;
   uint64_t spans_ = 0;

@@ -109,7 +109,7 @@ def test_timeline_overlaps_copies_and_obeys_events(scenes: Scenes) -> None:
         "device-to-host",
         "device-to-host",
     ]
-    assert up["predicted_time_us"] == pytest.approx(4 * 2**20 / 42_500, rel=0.05)
+    assert up["predicted_time_us"] == pytest.approx(4 * 2**20 / 51_000, rel=0.05)
     assert up["start_us"] <= down["start_us"] < up["start_us"] + 10
     assert launch["start_us"] == pytest.approx(up["start_us"] + up["predicted_time_us"], abs=0.02)
     assert (launch["stream"], pageable["stream"]) == (down["stream"], 0)

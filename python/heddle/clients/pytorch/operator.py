@@ -76,7 +76,7 @@ class Operator(Schema):
             result = self._run(bridge, call, on_host, generators.draw)
         finally:
             memory.borrow_from(-1)
-        if _driver.tool:
+        if _driver.tool or _driver.is_on_gpu_clock:
             telling.launch(self, call, result, bridge.device)
             if self._waits_for_device(call):
                 torch.cuda.current_stream(bridge.device).synchronize()

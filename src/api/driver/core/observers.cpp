@@ -5,6 +5,7 @@
 #include "api/driver/core/host_thread.h"
 #include "os/this_process.h"
 #include "tools/check/checker.h"
+#include "tools/findings/clock.h"
 #include "tools/findings/results.h"
 #include "tools/profile/profiler.h"
 #include "tools/trace/recorder.h"
@@ -18,6 +19,7 @@ struct Tool {
 };
 
 const std::initializer_list<Tool> kTools = {
+    {"", profile::createClock},
     {"check", check::createChecker},
     {"profile", profile::createProfiler},
     {"trace", trace::makeRecorder},
@@ -42,7 +44,10 @@ constinit int32_t watchedProcess = 0;
 Status watch(std::string_view tool) {
   endWatching();
   device::installObserver(nullptr);
-  if (tool.empty()) return {};
+  const std::string clock = os::variable(findings::kClockVariable);
+  if (!clock.empty() && clock != "cpu" && clock != "gpu")
+    return invalidValue("HEDDLE_CLOCK is '" + clock + "', but must be cpu or gpu");
+  if (tool.empty() && clock != "gpu") return {};
   for (const Tool& row : kTools) {
     if (row.name != tool) continue;
     Result<std::unique_ptr<device::Observer>> made = row.create();
@@ -57,7 +62,8 @@ Status watch(std::string_view tool) {
 Status watchAsEnvironmentSays() {
   static const Status* const outcome = [] {
     const char* tool = std::getenv(findings::kToolVariable);
-    return new Status(tool != nullptr && findings::isWatchedBy(tool) ? watch(tool) : Status());
+    if (tool != nullptr && findings::isWatchedBy(tool)) return new Status(watch(tool));
+    return new Status(device::observer() == nullptr ? watch("") : Status());
   }();
   return *outcome;
 }

@@ -8,9 +8,10 @@
 
 namespace heddle::driver {
 
-/// Installs the tool that HEDDLE_TOOL names, if there is one. Only the first call does anything.
+/// Installs the tool that HEDDLE_TOOL names, or else the clock if HEDDLE_CLOCK asks for it. Only the first call does
+/// anything.
 Status watchAsEnvironmentSays();
-/// Ends the present tool, and starts this one, or none for an empty name. No device may have work.
+/// Ends the present tool, and starts this one, or none but the clock for an empty name. No device may have work.
 Status watch(std::string_view tool);
 
 /// Bracket a call of any API. The observer hears only of the outermost.

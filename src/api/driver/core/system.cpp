@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "api/driver/core/hints.h"
 #include "api/driver/core/observers.h"
 
 namespace heddle::driver {
@@ -16,7 +17,7 @@ constinit std::atomic<device::Platform*> started = nullptr;
 Status initialize() {
   HEDDLE_TRY(watchAsEnvironmentSays());
   HEDDLE_LET(platform, device::Platform::get());
-  started.store(platform, std::memory_order_release);
+  if (started.exchange(platform) == nullptr) prepareLastWords();
   return {};
 }
 

@@ -8,19 +8,26 @@
 #include "api/driver/core/host_thread.h"
 #include "api/driver/entry/frameworks.h"
 #include "api/driver/queue/host_task.h"
+#include "api/entry/arithmetic.h"
 #include "os/library.h"
+#include "os/this_process.h"
+#include "tools/findings/clock.h"
 #include "tools/findings/results.h"
 
 namespace heddle::driver {
 namespace {
 
+thread_local constinit device::Arithmetic describedArithmetic = {};
+
 template <bool kWaitsForOthers>
 CUresult launchHostTask(CUstream handle, const HeddleHostTask* request) {
   // Made first, so that its data is released whatever fails.
   const auto task = request != nullptr ? std::make_shared<HostTask>(*request) : nullptr;
+  const device::Arithmetic arithmetic = std::exchange(describedArithmetic, {});
   return enter(handle, [&](Stream& stream) -> Status {
     HEDDLE_NEED(request);
     HEDDLE_TRY(task->locateRanges());
+    task->arithmetic = arithmetic;
     task->waitsForOthers = kWaitsForOthers;
     return stream.submit(LibraryCall{task});
   });
@@ -61,7 +68,7 @@ CUresult describeDevice(CUdevice device, HeddleDeviceInfo* info) {
 
 const HeddleExtension kExtension = {
     .version = HEDDLE_EXTENSION_VERSION,
-    .observed = std::getenv(findings::kToolVariable) != nullptr,
+    .observed = std::getenv(findings::kToolVariable) != nullptr || os::variable(findings::kClockVariable) == "gpu",
     .beginCall = beginObservedCall,
     .endCall = endObservedCall,
     .launchHostTask = launchHostTask<false>,
@@ -104,6 +111,11 @@ std::string aboutStaticRuntime(std::string_view file) {
 }
 
 }  // namespace
+
+extern "C" [[gnu::visibility("default")]] void heddleDescribeArithmetic(double operations, uint32_t elementBits) {
+  static_assert(std::is_same_v<decltype(heddleDescribeArithmetic), entry::DescribeArithmetic>);
+  describedArithmetic = {operations, elementBits};
+}
 
 extern "C" CUresult cuGetExportTable(const void** table, const CUuuid* id) {
   const std::optional<os::LoadedFile> file = os::fileHolding(__builtin_return_address(0));

@@ -5,6 +5,7 @@
 #include "api/driver/graph/capture.h"
 #include "api/driver/memory/advice.h"
 #include "api/driver/memory/allocation.h"
+#include "device/observe/timing.h"
 
 namespace heddle::driver {
 namespace {
@@ -37,14 +38,18 @@ Status advise(DeviceAddress start, size_t bytes, CUmem_advise advice, const CUme
   return invalidValue("there is no such advice");
 }
 
-Status prefetch(CUdeviceptr start, size_t bytes, const CUmemLocation& location) {
+Status prefetch(Stream& stream, CUdeviceptr start, size_t bytes, const CUmemLocation& location) {
   HEDDLE_LET(device, deviceAt(location));
-  return changeAdvice(addressOf(start), bytes, [&](Advice& run) { run.lastPrefetch = device; });
+  HEDDLE_TRY(changeAdvice(addressOf(start), bytes, [&](Advice& run) { run.lastPrefetch = device; }));
+  if (device::TimeObserver* clock = device::timeObserver())
+    clock->onPrefetch(stream.queue(), addressOf(start), bytes, device == CU_DEVICE_CPU);
+  return {};
 }
 
 /// `firsts[i]` is the first range that goes to `locations[i]`.
-Status prefetchBatch(const CUdeviceptr* starts, const size_t* sizes, size_t count, const CUmemLocation* locations,
-                     const size_t* firsts, size_t locationCount, unsigned long long flags) {
+Status prefetchBatch(Stream& stream, const CUdeviceptr* starts, const size_t* sizes, size_t count,
+                     const CUmemLocation* locations, const size_t* firsts, size_t locationCount,
+                     unsigned long long flags) {
   HEDDLE_TRY(checkFlags(flags, 0));
   if (starts == nullptr || sizes == nullptr || locations == nullptr || firsts == nullptr || count == 0 ||
       locationCount == 0 || firsts[0] != 0) {
@@ -52,7 +57,7 @@ Status prefetchBatch(const CUdeviceptr* starts, const size_t* sizes, size_t coun
   }
   for (size_t i = 0, at = 0; i < count; ++i) {
     while (at + 1 < locationCount && firsts[at + 1] <= i) ++at;
-    HEDDLE_TRY(prefetch(starts[i], sizes[i], locations[at]));
+    HEDDLE_TRY(prefetch(stream, starts[i], sizes[i], locations[at]));
   }
   return {};
 }
@@ -109,22 +114,24 @@ CUresult cuMemPrefetchAsync_v2(CUdeviceptr start, size_t bytes, CUmemLocation lo
   return enter(stream, [&](Stream& found) -> Status {
     HEDDLE_TRY(checkNotCapturing(found));
     HEDDLE_TRY(checkFlags(flags, 0));
-    return prefetch(start, bytes, location);
+    return prefetch(found, start, bytes, location);
   });
 }
 
 CUresult cuMemPrefetchBatchAsync(CUdeviceptr* starts, size_t* sizes, size_t count, CUmemLocation* locations,
                                  size_t* firsts, size_t locationCount, unsigned long long flags, CUstream stream) {
-  return enter(stream,
-               [&](Stream&) { return prefetchBatch(starts, sizes, count, locations, firsts, locationCount, flags); });
+  return enter(stream, [&](Stream& found) {
+    return prefetchBatch(found, starts, sizes, count, locations, firsts, locationCount, flags);
+  });
 }
 
 // Discarded pages have undefined contents, so keeping them is right.
 CUresult cuMemDiscardAndPrefetchBatchAsync(CUdeviceptr* starts, size_t* sizes, size_t count, CUmemLocation* locations,
                                            size_t* firsts, size_t locationCount, unsigned long long flags,
                                            CUstream stream) {
-  return enter(stream,
-               [&](Stream&) { return prefetchBatch(starts, sizes, count, locations, firsts, locationCount, flags); });
+  return enter(stream, [&](Stream& found) {
+    return prefetchBatch(found, starts, sizes, count, locations, firsts, locationCount, flags);
+  });
 }
 
 CUresult cuMemDiscardBatchAsync(CUdeviceptr* starts, size_t* sizes, size_t count, unsigned long long flags,

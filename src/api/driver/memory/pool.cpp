@@ -2,7 +2,7 @@
 
 #include "api/driver/graph/capture.h"
 #include "device/memory/slabs.h"
-#include "device/observe/observer.h"
+#include "device/observe/timing.h"
 
 namespace heddle::driver {
 namespace {
@@ -124,7 +124,7 @@ PoolSpace::Fit Pool::fit() const {
 
 Result<PoolSpace::Range> Pool::takeRange(const Stream& stream, uint64_t bytes) {
   // To the checker a stale pointer should not look like a new one, so there a block is reused only for want of memory.
-  if (device::observerNeeds().isolation) {
+  if (device::observerNeeds().isolation && !device::isOnGpuClock()) {
     if (Result<PoolSpace::Range> fresh = takeFromNewChunk(bytes)) return fresh;
   }
   if (std::optional<PoolSpace::Range> range = space_.take(bytes, stream.id(), fit())) return *range;

@@ -36,6 +36,7 @@ void HostTask::enqueue(std::shared_ptr<const HostTask> task, device::Queue& queu
   const HostTask& held = *task;
   auto work = [task = std::move(task), &device = queue.device()] { task->run(device); };
   if (held.described) return queue.call(work, *held.described);
+  if (device::timeObserver() != nullptr) device::timeObserver()->onArithmetic(held.arithmetic);
   if (held.waitsForOthers) return queue.callWaiting(work, held.name(), held.usedRanges());
   queue.call(work, held.name(), held.usedRanges());
 }

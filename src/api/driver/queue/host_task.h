@@ -8,7 +8,7 @@
 #include "api/driver/core/errors.h"
 #include "device/device.h"
 #include "device/memory/memory.h"
-#include "device/observe/observer.h"
+#include "device/observe/timing.h"
 #include "heddle/driver_extension.h"
 
 namespace heddle::driver {
@@ -28,6 +28,7 @@ class HostTask {
   static void enqueue(std::shared_ptr<const HostTask> task, device::Queue& queue);
 
   bool waitsForOthers = false;
+  device::Arithmetic arithmetic;
   /// For a framework's operator, which has this in place of a name and ranges.
   std::optional<device::Operator> described;
 

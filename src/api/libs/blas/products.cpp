@@ -1,5 +1,7 @@
 #include "api/libs/blas/products.h"
 
+#include "api/libs/matrix/arithmetic.h"
+
 namespace heddle::libs::blas {
 namespace {
 
@@ -31,6 +33,7 @@ Status multiplyAll(Handle handle, Compute compute, const void* alpha, const Batc
     for (int64_t i = 0; i < c.count(); ++i) multiply(alpha, a[i], b[i], beta, c[i], precision);
   };
   const AnyScalar factor = scalar(handle, alpha, *scale);
+  describeProduct(a.shape(), c.shape(), c.count());
   return launch(handle.stream, body, factor, factor.isKnownZero() ? a.unused() : a,
                 factor.isKnownZero() ? b.unused() : b, scalar(handle, beta, *scale), c);
 }

@@ -5,6 +5,7 @@
 
 #include "api/libs/blaslt/epilogue.h"
 #include "api/libs/blaslt/rules.h"
+#include "api/libs/matrix/arithmetic.h"
 
 namespace heddle::libs::lt {
 namespace {
@@ -101,6 +102,7 @@ Status matmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t descriptor, const vo
         runProduct<T>(epilogue, factors, {a[i], b[i], c[i], d[i], bias[i], aux[i]});
     });
   };
+  describeProduct(batchOf(a, *contents(layoutA), product.opA, count).shape(), results.shape(), count);
   return launch(stream, body, AnyScalar(alpha, product.scale, location), ofTerm, optionalScale(product.scaleA),
                 optionalScale(product.scaleB), optionalScale(product.scaleC), optionalScale(product.scaleD),
                 Array(product.largestD, product.largestD == nullptr ? 0 : 1),

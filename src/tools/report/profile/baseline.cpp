@@ -15,7 +15,7 @@ KernelTotals totalsByKernel(const findings::Profile& profile, const ProfileSumma
   std::vector<findings::Counters*> sumsOfRow;
   KernelTotals totals;
   sumsOfRow.reserve(summary.rows.size());
-  for (const KernelRow& row : summary.rows) sumsOfRow.push_back(&totals[printable(row.name)]);
+  for (const KernelRow& row : summary.rows) sumsOfRow.push_back(&totals[printable(row.name)].counters);
   for (const findings::Span& span : profile.spans) {
     if (span.work != findings::Work::Launch) continue;
     findings::Counters& sums = *sumsOfRow[summary.rowOf[span.subject]];
@@ -41,8 +41,9 @@ Result<KernelTotals> readBaseline(const std::string& path) {
   const auto addLaunch = [&](int depth, Json::parse_event_t event, Json& value) {
     if (depth != 2 || event != Json::parse_event_t::object_end) return true;
     if (!value.contains("kernel")) return false;
-    findings::Counters& sums = totals[value["kernel"].get<std::string>()];
-    for (const CounterRow& row : kCounterRows) sums[row.counter] += value.value(row.key, uint64_t{0});
+    KernelTotal& total = totals[value["kernel"].get<std::string>()];
+    total.isSampled = total.isSampled || value.value("sampled", false);
+    for (const CounterRow& row : kCounterRows) total.counters[row.counter] += value.value(row.key, uint64_t{0});
     return false;
   };
   const Error wrong = {
@@ -62,22 +63,28 @@ Comparison compareWithBaseline(const KernelTotals& baseline, const findings::Pro
   Comparison result = {"\n"};
   uint64_t compared = 0;
   uint64_t worse = 0;
-  for (const auto& [kernel, counters] : now) {
+  for (const auto& [kernel, total] : now) {
     const auto old = baseline.find(kernel);
     if (old == baseline.end()) {
       result.text += fmt::format("note: kernel `{}` is not in the baseline\n", kernel);
       continue;
     }
     ++compared;
+    const uint64_t worseBefore = worse;
     for (const CounterRow& row : kCounterRows) {
-      const uint64_t before = old->second[row.counter];
-      const uint64_t after = counters[row.counter];
+      const uint64_t before = old->second.counters[row.counter];
+      const uint64_t after = total.counters[row.counter];
       if (!row.isCost || (after > before ? after - before : before - after) <= before * tolerance / 100) continue;
       result.text += (after > before ? "worse: " : "better: ") + changeText(kernel, row, before, after);
       worse += after > before ? 1 : 0;
     }
+    if (worse != worseBefore && old->second.isSampled) {
+      result.text += fmt::format(
+          "note: the baseline has only a sample of the blocks of `{}`; if they differ much, make it with --exact\n",
+          kernel);
+    }
   }
-  for (const auto& [kernel, counters] : baseline) {
+  for (const auto& [kernel, total] : baseline) {
     if (!now.contains(kernel))
       result.text += fmt::format("note: kernel `{}` of the baseline did not run\n", printable(kernel));
   }

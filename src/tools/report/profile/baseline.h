@@ -9,8 +9,14 @@
 
 namespace heddle::report {
 
-/// For each kernel's name, the sums over its launches.
-using KernelTotals = std::map<std::string, findings::Counters>;
+/// The sums over a kernel's launches.
+struct KernelTotal {
+  findings::Counters counters = {};
+  bool isSampled = false;
+};
+
+/// By the kernels' names.
+using KernelTotals = std::map<std::string, KernelTotal>;
 
 /// From a file that --json wrote.
 Result<KernelTotals> readBaseline(const std::string& path);

@@ -72,7 +72,7 @@ Json transferJson(const findings::Span& span) {
                         : Json{{"kind", termOf(span.work).key}, {"bytes", span.subject}, {"pageable", span.isPageable}};
   if (span.isOperator) json.update({{"kind", "operator"}, {"bytes", span.subject}, {"flops", span.arithmetic}});
   setSpan(json, span);
-  if (!isRoutine) json["predicted_time_us"] = rounded(span.time);
+  json["predicted_time_us"] = rounded(span.time);
   return json;
 }
 
@@ -162,6 +162,10 @@ Json detailsJson(const Measurement& launch, const findings::GpuFacts& gpu) {
           {"occupancy_limiter", termOf(launch.limiter).key},
           {"l2_bytes", launch.l2Bytes},
           {"dram_bytes", launch.dramBytes},
+          {"dram_gb_per_s", rounded(launch.dramBytes / launch.time / 1e3)},
+          {"dram_pct_of_peak", rounded(100 * launch.dramBytes / launch.time / gpu.dramBytesPerMicrosecond)},
+          {"fp32_pct_of_peak", rounded(100 * launch.counters[findings::Counter::FloatOperations] / launch.time /
+                                       gpu.floatOperationsPerMicrosecond)},
           {"cache_sampling", launch.cacheSampling},
           {"faulted", launch.faulted},
           {"bounds_us", bounds},

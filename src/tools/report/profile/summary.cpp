@@ -127,12 +127,13 @@ void addNotes(const findings::Profile& profile, ProfileSummary& summary) {
   const uint64_t operators = std::ranges::count_if(profile.spans, &findings::Span::isOperator);
   if (summary.counts[Work::Routine] > operators) {
     summary.notes.push_back(counted(summary.counts[Work::Routine] - operators, "library call") +
-                            " ran on the CPU's own code, and had no time predicted.");
+                            " ran on the CPU's own code. Their times are a roofline's.");
   }
   if (operators != 0) {
-    summary.notes.push_back(fmt::format(
-        "{} ran on the host, with no time predicted, and with rounding and random numbers that are not a GPU's: {}.",
-        counted(operators, "call") + " of operators", operatorList(profile)));
+    summary.notes.push_back(
+        fmt::format("{} ran on the host, with times that are a roofline's, and with rounding and random numbers that "
+                    "are not a GPU's: {}.",
+                    counted(operators, "call") + " of operators", operatorList(profile)));
   }
 }
 

@@ -63,7 +63,7 @@ class ProfilePrinter {
 
   void printHeading() {
     if (profile_.spans.empty()) {
-      text_ += "heddle profile: the program launched no kernel on the CPU device\n";
+      text_ += "heddle profile: no kernel ran to its end on the CPU device\n";
       return;
     }
     const auto sum = [](const auto& byWork) {
@@ -76,6 +76,10 @@ class ProfilePrinter {
     if (copies != 0)
       text_ += fmt::format(", {} {} in {}", copies, copies == 1 ? "copy" : "copies", timeText(sum(summary_.times)));
     text_ += ", predicted for the " + profile_.gpu.name + '\n';
+    if (std::ranges::any_of(profile_.spans, &findings::Span::stream)) {
+      text_ += fmt::format("from the first start to the last end, over all streams: {}\n",
+                           timeText(summary_.end - std::ranges::min(profile_.spans, {}, &findings::Span::start).start));
+    }
   }
 
   static std::vector<std::string> cellsOf(const KernelRow& row) {
@@ -85,6 +89,7 @@ class ProfilePrinter {
             std::string(termOf(one.bound).label),
             std::to_string(row.launches),
             (row.isMixed ? "≤" : "") + timeText(one.time),
+            fmt::format("{:.0f}", one.dramBytes / one.time / 1e3),
             fmt::format("{}{}", one.registersAreEstimate ? "~" : "", one.registers),
             fmt::format("{:.0f}%", one.occupancy),
             fmt::format("{:.1f}", activeLanes(one.counters)),
@@ -95,8 +100,8 @@ class ProfilePrinter {
   void printTable() {
     if (summary_.rows.empty()) return;
     constexpr size_t kLeftColumns = 3;
-    std::vector<std::vector<std::string>> table = {
-        {"kernel", "grid, block", "bound by", "calls", "each", "regs", "occup.", "lanes", "sectors", "wavefronts"}};
+    std::vector<std::vector<std::string>> table = {{"kernel", "grid, block", "bound by", "calls", "each", "GB/s",
+                                                    "regs", "occup.", "lanes", "sectors", "wavefronts"}};
     for (const KernelRow& row : summary_.rows) {
       if (table.size() <= kMostTableRows) table.push_back(cellsOf(row));
     }
@@ -117,8 +122,10 @@ class ProfilePrinter {
     if (summary_.rows.size() > kMostTableRows) {
       text_ += fmt::format("and {} more, which --json and --html have\n", summary_.rows.size() - kMostTableRows);
     }
-    text_ +=
-        painted("2", "(sectors of global and wavefronts of shared memory are for each request: loads / stores)") + '\n';
+    text_ += painted("2",
+                     "(GB/s are of DRAM; occupancy is the most that would fit; sectors of global and wavefronts of "
+                     "shared memory are\nfor each request: loads / stores)") +
+             '\n';
   }
 
   std::string sourceOf(const std::string& file, uint32_t line) {

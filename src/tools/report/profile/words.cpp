@@ -114,7 +114,8 @@ AdviceText causeText(const Advice& advice, const Measurement& launch, const find
               "each block takes whole warps of 32", "use a multiple of 32 threads a block, such as 256"};
     case SmallGrid:
       return {
-          "small-grid", fmt::format("a grid of {} leaves most of the GPU idle", counted(advice.actual, "block")),
+          "small-grid",
+          fmt::format("a grid of {} has too few warps to keep the GPU busy", counted(advice.actual, "block")),
           fmt::format("its {} multiprocessors hold {} such blocks at once", gpu.multiprocessors, amount(advice.ideal)),
           "split the work among more blocks, if its steps are independent"};
     case ShortBlocks:
@@ -160,7 +161,8 @@ Term termOf(findings::Work work) {
                              {"device-to-host", "copy to host"},
                              {"device-to-device", "copy on device"},
                              {"memset", "memset"},
-                             {"library", "library call"}};
+                             {"library", "library call"},
+                             {"migration", "page migration"}};
   return kTerms[static_cast<size_t>(work)];
 }
 

@@ -1,5 +1,5 @@
 // Launches and copies over time, with a track for each stream.
-const WORK_COLOURS = ["blue", "green", "amber", "violet", "grey", "red"];
+const WORK_COLOURS = ["blue", "green", "amber", "violet", "grey", "red", "amber"];
 const WORK_LABELS = Object.values(profile.works);
 const LAUNCH = 0;
 const ROUTINE = 5;
@@ -37,7 +37,7 @@ function barsBetween(from, to, trackNames) {
 
 function barText({ work, subject, count, time }) {
   if (count > 1) return `${grouped(count)} × ${WORK_LABELS[work]}: ${timeText(time)}`;
-  if (work === ROUTINE) return `${profile.timeline.routines[subject]}: no prediction`;
+  if (work === ROUTINE) return `${profile.timeline.routines[subject]}: ${timeText(time)}, by a roofline`;
   const name = work === LAUNCH ? profile.kernels[subject]?.kernel ?? "kernel" : `${WORK_LABELS[work]}, ${bytesText(subject)}`;
   return `${name}: ${timeText(time)}`;
 }

@@ -1,0 +1,9 @@
+// What the driver says unasked, to a person at a terminal or to a supervisor: see docs/running.md.
+#pragma once
+
+namespace heddle::driver {
+
+/// Has a running kernel named when --timeout or Ctrl-C ends the process.
+void prepareLastWords();
+
+}  // namespace heddle::driver
