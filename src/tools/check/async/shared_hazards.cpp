@@ -1,5 +1,7 @@
 #include "tools/check/async/shared_hazards.h"
 
+#include <algorithm>
+
 #include "device/execute/lanes.h"
 
 namespace heddle::check {

@@ -1,5 +1,7 @@
 #include "tools/check/calls/transfers.h"
 
+#include <algorithm>
+
 #include "device/device.h"
 
 namespace heddle::check {
