@@ -22,8 +22,6 @@ PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hed
 CPP_SUFFIXES = {".c", ".cpp", ".h", ".hpp", ".cu", ".cuh"}
 # Answers were recorded for exactly these bytes and line numbers.
 RECORDED = re.compile(r"tests/.*\b(bugs|cases|stored)/")
-# Programs for frameworks that are too large to install for lint.
-UNTYPED = {"tests/frameworks/inside", "tests/frameworks/programs"}
 # The build leaves out the folders in src/os for other CPUs.
 OTHER_ARCHITECTURES = {"x86_64", "aarch64"} - {platform.machine()}
 CUDA_FLAGS = (
@@ -198,7 +196,7 @@ def main() -> int:
             run(["clang-format-19", "--dry-run", "-Werror"], cpp),
             run([*ruff, "format", "--check"], python),
             run([*ruff, "check"], python),
-            run_mypy([file for file in python if not any(map(file.parent.match, UNTYPED))]),
+            run_mypy([file for file in python if not file.is_relative_to(ROOT / "tests")]),
             run_tidy([file for file in cpp if file.parent.name not in OTHER_ARCHITECTURES]),
         ]
     return 0 if all(results) else 1

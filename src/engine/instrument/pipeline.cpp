@@ -25,7 +25,7 @@ Pipeline instrumentation(const ThreadKernel& kernel) {
   using enum Stage::Need;
   using llvm::Function;
   const auto table = std::make_shared<SiteTable>(kernel);
-  const auto under = [&](uint32_t families, auto pass) {
+  const auto under = [&](uint32_t families, const auto& pass) {
     return [&kernel, families, pass] {
       if ((kernel.probes & families) == 0) return;
       for (Function* function : definedFunctions(kernel)) pass(*function);

@@ -44,7 +44,7 @@ def main():
             os._exit(0)
         os.close(writer)
         os.wait()
-        with open(reader) as last:
+        with os.fdopen(reader) as last:
             indices = range(int(last.read()) + options.step, kind.COUNT, options.step)
 
 
