@@ -77,9 +77,13 @@ def profile(*, show: bool = True) -> contextlib.AbstractContextManager[ProfileRe
     return _watching(ProfileReport(), show)
 
 
-def trace(*, kernel: str = "", show: bool = True) -> contextlib.AbstractContextManager[TraceReport]:
+def trace(
+    *, kernel: str = "", block: int | tuple[int, ...] | None = None, show: bool = True
+) -> contextlib.AbstractContextManager[TraceReport]:
     """``with heddle.trace() as report:`` shows the block's launches thread by thread.
 
-    With ``kernel``, only those that have it in their name.
+    With ``kernel``, only those that have it in their name. With ``block``, only that block of each, so a launch may
+    have any size.
     """
-    return _watching(TraceReport(), show, HEDDLE_TRACE_KERNEL=kernel)
+    index = "" if block is None else ",".join(map(str, block if isinstance(block, tuple) else (block,)))
+    return _watching(TraceReport(), show, HEDDLE_TRACE_KERNEL=kernel, HEDDLE_TRACE_BLOCK=index)

@@ -11,6 +11,7 @@ namespace {
 
 struct TraceOptions {
   std::string kernel;
+  std::string block;
   std::string json;
   std::string html;
   std::string results;
@@ -47,12 +48,14 @@ ExitStatus traceCommand(const Words& words) {
       "trace [options] PROGRAM [-- arguments]", "Show a small launch thread by thread.",
       fmt::format("For each launch of up to {} threads, lists every thread's block and index, what it read\n"
                   "and wrote, and whether a guard sent it home. Elements that several threads wrote, that\n"
-                  "none wrote, or that lie outside their array are marked.\n\n"
+                  "none wrote, or that lie outside their array are marked. A kernel with barriers is shown\n"
+                  "round by round, with its shared memory.\n\n"
                   "Examples:\n"
                   "  heddle trace double.cu\n"
                   "  heddle trace --kernel transpose --html threads.html kernels.py",
                   findings::kMostTracedThreads));
   commandLine.addValue("--kernel", "NAME", options.kernel, "Show only the kernels that have this in their name");
+  commandLine.addValue("--block", "X[,Y[,Z]]", options.block, "Show only this block, of a launch of any size");
   commandLine.addValue("--json", "FILE", options.json, "Write the trace as JSON; - is stdout");
   commandLine.addValue("--html", "FILE", options.html, "Write it as a web page, with a picture of each launch");
   commandLine.addValue("--results", "FOLDER", options.results, "Run nothing, and report on a HEDDLE_RESULTS folder");
@@ -60,11 +63,16 @@ ExitStatus traceCommand(const Words& words) {
   HEDDLE_TRY(request);
   if (!*request) return 0;
   HEDDLE_TRY(checkReportPaths({options.json, options.html}, **request));
+  if (!options.block.empty()) HEDDLE_TRY(findings::parseBlockIndex(options.block));
   if (!options.results.empty()) {
+    if (!options.block.empty())
+      return Error{fmt::format("--block chooses what a run records; set {} for the run that fills the folder",
+                               findings::kTracedBlockVariable)};
     HEDDLE_TRY(showTrace(options, options.results));
     return 0;
   }
   os::setVariable(findings::kTracedKernelVariable, options.kernel);
+  os::setVariable(findings::kTracedBlockVariable, options.block);
   const Result<WatchedRun> run = runUnderTool("trace", **request);
   HEDDLE_TRY(run);
   HEDDLE_TRY(showTrace(options, run->folder.path()));

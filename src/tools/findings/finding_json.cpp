@@ -55,10 +55,10 @@ Result<Finding> findingFromJson(std::string_view text) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TracedRegion, isShared, symbol, parameter, begin, end, before, after)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TracedAccess, kind, region, offset, bytes, value, place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TracedAccess, kind, region, offset, bytes, value, place, round, barrier)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TracedThread, finished, accesses, guard)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TracedLaunch, symbol, grid, block, omission, failed, parameters, places, regions,
-                                   threads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TracedLaunch, symbol, grid, block, omission, failed, parameters, places,
+                                                regions, onlyBlock, threads)
 
 std::string toJson(const TracedLaunch& launch) {
   return nlohmann::json(launch).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -66,7 +66,9 @@ std::string toJson(const TracedLaunch& launch) {
 
 Result<TracedLaunch> tracedLaunchFromJson(std::string_view text) {
   try {
-    return nlohmann::json::parse(text).get<TracedLaunch>();
+    const nlohmann::json json = nlohmann::json::parse(text);
+    if (!json.contains("symbol")) return Error{"a trace does not say which kernel it is of"};
+    return json.get<TracedLaunch>();
   } catch (const std::exception& problem) {
     return Error{std::string("a trace cannot be read; was it written by another version of heddle? ") + problem.what()};
   }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,12 @@ inline constexpr uint64_t kMostTracedLaunches = 64;
 
 /// The kernel's name, or a part of it, to which the trace is limited.
 inline constexpr const char* kTracedKernelVariable = "HEDDLE_TRACE_KERNEL";
+
+/// The one block of each launch to trace, as `parseBlockIndex` reads it.
+inline constexpr const char* kTracedBlockVariable = "HEDDLE_TRACE_BLOCK";
+
+/// From `X`, `X,Y` or `X,Y,Z`.
+Result<std::array<uint32_t, 3>> parseBlockIndex(std::string_view text);
 
 using Bytes = std::vector<uint8_t>;
 
@@ -43,6 +50,9 @@ struct TracedAccess {
   uint32_t bytes = 0;
   Bytes value;  ///< What an atomic found there. Empty if the access faulted.
   uint32_t place = 0;
+  /// How many barriers of its whole block the thread had passed, and the place of the last, or -1.
+  uint32_t round = 0;
+  int32_t barrier = -1;
 };
 
 struct TracedThread {
@@ -63,6 +73,8 @@ struct TracedLaunch {
   std::vector<uint64_t> parameters;
   std::vector<SourcePlace> places;
   std::vector<TracedRegion> regions;
+  /// The one block that `threads` holds, if it does not hold all.
+  std::optional<std::array<uint32_t, 3>> onlyBlock;
   /// By block, and within it by thread, each with x running fastest.
   std::vector<TracedThread> threads;
 };

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "device/code/module.h"
+#include "os/this_process.h"
 #include "tools/findings/results.h"
 #include "tools/trace/regions.h"
 
@@ -17,27 +18,40 @@ namespace {
 
 using findings::TracedAccess;
 
+using BlockIndex = std::array<uint32_t, 3>;
+
 constexpr std::chrono::seconds kLongestWaitAtExit{5};
 
 class LaunchRecorder final : public device::LaunchObserver {
  public:
   /// Without `results` the launch is passed over.
   LaunchRecorder(const device::ObservedLaunch& launch, const findings::ResultsFile* results, bool isOneTooMany,
-                 std::shared_ptr<void> pending)
+                 const std::optional<BlockIndex>& onlyBlock, std::shared_ptr<void> pending)
       : launch_(launch), results_(results), pending_(std::move(pending)) {
     const auto [grid, block] = std::pair(launch.shape.grid, launch.shape.block);
     traced_ = {
         .symbol = launch.function.facts().name, .grid = {grid.x, grid.y, grid.z}, .block = {block.x, block.y, block.z}};
-    const double threads = 1.0 * grid.x * grid.y * grid.z * block.x * block.y * block.z;
+    const double threads = (onlyBlock ? 1.0 : 1.0 * grid.x * grid.y * grid.z) * block.x * block.y * block.z;
+    const auto [x, y, z] = onlyBlock.value_or(BlockIndex{});
     if (isOneTooMany) {
       traced_.omission = fmt::format("a trace ends after {} launches; choose among them by the kernel's name",
                                      findings::kMostTracedLaunches);
+    } else if (x >= grid.x || y >= grid.y || z >= grid.z) {
+      traced_.omission = fmt::format("it has no block ({},{},{})", x, y, z);
     } else if (threads > findings::kMostTracedThreads) {
-      traced_.omission = fmt::format("it has {:.0f} threads, and a trace shows at most {}; try a smaller input",
-                                     threads, findings::kMostTracedThreads);
+      traced_.omission = fmt::format(
+          "it has {:.0f} threads, and a trace shows at most {}; choose one block with --block, or try a smaller input",
+          threads, findings::kMostTracedThreads);
     } else if (results != nullptr) {
       recording_.threads.resize(static_cast<size_t>(threads));
+      recording_.firstBlock = (uint64_t{z} * grid.y + y) * grid.x + x;
+      if (grid.x > 1 || grid.y > 1 || grid.z > 1) traced_.onlyBlock = onlyBlock;
     }
+  }
+
+  bool watches(uint64_t block) override {
+    const bool mayWait = launch_.code.polls != 0 || launch_.shape.cluster;
+    return mayWait || !traced_.onlyBlock || block == recording_.firstBlock;
   }
 
   std::unique_ptr<device::BlockObserver> observeBlocks(const abi::Kernel& /*code*/) override {
@@ -73,18 +87,24 @@ class LaunchRecorder final : public device::LaunchObserver {
     return found;
   }
 
+  uint32_t placeOf(uint32_t site) {
+    const abi::SourcePlace& place = launch_.probes->places[launch_.probes->sites[site].place];
+    return indexOf({place.file, place.line});
+  }
+
   void addThread(const RawThread& raw) {
     findings::TracedThread thread{.finished = raw.finished};
     traced_.failed = traced_.failed || !raw.finished;
     for (const RawAccess& access : raw.accesses) {
       abi::ProbeSite site = launch_.probes->sites[access.site];
       site.kind = access.kind, site.space = access.space;
-      const abi::SourcePlace& place = launch_.probes->places[site.place];
       const auto [region, offset] = regions_->locate(site, access.address);
       const TracedAccess::Kind kind = site.kind == abi::ProbeKind::Load    ? TracedAccess::Kind::Read
                                       : site.kind == abi::ProbeKind::Store ? TracedAccess::Kind::Write
                                                                            : TracedAccess::Kind::Atomic;
-      thread.accesses.push_back({kind, region, offset, access.bytes, access.value, indexOf({place.file, place.line})});
+      const int32_t barrier = access.barrier == abi::kNoIndex ? -1 : static_cast<int32_t>(placeOf(access.barrier));
+      thread.accesses.push_back(
+          {kind, region, offset, access.bytes, access.value, placeOf(access.site), access.round, barrier});
     }
     if (const auto guard = raw.accesses.empty() ? findGuard(launch_, recording_, raw) : std::nullopt) {
       thread.guard = static_cast<int32_t>(indexOf(*guard));
@@ -102,12 +122,14 @@ class LaunchRecorder final : public device::LaunchObserver {
 
 class Recorder final : public device::Observer {
  public:
-  explicit Recorder(findings::ResultsFile results) : results_(std::move(results)) {
+  Recorder(findings::ResultsFile results, std::optional<BlockIndex> onlyBlock)
+      : results_(std::move(results)), onlyBlock_(onlyBlock) {
     if (const char* wanted = std::getenv(findings::kTracedKernelVariable)) wanted_ = wanted;
   }
 
   Needs needs() const override {
-    return {.probes = abi::kProbeAccesses | abi::kProbeFlow | abi::kProbeValues, .literalImage = true};
+    return {.probes = abi::kProbeAccesses | abi::kProbeBarriers | abi::kProbeFlow | abi::kProbeValues,
+            .literalImage = true};
   }
 
   std::unique_ptr<device::LaunchObserver> onLaunch(device::Queue&, const device::ObservedLaunch& launch) override {
@@ -115,7 +137,7 @@ class Recorder final : public device::Observer {
     const bool isWanted = name.substr(0, name.find('[')).find(wanted_) != std::string::npos;
     const uint64_t number = isWanted ? launches_++ : UINT64_MAX;
     return std::make_unique<LaunchRecorder>(launch, number <= findings::kMostTracedLaunches ? &results_ : nullptr,
-                                            number == findings::kMostTracedLaunches,
+                                            number == findings::kMostTracedLaunches, onlyBlock_,
                                             number <= findings::kMostTracedLaunches ? pending_ : nullptr);
   }
 
@@ -129,6 +151,7 @@ class Recorder final : public device::Observer {
 
  private:
   findings::ResultsFile results_;
+  std::optional<BlockIndex> onlyBlock_;
   std::string wanted_;
   /// Each launch holds a copy until it is written down.
   std::shared_ptr<void> pending_ = std::make_shared<char>();
@@ -138,9 +161,14 @@ class Recorder final : public device::Observer {
 }  // namespace
 
 Result<std::unique_ptr<device::Observer>> makeRecorder() {
+  std::optional<BlockIndex> onlyBlock;
+  if (const std::string text = os::variable(findings::kTracedBlockVariable); !text.empty()) {
+    HEDDLE_LET(index, findings::parseBlockIndex(text));
+    onlyBlock = index;
+  }
   Result<findings::ResultsFile> results = findings::ResultsFile::create("trace");
   HEDDLE_TRY(results);
-  return std::unique_ptr<device::Observer>(std::make_unique<Recorder>(std::move(*results)));
+  return std::unique_ptr<device::Observer>(std::make_unique<Recorder>(std::move(*results), onlyBlock));
 }
 
 }  // namespace heddle::trace

@@ -20,9 +20,9 @@ class BlockRecorder final : public device::BlockObserverOf<BlockRecorder> {
   void onBlockStart(abi::Extent index) override {
     const auto [grid, block] = std::pair(launch_.shape.grid, launch_.shape.block);
     const size_t size = size_t{block.x} * block.y * block.z;
-    const size_t number = (size_t{index.z} * grid.y + index.y) * grid.x + index.x;
-    // A launch that is too large has no threads here.
-    if (!recording_.threads.empty()) threads_ = std::span(recording_.threads).subspan(number * size, size);
+    const size_t number = (size_t{index.z} * grid.y + index.y) * grid.x + index.x - recording_.firstBlock;
+    const bool isRecorded = number < recording_.threads.size() / size;
+    threads_ = isRecorded ? std::span(recording_.threads).subspan(number * size, size) : std::span<RawThread>();
   }
 
   void onBlockEnd() override {
@@ -42,6 +42,9 @@ class BlockRecorder final : public device::BlockObserverOf<BlockRecorder> {
             site.sync == static_cast<uint16_t>(abi::Sync::Tiles));
       } else if (site.kind == abi::ProbeKind::Value && !thread.accesses.empty()) {
         addValue(thread.accesses.back(), probe.value(lane));
+      } else if (site.kind == abi::ProbeKind::Arrive && isForWholeBlock(site, probe.value(lane))) {
+        ++thread.round;
+        thread.barrier = probe.site;
       } else if (site.kind == abi::ProbeKind::Reach && thread.path.size() < kLongestPath) {
         thread.path.push_back(probe.site);
       }
@@ -65,6 +68,8 @@ class BlockRecorder final : public device::BlockObserverOf<BlockRecorder> {
     if (recording_.accesses > findings::kMostTracedAccesses) return;
     if (lacksValue && access.kind != abi::ProbeKind::Store) read(access);
     if (lacksValue && access.kind == abi::ProbeKind::Store) unread_.emplace(&thread, thread.accesses.size());
+    access.round = thread.round;
+    access.barrier = thread.barrier;
     thread.accesses.push_back(std::move(access));
   }
 
@@ -87,6 +92,13 @@ class BlockRecorder final : public device::BlockObserverOf<BlockRecorder> {
     if (start != nullptr)
       access.value.assign(reinterpret_cast<const uint8_t*>(start),
                           reinterpret_cast<const uint8_t*>(start + access.bytes));
+  }
+
+  bool isForWholeBlock(const abi::ProbeSite& site, uint64_t value) const {
+    const auto sync = static_cast<abi::Sync>(site.sync);
+    if (sync != abi::Sync::NamedBarrier) return sync != abi::Sync::NamedArrive;
+    const uint64_t threads = value >> 8;
+    return threads == 0 || threads >= threads_.size();
   }
 
   static void addValue(RawAccess& access, uint64_t word) {

@@ -16,10 +16,15 @@ struct RawAccess {
   uint32_t bytes;
   uint64_t address;
   findings::Bytes value;
+  uint32_t round = 0;
+  uint32_t barrier = abi::kNoIndex;
 };
 
 struct RawThread {
   bool finished = false;
+  /// The barriers of its whole block that it has come to, and the site of the last.
+  uint32_t round = 0;
+  uint32_t barrier = abi::kNoIndex;
   std::vector<RawAccess> accesses;
   /// The first basic blocks that it entered, by their sites.
   std::vector<uint32_t> path;
@@ -27,6 +32,8 @@ struct RawThread {
 
 /// A block's threads are written only by the worker that runs it.
 struct Recording {
+  /// The linear index of the block that `threads` start with.
+  uint64_t firstBlock = 0;
   std::vector<RawThread> threads;
   std::atomic<uint64_t> accesses = 0;
 };

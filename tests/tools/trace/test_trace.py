@@ -82,6 +82,37 @@ def test_the_table_and_the_page(heddle: Heddle, built: Built) -> None:
     assert ("sent home" in words[0], "[5] outside" in words[1], words[2].count("×3")) == (True, True, 2)
 
 
+def test_barriers_cut_a_launch_into_rounds(heddle: Heddle, built: Built, traced: dict[str, Any]) -> None:
+    first = traced["tree"]["threads"][0]["accesses"]
+    assert [(each["round"], each["value"]) for each in first if each["kind"] == "write"] == [
+        (0, "3"), (1, "7"), (2, "9"), (2, "9"),
+    ]  # fmt: skip
+    text = heddle("trace", "--kernel", "tree", "--html", "page.html", built(SCENES)).stderr
+    line = int(re.findall(r"after barrier 2, at line (\d+):", text)[0])
+    assert "__syncthreads" in SCENES.read_text().splitlines()[line - 1]
+    assert re.findall(r"value +(.*)", text)[:3] == ["3    1    4    1", "7    2    4    1", "9    2    4    1"]
+    shared = ElementTree.fromstring(re.findall(r"<svg.*?</svg>", (heddle.folder / "page.html").read_text(), re.S)[1])
+    assert len(shared.findall("{*}path")) == 4 + 2
+
+
+@pytest.mark.parametrize("tier", ["warp", "thread"])
+def test_one_block_of_a_large_launch(heddle: Heddle, built: Built, tier: str) -> None:
+    launches = launches_of(heddle, built(SCENES), "--block", "20,3", "--tier", tier)
+    threads = launches["transpose"]["threads"]
+    assert [each["block"] for each in threads] == [[20, 3, 0]] * 16
+    assert [each["element"] for each in threads[5]["accesses"]] == [f"in[{13 * 96 + 81}]", f"out[{81 * 64 + 13}]"]
+    assert [(each["row_length"], each["never_written"]) for each in launches["transpose"]["arrays"]] == [
+        (96, []),
+        (64, []),
+    ]
+    assert launches["guarded"]["notes"] == ["Not shown, because it has no block (20,3,0)."]
+
+
+@pytest.mark.parametrize("index", ["x", "1,", "-1", "1,2,3,4", "4294967296"])
+def test_a_block_needs_an_index(heddle: Heddle, built: Built, index: str) -> None:
+    assert "is no block's index" in heddle("trace", f"--block={index}", built(SCENES), status=2).stderr
+
+
 def test_a_name_that_no_kernel_has(heddle: Heddle, built: Built) -> None:
     assert "no kernel with 'absent' in its name" in heddle("trace", "--kernel", "absent", built(SCENES)).stderr
 

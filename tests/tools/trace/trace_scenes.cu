@@ -27,6 +27,21 @@ __global__ void mixed(const float4* points,  // (a comment, with a comma)
   atomicAdd(&total, 1U);
 }
 
+__global__ void tree(const int* in, int* out) {
+  __shared__ int sums[4];
+  sums[threadIdx.x] = in[threadIdx.x];
+  for (unsigned half = 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (threadIdx.x < half) sums[threadIdx.x] += sums[threadIdx.x + half];
+  }
+  if (threadIdx.x == 0) *out = sums[0];
+}
+
+__global__ void transpose(const int* in, int* out, int rows, int columns) {
+  const unsigned x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  out[x * rows + y] = in[y * columns + x];
+}
+
 __global__ void large() {}
 
 __global__ void wild(int* nowhere) { *nowhere = 1; }
@@ -47,6 +62,10 @@ int main() {
   blockless<<<3, 2>>>(in, out);
   const Pair pairs[4] = {};
   mixed<<<1, dim3(2, 2)>>>(onDevice({float4{1, 2, 3, 4}, float4{5, 6.5F, 7, 8}}), onDevice(pairs));
+  tree<<<1, 4>>>(in, out);
+  int* matrices[2] = {};
+  for (int*& matrix : matrices) cudaMalloc(&matrix, sizeof(int[64][96]));
+  transpose<<<dim3(24, 16), dim3(4, 4)>>>(matrices[0], matrices[1], 64, 96);
   large<<<2, 1024>>>();
   wild<<<1, 1>>>(nullptr);
 }

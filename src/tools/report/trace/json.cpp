@@ -18,7 +18,8 @@ Json jsonOf(const ThreadView& thread) {
                         {"value", access.value},
                         {"outside", access.isOutside},
                         {"file", access.place.file},
-                        {"line", access.place.line}});
+                        {"line", access.place.line},
+                        {"round", access.round}});
   }
   return {{"block", thread.block},           {"thread", thread.thread},        {"index", thread.index},
           {"sent_home", thread.wasSentHome}, {"guard_line", thread.guardLine}, {"accesses", accesses}};
@@ -32,6 +33,7 @@ Json jsonOf(const ArrayView& array) {
   return {{"name", array.name},
           {"shared", array.isShared},
           {"elements", array.count},
+          {"row_length", array.rowLength},
           {"written_by_several", contested},
           {"never_written", array.neverWritten()}};
 }

@@ -7,6 +7,7 @@
 
 #include "tools/report/text.h"
 #include "tools/report/trace/layout.h"
+#include "tools/report/trace/row_length.h"
 
 namespace heddle::report::trace {
 namespace {
@@ -51,6 +52,9 @@ class ViewBuilder {
     for (uint32_t thread = 0; thread < launch_.threads.size(); ++thread) addThread(thread);
     for (size_t at = 0; at < view_.arrays.size(); ++at) addNotes(view_.arrays[at], layouts_[at]);
     markContestedAndIdle();
+    for (ArrayView& array : view_.arrays) {
+      if (array.rowLength == array.count) array.rowLength = guessRowLength(view_, array);
+    }
     if (launch_.failed)
       view_.notes.push_back({"The launch was cut short by a fault; `heddle check` explains it.", true});
   }
@@ -68,6 +72,7 @@ class ViewBuilder {
       const Layout& layout = layouts_.emplace_back(std::move(declaration), region, narrowest[layouts_.size()]);
       ArrayView& array = view_.arrays.emplace_back(ArrayView{.name = layout.name(),
                                                              .isShared = region.isShared,
+                                                             .isPartlySeen = launch_.onlyBlock.has_value(),
                                                              .count = layout.count(),
                                                              .rowLength = layout.rowLength()});
       for (int64_t at = 0; !region.isShared && array.count <= kMostCellsFilled && at < array.count; ++at) {
@@ -81,20 +86,24 @@ class ViewBuilder {
   void addThread(uint32_t number) {
     const uint32_t perBlock = view_.block[0] * view_.block[1] * view_.block[2];
     ThreadView& thread = view_.threads.emplace_back(
-        ThreadView{.block = unravel(number / perBlock, view_.grid), .thread = unravel(number % perBlock, view_.block)});
+        ThreadView{.block = launch_.onlyBlock.value_or(unravel(number / perBlock, view_.grid)),
+                   .thread = unravel(number % perBlock, view_.block)});
     for (size_t axis = 0; axis < 3; ++axis)
       thread.index[axis] = thread.block[axis] * view_.block[axis] + thread.thread[axis];
     for (const TracedAccess& access : launch_.threads[number].accesses) {
+      const auto add = [&](AccessView view) {
+        view.round = access.round;
+        view.barrierLine = access.barrier < 0 ? 0 : launch_.places[access.barrier].line;
+        thread.accesses.push_back(std::move(view));
+      };
       if (access.region < 0) {
-        thread.accesses.push_back({access.kind, "", access.offset,
-                                   fmt::format("*{:#x}", static_cast<uint64_t>(access.offset)), "", true, false,
-                                   launch_.places[access.place]});
+        add({access.kind, "", access.offset, fmt::format("*{:#x}", static_cast<uint64_t>(access.offset)), "", true,
+             false, launch_.places[access.place]});
         continue;
       }
       // A wide access covers several elements.
       const uint32_t step = std::min(layouts_[access.region].type().bytes, access.bytes);
-      for (uint32_t part = 0; part < access.bytes; part += step)
-        thread.accesses.push_back(addAccess(number, access, part, step));
+      for (uint32_t part = 0; part < access.bytes; part += step) add(addAccess(number, access, part, step));
     }
   }
 
@@ -111,7 +120,8 @@ class ViewBuilder {
       (reads ? cell.readers : cell.writers).insert(thread);
       cell.writes += reads ? 0 : 1;
       cell.hasPlainWrite = cell.hasPlainWrite || access.kind == TracedAccess::Kind::Write;
-      if (!array.holds(position)) (reads ? cell.before : cell.after) = value;
+      const bool isKept = array.holds(position) && array.count <= kMostCellsFilled;
+      if (!isKept && access.kind != TracedAccess::Kind::Atomic) (reads ? cell.before : cell.after) = value;
     }
     if (!array.holds(position)) outside_[&array].insert(position);
     return {access.kind, array.name,
@@ -177,7 +187,7 @@ class ViewBuilder {
 
 std::vector<std::pair<int64_t, int64_t>> ArrayView::neverWritten() const {
   std::vector<std::pair<int64_t, int64_t>> runs;
-  if (isShared || !isWritten) return runs;
+  if (isShared || isPartlySeen || !isWritten) return runs;
   int64_t next = 0;
   for (const auto& [position, cell] : cells) {
     if (!holds(position) || cell.writes == 0) continue;
@@ -186,6 +196,11 @@ std::vector<std::pair<int64_t, int64_t>> ArrayView::neverWritten() const {
   }
   if (next < count) runs.emplace_back(next, count - 1);
   return runs;
+}
+
+bool LaunchView::hasRounds() const {
+  return std::ranges::any_of(
+      threads, [](const ThreadView& thread) { return !thread.accesses.empty() && thread.accesses.back().round > 0; });
 }
 
 std::string LaunchView::coordinates(const Triple& triple) const {
@@ -199,6 +214,7 @@ LaunchView viewOf(const TracedLaunch& launch, Sources& sources) {
     if (launch.grid[axis] > 1 || launch.block[axis] > 1) view.rank = axis + 1;
   }
   view.shape = extentText(launch.grid, view.rank, "block") + " of " + extentText(launch.block, view.rank, "thread");
+  if (launch.onlyBlock) view.shape = fmt::format("block {} of {}", view.coordinates(*launch.onlyBlock), view.shape);
   if (launch.omission.empty()) {
     ViewBuilder(launch, sources, view).build();
   } else {

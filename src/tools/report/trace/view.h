@@ -25,8 +25,10 @@ struct Cell {
 struct ArrayView {
   std::string name;
   bool isShared = false, isRead = false, isWritten = false;
+  /// Blocks that are not shown use it too.
+  bool isPartlySeen = false;
   int64_t count = 0;
-  /// Of the last axis.
+  /// Of the last axis. For a pointer it is a guess from the accesses, or `count`.
   int64_t rowLength = 0;
   /// By position in row order, which is negative or past `count` for an access outside. A small array has them all.
   /// For shared memory there are none.
@@ -47,6 +49,8 @@ struct AccessView {
   bool isOutside;
   bool isContested;
   findings::SourcePlace place;
+  /// How many barriers the thread had passed, and the line of the last.
+  uint32_t round = 0, barrierLine = 0;
 };
 
 struct ThreadView {
@@ -78,6 +82,7 @@ struct LaunchView {
   std::vector<Note> notes;
 
   uint32_t blockOf(uint32_t thread) const { return thread / (block[0] * block[1] * block[2]); }
+  bool hasRounds() const;
   /// `2` in a launch of one axis, and `(2,0)` in one of two.
   std::string coordinates(const Triple& triple) const;
 };
