@@ -8,6 +8,10 @@ namespace heddle::abi {
 /// Beside kProbeChecks: tell of unsigned offsets that wrap. That matters only in an allocation of over 4 GiB.
 inline constexpr uint32_t kProbeWraps = 32;
 
+/// Beside kProbeChecks, where ProbeTable::blocksAreAlike: one block has been checked, so leave out the probes of shared
+/// memory and of barriers. The table stays the same.
+inline constexpr uint32_t kProbeLaterBlocks = 64;
+
 /// Further bits of ProbeSite::flags.
 enum CheckFlag : uint8_t {
   kAsynchronous = 16,  ///< ProbeSite::sync is an AsyncOperation.
@@ -34,9 +38,10 @@ enum class CheckedValue : uint16_t {
   Exchanged,    ///< After a shuffle or a vote, in a kernel that has a fence or a release: its mask.
   Stray,  ///< The offset of an access that is outside the object whose index is `stored`. The site before is its own.
   Unset,  ///< A variable that was given no value is used. `stored` is the line that read it first.
-  Subscript,     ///< An index that is outside its array, whose length is `stored`.
-  SignedIndex,   ///< What an index would be, had it not overflowed. `stored` is what it is.
-  UnsignedIndex  ///< The same.
+  Subscript,      ///< An index that is outside its array, whose length is `stored`.
+  SignedIndex,    ///< What an index would be, had it not overflowed. `stored` is what it is.
+  UnsignedIndex,  ///< The same.
+  Round  ///< Under kProbeLaterBlocks, before an access or a __syncwarp: how many barriers the thread has passed.
 };
 
 }  // namespace heddle::abi

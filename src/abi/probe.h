@@ -103,6 +103,9 @@ struct ProbeTable {
   uint32_t siteCount;
   uint32_t objectCount;
   uint32_t rangeCount;
+  /// Under kProbeChecks: not 0 if the same thread of every block is sure to make the same shared accesses between the
+  /// same barriers, whatever the data.
+  uint32_t blocksAreAlike;
 };
 
 inline constexpr const char* kProbeTableSymbol = "heddle_probes";
@@ -138,6 +141,8 @@ struct ProbeSink {
   uint32_t barrier = kNoIndex;
   /// For each warp. Lanes that are not in it may leave a __syncthreads untold.
   uint32_t arrived[kWarpSize] = {};
+  /// A probe of CheckedValue::Round may just put its value here.
+  uint32_t round = 0;
 };
 
 }  // namespace heddle::abi

@@ -60,6 +60,7 @@ bool BlockLoop::startBlocks(size_t mostParked) {
   // A thread with nothing parked may always go on: it may hold the very blocks that the others wait for.
   while (parked_ < mostParked && !task_.device_.hasFailed() && (parked_ == 0 || task_.hasRoom())) {
     if (chunk_.empty() && !claimChunk()) break;
+    if (task_.observer_ != nullptr && !followObserver()) break;
     BlockRunner* runner = idleRunner();
     if (runner == nullptr) break;
     seat_.setVacant(false);
@@ -97,6 +98,17 @@ bool BlockLoop::claimChunk() {
     mayNeedHelp_ = false;
     seat_.callForHelp();
   }
+  return true;
+}
+
+bool BlockLoop::followObserver() {
+  const uint32_t further = task_.observer_->furtherProbes();
+  if (further == std::exchange(furtherProbes_, further)) return true;
+  const uint32_t probes = task_.version_.options().probes | further;
+  Version& version = task_.function_.versionFor({.grid = task_.launch_.grid, .block = task_.launch_.block}, probes);
+  const Result<const CompiledKernel*> code = version.codeFor(task_.workload());
+  if (!code) return task_.failWith(code.error());
+  watched_ = {&version, *code};
   return true;
 }
 

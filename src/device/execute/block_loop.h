@@ -18,8 +18,9 @@ class BlockLoop {
   /// Returns when no block is left to start and its own have ended, or when the device has failed.
   void run();
 
-  /// From another thread: see tellWhereabouts.
-  void tellPlace() const;
+  /// From another thread: see tellWhereabouts. The block runs on for as long as something else shares what this gives.
+  std::shared_ptr<void> tellPlace() const;
+  Device& device() const { return task_.device_; }
 
  private:
   /// The code that the next block runs.
@@ -36,6 +37,8 @@ class BlockLoop {
   /// Whether any started. It stops early once `mostParked` are parked.
   bool startBlocks(size_t mostParked);
   bool claimChunk();
+  /// Gives false if the code for the observer's further probes cannot be had.
+  bool followObserver();
   BlockRunner* idleRunner();
   void runRow(BlockRunner& runner);
   void runUnwatched(abi::Extent first, uint32_t count);
@@ -61,6 +64,7 @@ class BlockLoop {
   bool isHeldAlone_ = task_.observer_ != nullptr && !task_.observer_->admitsHelpers();
   std::vector<std::unique_ptr<BlockObserver>> observers_;
   Code watched_, plain_;
+  uint32_t furtherProbes_ = 0;
   std::unique_ptr<BlockRunner> plainRunner_;  // For blocks that the observer does not watch.
   std::vector<uint64_t> window_;              // The shuffled blocks that start at `windowStart_`.
   uint64_t windowStart_ = 0;

@@ -75,6 +75,8 @@ class LaunchObserver : public WorkObserver {
   /// Asked before the block with this linear index starts. One that is not watched runs code without probes, and must
   /// not wait for another block.
   virtual bool watches(uint64_t /*block*/) { return true; }
+  /// Asked between blocks: the abi::ProbeFamily to add for those that follow. It may change once, from 0.
+  virtual uint32_t furtherProbes() const { return 0; }
   /// While it is false, one worker runs the blocks, in order. Asked by any thread, under the scheduler's lock.
   virtual bool admitsHelpers() const { return true; }
 };

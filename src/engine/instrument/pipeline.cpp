@@ -51,6 +51,10 @@ Pipeline instrumentation(const ThreadKernel& kernel) {
        under(abi::kProbeChecks, [&, table](Function& each) { if (&each == kernel.function) probeAccumulators(each, *table); })},
       {"probe-absent-lanes", kRequired, under(abi::kProbeChecks, [table](Function& each) { probeAbsentLanes(each, *table); })},
       {"probe-plain-spins", kRequired, under(abi::kProbeChecks, [table](Function& each) { probePlainSpins(each, *table); })},
+      {"trust-alike-blocks", kOptional, under(abi::kProbeChecks, [&, table](Function& each) {
+         if (definedFunctions(kernel).size() == 1 && !kernel.reachesCluster && !kernel.isDebugged)
+           trustAlikeBlocks(each, (kernel.probes & abi::kProbeLaterBlocks) != 0, *table);
+       })},
       {"define-probe-table", kRequired, [&, table] { if (kernel.probes != 0) table->define(*kernel.function->getParent()); }},
   };
   // clang-format on

@@ -76,7 +76,8 @@ void SiteTable::define(llvm::Module& module) const {
   llvm::Constant* table = llvm::ConstantStruct::getAnon(
       {rawRows(module, sites_),
        privateConstant(module, llvm::ConstantArray::get(llvm::ArrayType::get(placeType, places.size()), places)),
-       rawRows(module, objects_), ir.getInt32(sites_.size()), ir.getInt32(objects_.size()), ir.getInt32(ranges_)});
+       rawRows(module, objects_), ir.getInt32(sites_.size()), ir.getInt32(objects_.size()), ir.getInt32(ranges_),
+       ir.getInt32(blocksAreAlike ? 1 : 0)});
   new llvm::GlobalVariable(module, table->getType(), true, llvm::GlobalValue::ExternalLinkage, table,
                            abi::kProbeTableSymbol);
 }

@@ -21,6 +21,7 @@ class SiteTable {
 
   /// Fills in the place from `at`, and gives the site's index.
   uint32_t add(abi::ProbeSite site, const llvm::Instruction& at);
+  const abi::ProbeSite& site(uint32_t index) const { return sites_[index]; }
   /// Shared variables are told apart by their start, since all dynamic ones are the same memory.
   uint32_t indexOf(const abi::ProbeObject& object);
   const abi::ProbeObject& object(uint32_t index) const { return objects_[index]; }
@@ -29,6 +30,8 @@ class SiteTable {
 
   /// Defines abi::kProbeTableSymbol.
   void define(llvm::Module& module) const;
+
+  bool blocksAreAlike = false;
 
  private:
   struct Place {

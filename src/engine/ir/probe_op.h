@@ -13,6 +13,7 @@ struct ProbeOp {
     Mask,       ///< Lanes whose value is just the lanes that are here need not be told of.
     Arrival,    ///< See abi::ProbeSink::barrier.
     Departure,  ///< See abi::ProbeSink::arrived.
+    Round,      ///< See abi::ProbeSink::round.
   };
 
   llvm::Value* value = nullptr;      ///< An i32 or an i64. Null stands for 0.

@@ -39,6 +39,7 @@ void BlockCheck::onBlockStart(abi::Extent index) {
   const abi::Extent grid = launch_.frame().grid;
   const uint32_t linear = (index.z * grid.y + index.y) * grid.x + index.x;
   witness_.startBlock(linear);
+  round = roundTold_ = 0;
   if (cluster_ == nullptr) cluster_ = launch_.clusterAt(block->clusterShared);
   order_.startBlock(linear, block->rank != 0 ? std::optional(cluster_->floor) : std::nullopt);
   waits_.startBlock();
@@ -50,6 +51,7 @@ void BlockCheck::onBlockStart(abi::Extent index) {
 
 void BlockCheck::onBlockEnd() {
   hazards_.endBlock();
+  launch_.noteBlock(witness_.progress().stepsInBlock(), witness_.hasFindings());
   witness_.progress().endBlock();
   if (!order_.isSound()) {
     launch_.process().log.giveUp(
@@ -61,6 +63,10 @@ void BlockCheck::onBlockEnd() {
 void BlockCheck::onProbe(const abi::Probe& probe) {
   const abi::ProbeSite& site = sites_[probe.site];
   witness_.progress().step(site.kind == abi::ProbeKind::Store);
+  if (round != roundTold_) [[unlikely]] {
+    roundTold_ = round;
+    order_.passBarrier();
+  }
   if (abi::isAccess(site.kind)) {
     if (site.order != abi::Order::Weak) onStrongAccess(probe, site);
     return isUnusual_ ? onUnusualAccess(probe, site) : accesses_.check(probe);
@@ -102,6 +108,9 @@ void BlockCheck::onValue(const abi::Probe& probe, const abi::ProbeSite& site) {
       return pipelines_.useLocal(probe);
     case abi::CheckedValue::Exchanged:
       return forEachValue(probe, [&](uint64_t members, uint32_t /*lanes*/) { order_.exchange(probe.warp, members); });
+    case abi::CheckedValue::Round:
+      round = probe.value(std::countr_zero(probe.lanes));
+      return;
     case abi::CheckedValue::Stray:
       for (const uint32_t lane : device::Bits(probe.lanes))
         accesses_.noteStray({probe.site - 1, probe.warp * abi::kWarpSize + lane, probe.value(lane)},

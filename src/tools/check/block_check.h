@@ -47,6 +47,7 @@ class BlockCheck final : public device::BlockObserverOf<BlockCheck> {
   Pipelines pipelines_;
   /// The launch has asynchronous work, clusters or stages.
   const bool isUnusual_;
+  uint32_t roundTold_ = 0;  // To `order_`.
   std::shared_ptr<Cluster> cluster_;
   std::map<uint32_t, NamedBarrier> namedBarriers_;
 };

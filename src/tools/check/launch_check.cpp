@@ -209,6 +209,15 @@ void LaunchCheck::onEnd() {
   process_.log.endLaunch(number_);
 }
 
+void LaunchCheck::noteBlock(uint64_t steps, bool hasFindings) {
+  // About what it takes to compile the kernel again.
+  constexpr uint64_t kStepsToRepay = 1 << 22;
+  if (table_.blocksAreAlike == 0 || hasEndedBlock_.load(std::memory_order_relaxed) || hasEndedBlock_.exchange(true))
+    return;
+  const bool repays = (record_.stepsForeseen += steps * (allThreads() / threads() - 1)) >= kStepsToRepay;
+  if (repays && !hasFindings && clusterBlocks() == 1) furtherProbes_ = abi::kProbeLaterBlocks;
+}
+
 void LaunchCheck::absorb(Tally& tally) {
   const std::lock_guard lock(mutex_);
   tally_.absorb(tally);

@@ -23,6 +23,7 @@ class LaunchCheck final : public device::LaunchObserver {
   void onStart() override;
   std::unique_ptr<device::BlockObserver> observeBlocks(const abi::Kernel& code) override;
   bool admitsHelpers() const override { return workers_.admitsHelpers(); }
+  uint32_t furtherProbes() const override { return furtherProbes_.load(std::memory_order_relaxed); }
   void onEnd() override;
 
   // The rest is for its workers, which may call it at once.
@@ -69,6 +70,7 @@ class LaunchCheck final : public device::LaunchObserver {
   findings::Object describe(Buffer& buffer) const;
   std::optional<uint32_t> argumentOf(uint32_t site) const;
 
+  void noteBlock(uint64_t steps, bool hasFindings);
   void absorb(Tally& tally);
   /// The first of its key that a worker has met.
   void logEarly(findings::Finding finding);
@@ -101,7 +103,10 @@ class LaunchCheck final : public device::LaunchObserver {
   std::vector<BufferPointer> objectBuffers_;
   std::map<const Buffer*, Reach> reaches_;  // Null stands for the sites whose buffer is not known.
   Releases releases_;
-  Workers workers_{process_.kernels.of(&function_), allThreads()};
+  KernelRecord& record_ = process_.kernels.of(&function_);
+  Workers workers_{record_, allThreads()};
+  std::atomic<bool> hasEndedBlock_ = false;
+  std::atomic<uint32_t> furtherProbes_ = 0;
 
   std::mutex mutex_;
   std::map<const Buffer*, Region> regions_;

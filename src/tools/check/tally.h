@@ -26,6 +26,7 @@ class Tally {
     void widen(const void* within, findings::ByteRange span);
   };
 
+  bool isEmpty() const { return entries_.empty(); }
   /// Null if there is none yet.
   Entry* find(Key key);
   Entry& add(Key key, Entry entry) { return entries_.emplace(key, std::move(entry)).first->second; }

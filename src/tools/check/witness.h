@@ -21,6 +21,7 @@ class Witness {
   void startBlock(uint32_t block) { progress_.startBlock(block_ = block); }
   Workers::Progress& progress() { return progress_; }
   uint32_t block() const { return block_; }
+  bool hasFindings() const { return !tally_.isEmpty(); }
   Tally::Entry* find(Tally::Key key) { return tally_.find(key); }
 
   /// Counts a finding. Only for the first of its key is `describe` called, to fill in its facts.

@@ -31,6 +31,11 @@ class ProbeEmitter {
 
   void emit() {
     if (probe_.condition == ir_.getFalse()) return;
+    if (probe_.filter == Filter::Round && group_.shape(probe_.value).isUniform()) {
+      Value* field = fieldOf(sink(), offsetof(abi::ProbeSink, round));
+      group_.within({AliasScope::Scratch}, ir_.CreateStore(group_.held(probe_.value), field));
+      return;
+    }
     Value* lanes = group_.mask();
     Value* skips = nullptr;
     if (probe_.condition != ir_.getTrue()) {

@@ -36,7 +36,8 @@ Workers::Progress::~Progress() {
 
 void Workers::Progress::endBlock() {
   step(false);
-  if (!workers_.admitsHelpers()) workers_.noteBlockAlone(steps_ - std::exchange(stepsTold_, steps_));
+  if (!workers_.admitsHelpers()) workers_.noteBlockAlone(stepsInBlock());
+  stepsTold_ = steps_;
 }
 
 std::optional<uint32_t> Workers::Progress::awaitStore(uint32_t block, const abi::Probe& probe, uint32_t lane) {

@@ -16,6 +16,8 @@ namespace heddle::check {
 struct KernelRecord {
   std::atomic<uint64_t> stepsAlone = 0;
   std::atomic<bool> hasRace = false;
+  /// What its launches would take with all their probes, judging by their first blocks.
+  std::atomic<uint64_t> stepsForeseen = 0;
 };
 
 class KernelRecords {
@@ -44,6 +46,7 @@ class Workers {
     void startBlock(uint32_t block) { block_.store(block, std::memory_order_relaxed); }
     /// At each probe, which comes before its access and after all earlier ones.
     void step(bool isStore) { state_.store(++steps_ * 2 + (isStore ? 1 : 0), std::memory_order_release); }
+    uint64_t stepsInBlock() const { return steps_ - stepsTold_; }
     void endBlock();
 
     /// Makes sure that `block` is not between the probe of a store and the store itself. Gives nothing if memory now
