@@ -105,4 +105,9 @@ typedef struct HeddleExtension {
   void (*bypassPool)(void);
   /* As `launchHostTask`, for a task that waits for another process. Other streams go on meanwhile. */
   CUresult (*launchWaitingTask)(CUstream stream, const HeddleHostTask* task);
+  /* For an interpreter, whose handler of SIGINT has no effect until a call returns: a kernel that runs on for two
+   * seconds after that signal is stopped, with a sticky error. Call it again after setting the handler anew. */
+  void (*stopKernelsOnInterrupt)(void);
+  /* What the next host task of the calling thread computes, for its predicted time. */
+  void (*describeArithmetic)(double operations, unsigned elementBits);
 } HeddleExtension;

@@ -10,7 +10,7 @@ from .errors import CompileError, CudaError, HeddleError
 
 if TYPE_CHECKING:
     from .arrays import DeviceArray, device_array, to_device
-    from .clients import activate
+    from .clients import activate, reset
     from .kernels import Kernel, Module, compile
     from .magics import load_ipython_extension
     from .reports import CheckReport, Finding, Location, ProfileReport, TraceReport
@@ -34,6 +34,7 @@ __all__ = [
     "device_array",
     "load_ipython_extension",
     "profile",
+    "reset",
     "to_device",
     "trace",
 ]
@@ -41,7 +42,7 @@ __all__ = [
 # Each is imported at its first use: `heddle run` imports this package into programs that have no NumPy or IPython.
 _MODULES = {
     "arrays": ("DeviceArray", "device_array", "to_device"),
-    "clients": ("activate",),
+    "clients": ("activate", "reset"),
     "kernels": ("Kernel", "Module", "compile"),
     "magics": ("load_ipython_extension",),
     "reports": ("CheckReport", "Finding", "Location", "ProfileReport", "TraceReport"),

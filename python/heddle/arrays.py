@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .driver import driver
-from .errors import CudaError
+from .errors import CudaError, HeddleError
 
 
-def _free(address: int) -> None:
+def _free(address: int, resets: int) -> None:
+    if resets != driver().resets:
+        return
     # After a kernel's fault every call fails, and the fault has been raised already.
     with contextlib.suppress(CudaError):
         driver().call("cuMemFree_v2", c_uint64(address))
@@ -34,8 +36,14 @@ class DeviceArray:
         driver().context()
         if self.nbytes:
             driver().call("cuMemAlloc_v2", byref(address), c_size_t(self.nbytes))
-        self.address = address.value
-        self._release = weakref.finalize(self, _free, self.address)
+        self._address, self._resets = address.value, driver().resets
+        self._release = weakref.finalize(self, _free, self._address, self._resets)
+
+    @property
+    def address(self) -> int:
+        if self._resets != driver().resets:
+            raise HeddleError("this array was lost in heddle.reset(); make it again")
+        return self._address
 
     def __repr__(self) -> str:
         return f"DeviceArray(shape={self.shape}, dtype={self.dtype})"

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import signal
 import threading
 from ctypes import POINTER, byref, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
 
@@ -15,7 +16,7 @@ _FAULTS = (
     *("ILLEGAL_ADDRESS", "LAUNCH_TIMEOUT", "ASSERT", "HARDWARE_STACK_ERROR", "ILLEGAL_INSTRUCTION"),
     *("MISALIGNED_ADDRESS", "INVALID_ADDRESS_SPACE", "INVALID_PC", "LAUNCH_FAILED"),
 )
-_AFTER_A_FAULT = ". As on a GPU, the device now refuses all work: restart Python, or the notebook's kernel"
+_AFTER_A_FAULT = ". As on a GPU, the device now refuses all work: call heddle.reset(), or restart Python"
 
 
 class Operand(ctypes.Structure):
@@ -71,6 +72,8 @@ class Extension(ctypes.Structure):
         ("launch_operator", ctypes.CFUNCTYPE(c_int, c_int, c_void_p, POINTER(HostOperator))),
         ("describe_kernel", ctypes.CFUNCTYPE(c_int, c_void_p, c_char_p, POINTER(Operand), c_size_t)),
         ("bypass_pool", ctypes.CFUNCTYPE(None)),
+        ("launch_waiting_task", c_void_p),
+        ("stop_kernels_on_interrupt", ctypes.CFUNCTYPE(None)),
     )
 
 
@@ -85,6 +88,24 @@ class Driver:
         self.tool = os.environ.get("HEDDLE_TOOL", "") if is_ours else ""
         """The tool that watches the process."""
         self.is_on_gpu_clock = is_ours and os.environ.get("HEDDLE_CLOCK") == "gpu"
+        self.resets = 0
+        """Handles and addresses are good only until this changes."""
+
+    def heed_interrupts(self) -> None:
+        """Lets Ctrl-C and a notebook's Stop end a long kernel, unless the program has its own use for them."""
+        if self.extension is not None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            self.extension.stop_kernels_on_interrupt()
+
+    def reset(self) -> None:
+        """Ends the primary contexts, and with them their errors, memory and modules."""
+        count = c_int()
+        self.call("cuInit", 0)
+        self.call("cuDeviceGetCount", byref(count))
+        for device in range(count.value):
+            self.call("cuDevicePrimaryCtxReset_v2", device)
+        self.call("cuCtxSetCurrent", None)
+        self._primary_context = c_void_p()
+        self.resets += 1
 
     def has_devices(self) -> bool:
         count = c_int()
@@ -183,4 +204,5 @@ def driver(default_device: str = "auto") -> Driver:
             if gpu is None and wanted == "gpu":
                 raise HeddleError("HEDDLE_DEVICE is gpu, but NVIDIA's driver is missing or finds no GPU")
             _chosen = gpu or _open_cpu()
+            _chosen.heed_interrupts()
         return _chosen

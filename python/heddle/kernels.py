@@ -87,10 +87,11 @@ class Kernel:
             ctypes.CDLL(None).fflush(None)
 
 
-def _unload(handles: dict[tuple[int, str], c_void_p]) -> None:
-    for handle in handles.values():
+def _unload(handles: dict[tuple[int, int, str], c_void_p]) -> None:
+    for (resets, _, _), handle in handles.items():
         with contextlib.suppress(CudaError):
-            driver().call("cuModuleUnload", handle)
+            if resets == driver().resets:
+                driver().call("cuModuleUnload", handle)
 
 
 class Module:
@@ -99,7 +100,7 @@ class Module:
     def __init__(self, image: bytes, ptx: str, source: str) -> None:
         self._image = image
         self._signatures = read_signatures(ptx, source)
-        self._handles: dict[tuple[int, str], c_void_p] = {}
+        self._handles: dict[tuple[int, int, str], c_void_p] = {}
         self.ptx = ptx
         weakref.finalize(self, _unload, self._handles)
 
@@ -132,7 +133,7 @@ class Module:
 
     def _handle(self) -> c_void_p:
         # A tool takes the image that suits it when the module loads, so each tool gets a load of its own.
-        key = (driver().context(), driver().tool)
+        key = (driver().resets, driver().context(), driver().tool)
         if key not in self._handles:
             handle = c_void_p()
             driver().call("cuModuleLoadData", byref(handle), self._image)

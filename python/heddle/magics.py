@@ -68,6 +68,7 @@ def _parse(line: str) -> tuple[argparse.Namespace, list[str], list[str]]:
         parser.add_argument("--shuffle", type=int)
     if command == "trace":
         parser.add_argument("--kernel", default="")
+        parser.add_argument("--block", default="")
     own, rest = parser.parse_known_args(options)
     return own, rest, arguments
 
@@ -101,7 +102,7 @@ def _tool_for(own: argparse.Namespace) -> tuple[Report | None, dict[str, str]]:
         seed = {"HEDDLE_SHUFFLE": str(own.shuffle)} if own.shuffle is not None else {}
         return CheckReport(filter_options(own.only, own.skip)), seed
     if own.command == "trace":
-        return TraceReport(), {"HEDDLE_TRACE_KERNEL": own.kernel}
+        return TraceReport(), {"HEDDLE_TRACE_KERNEL": own.kernel, "HEDDLE_TRACE_BLOCK": own.block}
     return ProfileReport() if own.command == "profile" else None, {}
 
 
@@ -172,7 +173,9 @@ def load_ipython_extension(shell: Any) -> None:
     # The tools need the CPU device, and a process cannot change its driver later.
     driver(default_device="cpu")
     clients.install()
-    # For cells such as `!nvcc`, `!compute-sanitizer` and `!nvidia-smi`.
-    tools = str(installation.toolkit() / "bin")
-    os.environ["PATH"] = os.pathsep.join([tools, *(each for each in os.get_exec_path() if each != tools)])
+    # A notebook sets the handler of its Stop button before each cell.
+    shell.events.register("pre_run_cell", lambda _: driver().heed_interrupts())
+    # For cells such as `!nvcc`, `!compute-sanitizer` and `!heddle`.
+    folders = [str(installation.toolkit() / "bin"), *os.get_exec_path(), str(installation.command().parent)]
+    os.environ["PATH"] = os.pathsep.join(dict.fromkeys(folders))
     shell.register_magic_function(cuda, magic_kind="cell")

@@ -34,4 +34,8 @@ enum class EndRequest : uint8_t { Timeout, Interrupt };
 /// handles or ignores it. The thread that takes the signal stops where it is, and the words have some seconds at most.
 void onEndRequest(EndRequest request, void (*lastWords)());
 
+/// For a program that handles Ctrl-C itself: has `listener` called too, on a thread of its own. Call it again whenever
+/// the program may have set its handler anew.
+void overhearInterrupts(void (*listener)());
+
 }  // namespace heddle::os

@@ -237,3 +237,36 @@ def test_the_fixture_fails_the_test_that_has_the_bug(heddle: Heddle) -> None:
     assert "FAILED test_count.py::test_overruns" in output
     assert f"test_count.py:{line_of(USERS_TESTS, '// store')}" in output
     assert "1 failed, 3 passed" in output
+
+
+INTERRUPTED = """
+import os, signal, threading
+import heddle
+import numpy as np
+from numba import cuda
+
+def define():
+    @cuda.jit
+    def spin(a, step):
+        i = cuda.threadIdx.x
+        while i < 64: a[i] = a[i] * 0.5 + 1; i += step
+    return spin
+
+spin = define()
+spin[1, 32](np.zeros(64), 32)
+threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    spin[1, 32](np.zeros(64), 0)
+except KeyboardInterrupt:
+    heddle.reset()
+a = np.zeros(64)
+define()[1, 32](a, 32)
+print(a.sum())
+"""
+
+
+@pytest.mark.parametrize("tier", ["warp", "thread"])
+def test_an_interrupt_stops_an_endless_kernel_at_its_line(heddle: Heddle, tier: str) -> None:
+    result = heddle("run", "--tier", tier, sys.executable, "--", heddle.write("spin.py", INTERRUPTED))
+    assert result.stdout == "64.0\n"
+    assert "spends its time at spin.py:11" in result.stderr

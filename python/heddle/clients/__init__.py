@@ -1,6 +1,9 @@
 """Adapts the Python libraries that use CUDA, each at the moment when the program imports it."""
 
+import sys
+
 from ..driver import driver
+from ..errors import HeddleError
 from . import bindings, imports, jax, numba, pycuda, pytorch, tinygrad, triton
 
 _CLIENTS = (bindings, jax, numba, pycuda, pytorch, tinygrad, triton)
@@ -22,3 +25,18 @@ def activate() -> None:
     """
     driver()
     install()
+
+
+def reset() -> None:
+    """Makes the device usable again after a kernel's fault or an interrupt. All its memory is lost.
+
+    Kernels from ``heddle.compile`` and ``%%cuda`` stay good. Numba's must be defined again.
+    """
+    torch = sys.modules.get("torch")
+    holders = [name for name in ("jax", "tinygrad", "pycuda.driver") if name in sys.modules]
+    if torch is not None and torch.cuda.is_initialized():
+        holders.append("torch")
+    if holders:
+        raise HeddleError(f"{holders[0]} keeps pointers into the device, and cannot outlive a reset; restart Python")
+    numba.forget_device()
+    driver().reset()

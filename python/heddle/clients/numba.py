@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +72,18 @@ def _adapt_dispatcher(dispatcher: Any) -> None:
         create(self, py_func, targetoptions, *rest, **options)
 
     dispatcher.CUDADispatcher.__init__ = create_with_lines
+
+
+def forget_device() -> None:
+    """Has Numba drop its arrays and modules without freeing them, which a device that has failed would refuse."""
+    if "numba.cuda" not in sys.modules:
+        return
+    pending = sys.modules["numba.cuda.cudadrv.driver"]._PendingDeallocs
+    free, pending.clear = pending.clear, lambda self: self._cons.clear()
+    try:
+        sys.modules["numba.cuda"].close()
+    finally:
+        pending.clear = free
 
 
 BEFORE: imports.Before = {"numba.cuda": _load_driver}

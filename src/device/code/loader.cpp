@@ -4,9 +4,12 @@
 
 #include <cstring>
 #include <fstream>
+#include <span>
+#include <vector>
 
 #include "abi/image.h"
 #include "abi/result.h"
+#include "device/memory/access_fault.h"
 #include "device/memory/address.h"
 #include "device/observe/debugger.h"
 #include "os/library.h"
@@ -16,10 +19,25 @@
 namespace heddle::device {
 namespace {
 
+struct LoadedCode {
+  std::mutex mutex;
+  std::vector<std::span<std::byte>> pages;
+
+  static LoadedCode& get() {
+    static auto* const all = new LoadedCode;
+    return *all;
+  }
+
+  void protect(os::Protection protection) {
+    const std::lock_guard lock(mutex);
+    for (const std::span<std::byte> code : pages) os::protect(code.data(), code.size(), protection);
+  }
+};
+
 template <class Value>
 Value takeFrom(std::string_view& bytes) {
   Value value;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
   return value;
 }
@@ -32,6 +50,16 @@ void tellPerf(const std::byte* code, size_t bytes, const std::string& name) {
 }
 
 }  // namespace
+
+WithdrawnCode::WithdrawnCode() {
+  RunningBlock::setCodeWithdrawn(true);
+  LoadedCode::get().protect(os::Protection::Read);
+}
+
+WithdrawnCode::~WithdrawnCode() {
+  LoadedCode::get().protect(os::Protection::ReadExecute);
+  RunningBlock::setCodeWithdrawn(false);
+}
 
 std::byte* Loader::take(size_t bytes) {
   constexpr size_t kChunkBytes = size_t{1} << 20;
@@ -69,6 +97,10 @@ Result<CompiledKernel> Loader::load(std::string_view image, const std::string& n
   __builtin___clear_cache(reinterpret_cast<char*>(contents), reinterpret_cast<char*>(contents + header.codeBytes));
   if (!os::protect(contents, roundUp(header.codeBytes, os::pageBytes()), os::Protection::ReadExecute))
     return failure(CUDA_ERROR_OPERATING_SYSTEM, "the system does not let this process run code that it has made");
+  {
+    const std::lock_guard lock(LoadedCode::get().mutex);
+    LoadedCode::get().pages.emplace_back(contents, roundUp(header.codeBytes, os::pageBytes()));
+  }
   if (header.objectFile != abi::ImageHeader::kAbsent)
     showToDebugger({contents + header.objectFile, contents + header.contentBytes});
   tellPerf(contents, header.codeBytes, name);

@@ -15,6 +15,15 @@ struct CompiledKernel {
   const abi::ProbeTable* probes = nullptr;  ///< The same for both tiers' code.
 };
 
+/// While it lives, no kernel's code may run, so a thread that is in a kernel faults at its next instruction. Kernels
+/// then need no test of their own for being stopped. There must be only one at a time.
+class WithdrawnCode {
+ public:
+  WithdrawnCode();
+  WithdrawnCode(const WithdrawnCode&) = delete;
+  ~WithdrawnCode();
+};
+
 /// Kernels lie side by side, so any number of them take few of the process's mappings. It may be used from any thread.
 class Loader {
  public:

@@ -132,7 +132,7 @@ Result<const CompiledKernel*> Version::codeFor(const Workload& launch) {
     if (platform_.cache().wasWanted(*source_, optionsFor(reach))) finishInBackground(reach);
   }
   if (const CompiledKernel* code = interim_.load(std::memory_order_acquire)) return code;
-  const Result<const CompiledKernel*> code = threadCode(
+  Result<const CompiledKernel*> code = threadCode(
       abi::Tier::Interim,
       fmt::format("until it repays the {:.1f} s that warp code may take to compile", price_.warpCode.count()));
   if (!code) return asDriverError(*source_, code.error());

@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
 #include <thread>
 
+#include "abi/result.h"
+#include "device/code/loader.h"
 #include "device/code/module.h"
+#include "device/device.h"
 #include "device/execute/block_loop.h"
 #include "device/execute/block_runner.h"
 #include "os/files.h"
@@ -17,6 +21,7 @@ namespace {
 
 constinit SpinLock listLock;
 constinit ListedLoop* listedLoops = nullptr;
+constinit uint64_t loopsListed = 0;
 
 class SiteRecorder final : public BlockObserverOf<SiteRecorder> {
  public:
@@ -27,14 +32,16 @@ class SiteRecorder final : public BlockObserverOf<SiteRecorder> {
   std::atomic<uint32_t>& latest_;
 };
 
-/// A block that runs again and again on a thread of its own, until the process ends.
+/// A block that runs again and again on a thread of its own, until it fails or the process ends.
 struct Replay {
   BlockRunner runner;
   abi::Extent index;
   std::atomic<uint32_t> site = abi::kNoIndex;
+  std::deque<SiteRecorder> recorders;
 
   static void* run(void* self) {
-    Replay& replay = *static_cast<Replay*>(self);
+    const std::unique_ptr<std::shared_ptr<Replay>> share(static_cast<std::shared_ptr<Replay>*>(self));
+    Replay& replay = **share;
     for (Outcome outcome = Outcome::Done; outcome == Outcome::Done || outcome == Outcome::Parked;)
       outcome = outcome == Outcome::Done ? replay.runner.run(replay.index, 1) : replay.runner.resume();
     return nullptr;
@@ -63,6 +70,7 @@ std::string commonestLine(const Replay& replay, const abi::ProbeTable& probes) {
 
 ListedLoop::ListedLoop(const BlockLoop& loop) : loop_(loop) {
   const std::lock_guard lock(listLock);
+  serial_ = ++loopsListed;
   next_ = std::exchange(listedLoops, this);
 }
 
@@ -73,31 +81,65 @@ ListedLoop::~ListedLoop() {
   *link = next_;
 }
 
-void BlockLoop::tellPlace() const {
+std::shared_ptr<void> BlockLoop::tellPlace() const {
   const BlockRunner* running = running_.load(std::memory_order_relaxed);
   const abi::Launch& launch = task_.launch_;
   const abi::Extent block = running != nullptr ? running->firstBlock() : abi::Extent{0, 0, 0};
+  const std::string& name = task_.function_.displayName();
   os::writeToStandardError(fmt::format("heddle: kernel `{}` was still running, in block ({},{},{}) of ({},{},{})\n",
-                                       task_.function_.displayName(), block.x, block.y, block.z, launch.grid.x,
+                                       name.substr(0, name.find("[abi:")), block.x, block.y, block.z, launch.grid.x,
                                        launch.grid.y, launch.grid.z));
   Version& probed =
       task_.function_.versionFor({.grid = launch.grid, .block = launch.block}, abi::kProbeFlow | abi::kProbeAccesses);
   const Result<const CompiledKernel*> compiled = probed.codeFor(task_.workload());
-  auto* replay =
-      new Replay{.index = {block.x / launch.cluster.x, block.y / launch.cluster.y, block.z / launch.cluster.z}};
-  if (!compiled || !replay->runner.bind(*(*compiled)->code, launch, task_)) return delete replay;
-  replay->runner.setObservers([&] { return new SiteRecorder(replay->site); });
-  if (!os::startThread(Replay::run, replay, size_t{16} << 20)) return delete replay;
+  const auto replay = std::make_shared<Replay>();
+  replay->index = {block.x / launch.cluster.x, block.y / launch.cluster.y, block.z / launch.cluster.z};
+  if (!compiled || !replay->runner.bind(*(*compiled)->code, launch, task_)) return replay;
+  replay->runner.setObservers([&] { return &replay->recorders.emplace_back(replay->site); });
+  auto* share = new std::shared_ptr(replay);
+  if (!os::startThread(Replay::run, share, size_t{16} << 20)) return delete share, replay;
   if (const std::string line = commonestLine(*replay, *(*compiled)->probes); !line.empty())
     os::writeToStandardError(fmt::format("heddle: that block spends its time at {}\n", line));
+  return replay;
 }
+
+/// All need `listLock`.
+class LoopList {
+ public:
+  static const BlockLoop* oldest(uint64_t listedBy = UINT64_MAX) {
+    const ListedLoop* last = listedLoops;
+    while (last != nullptr && last->next_ != nullptr) last = last->next_;
+    return last != nullptr && last->serial_ <= listedBy ? &last->loop_ : nullptr;
+  }
+
+  static void failDevices(const Error& error) {
+    for (const ListedLoop* each = listedLoops; each != nullptr; each = each->next_) each->loop_.device().fail(error);
+  }
+};
 
 void tellWhereabouts() {
   listLock.lock();
-  const ListedLoop* oldest = listedLoops;
-  if (oldest == nullptr) return listLock.unlock();
-  while (oldest->next_ != nullptr) oldest = oldest->next_;
-  oldest->loop_.tellPlace();
+  if (LoopList::oldest() == nullptr) return listLock.unlock();
+  LoopList::oldest()->tellPlace();
+}
+
+void stopLongKernels(std::chrono::milliseconds patience) {
+  constexpr std::chrono::milliseconds kPause(1);
+  std::unique_lock lock(listLock);
+  const uint64_t listed = loopsListed;
+  const auto pause = [&] {
+    lock.unlock();
+    std::this_thread::sleep_for(kPause);
+    lock.lock();
+  };
+  for (; patience.count() > 0 && LoopList::oldest(listed) != nullptr; patience -= kPause) pause();
+  if (LoopList::oldest(listed) == nullptr) return;
+  const std::shared_ptr<void> replay = LoopList::oldest()->tellPlace();
+  LoopList::failDevices(failure(CUDA_ERROR_LAUNCH_TIMEOUT, "an interrupt stopped a kernel"));
+  const WithdrawnCode withdrawn;
+  // The replay uses the launch, which cannot end while the list is locked.
+  while (replay.use_count() > 1) std::this_thread::sleep_for(kPause);
+  for (const uint64_t running = loopsListed; LoopList::oldest(running) != nullptr;) pause();
 }
 
 }  // namespace heddle::device

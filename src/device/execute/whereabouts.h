@@ -1,5 +1,8 @@
-// Where a running kernel is, for a process that is about to be ended.
+// Where a running kernel is, for a user who has stopped waiting for it.
 #pragma once
+
+#include <chrono>
+#include <cstdint>
 
 namespace heddle::device {
 
@@ -13,14 +16,19 @@ class ListedLoop {
   ~ListedLoop();
 
  private:
-  friend void tellWhereabouts();
+  friend class LoopList;
 
   const BlockLoop& loop_;
+  uint64_t serial_;
   ListedLoop* next_;
 };
 
 /// Names a kernel that is running, its block and its line, on stderr. Plain code has no lines, so it runs the block a
 /// second time, with probes. That spoils the kernel's results, and no launch ever ends after it.
 void tellWhereabouts();
+
+/// Unless what is running now ends within `patience`: tells its whereabouts, and ends all running kernels. Their
+/// devices then have a sticky error.
+void stopLongKernels(std::chrono::milliseconds patience);
 
 }  // namespace heddle::device

@@ -19,6 +19,12 @@ bool RunningBlock::isPointedAt(const Memory& memory, uint64_t place) const {
   return false;
 }
 
+void RunningBlock::leaveWithdrawnCode(const os::Fault& fault) {
+  if (!isCodeWithdrawn || current == nullptr || fault.address() != fault.instruction()) return;
+  fault.prepareToLeave();
+  current->block_->launch->host.fault(current->block_, abi::Fault::Trap, 0);
+}
+
 // Warp code also reads for idle lanes, and a tool reads what a kernel is about to touch. So a read is sure to be the
 // kernel's own only on the thread tier, or where the kernel was given such a pointer. Any other is let through.
 bool RunningBlock::handle(const os::Fault& fault, const Memory& memory) {

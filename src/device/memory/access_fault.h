@@ -1,6 +1,7 @@
 // Kernels that use a reserved range against its access rights, which the system's page protection catches.
 #pragma once
 
+#include <atomic>
 #include <utility>
 
 #include "abi/frame.h"
@@ -24,10 +25,16 @@ class RunningBlock {
   /// Ends the calling thread's kernel if the fault is its bug. Otherwise says whether the access may be tried again.
   static bool handle(const os::Fault& fault, const Memory& memory);
 
+  /// See WithdrawnCode.
+  static void setCodeWithdrawn(bool isWithdrawn) { isCodeWithdrawn = isWithdrawn; }
+  /// Ends the calling thread's kernel if that is the cause of the fault.
+  static void leaveWithdrawnCode(const os::Fault& fault);
+
  private:
   bool isPointedAt(const Memory& memory, uint64_t place) const;
 
   static inline thread_local constinit const RunningBlock* current = nullptr;
+  static inline constinit std::atomic<bool> isCodeWithdrawn = false;
   mutable abi::Block* block_;
   const abi::Kernel& kernel_;
   const RunningBlock* outer_;

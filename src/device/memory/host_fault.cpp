@@ -23,6 +23,7 @@ void explain(DeviceAddress address) {
 }
 
 bool onFault(const os::Fault& fault) {
+  RunningBlock::leaveWithdrawnCode(fault);
   const DeviceAddress address(fault.address());
   if (!watchedMemory->arena().contains(address))
     return observer() != nullptr && observer()->onHostFault(address, fault);

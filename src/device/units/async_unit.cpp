@@ -1,5 +1,6 @@
 #include "device/units/async_unit.h"
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 

@@ -186,6 +186,15 @@ void speakAndEnd(int signal) {
   raise(signal);
 }
 
+struct sigaction programsInterruptAction = {};
+Semaphore* interrupts = nullptr;
+
+void passInterruptOn(int signal, siginfo_t* info, void* context) {
+  interrupts->post();
+  const struct sigaction& next = programsInterruptAction;
+  (next.sa_flags & SA_SIGINFO) != 0 ? next.sa_sigaction(signal, info, context) : next.sa_handler(signal);
+}
+
 }  // namespace
 
 Result<SupervisedResult> supervise(Command command, const Supervision& supervision) {
@@ -227,6 +236,26 @@ void onEndRequest(EndRequest request, void (*lastWords)()) {
   action.sa_handler = speakAndEnd;
   action.sa_flags = SA_RESETHAND | SA_NODEFER;
   sigaction(signal, &action, nullptr);
+}
+
+void overhearInterrupts(void (*listener)()) {
+  const auto listen = [](void* function) -> void* {
+    for (;;) {
+      interrupts->wait();
+      reinterpret_cast<void (*)()>(function)();
+    }
+  };
+  static const bool isListening = [&] {
+    interrupts = new Semaphore;
+    return startThread(listen, reinterpret_cast<void*>(listener), size_t{4} << 20);
+  }();
+  struct sigaction action = {};
+  if (!isListening || sigaction(SIGINT, nullptr, &action) != 0) return;
+  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN || action.sa_sigaction == passInterruptOn) return;
+  programsInterruptAction = action;
+  action.sa_sigaction = passInterruptOn;
+  action.sa_flags |= SA_SIGINFO;
+  sigaction(SIGINT, &action, nullptr);
 }
 
 }  // namespace heddle::os

@@ -40,4 +40,8 @@ void prepareLastWords() {
     os::onEndRequest(os::EndRequest::Interrupt, device::tellWhereabouts);
 }
 
+void stopKernelsOnInterrupt() {
+  os::overhearInterrupts([] { device::stopLongKernels(std::chrono::seconds(2)); });
+}
+
 }  // namespace heddle::driver

@@ -5,5 +5,7 @@ namespace heddle::driver {
 
 /// Has a running kernel named when --timeout or Ctrl-C ends the process.
 void prepareLastWords();
+/// HeddleExtension explains it.
+void stopKernelsOnInterrupt();
 
 }  // namespace heddle::driver

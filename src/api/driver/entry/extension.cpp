@@ -5,10 +5,10 @@
 #include <cstring>
 
 #include "api/driver/core/enter.h"
+#include "api/driver/core/hints.h"
 #include "api/driver/core/host_thread.h"
 #include "api/driver/entry/frameworks.h"
 #include "api/driver/queue/host_task.h"
-#include "api/entry/arithmetic.h"
 #include "os/library.h"
 #include "os/this_process.h"
 #include "tools/findings/clock.h"
@@ -84,6 +84,9 @@ const HeddleExtension kExtension = {
     .describeKernel = describeKernel,
     .bypassPool = bypassPool,
     .launchWaitingTask = launchHostTask<true>,
+    .stopKernelsOnInterrupt = stopKernelsOnInterrupt,
+    .describeArithmetic = [](double operations,
+                             unsigned elementBits) { describedArithmetic = {operations, elementBits}; },
 };
 
 struct WayOut {
@@ -111,11 +114,6 @@ std::string aboutStaticRuntime(std::string_view file) {
 }
 
 }  // namespace
-
-extern "C" [[gnu::visibility("default")]] void heddleDescribeArithmetic(double operations, uint32_t elementBits) {
-  static_assert(std::is_same_v<decltype(heddleDescribeArithmetic), entry::DescribeArithmetic>);
-  describedArithmetic = {operations, elementBits};
-}
 
 extern "C" CUresult cuGetExportTable(const void** table, const CUuuid* id) {
   const std::optional<os::LoadedFile> file = os::fileHolding(__builtin_return_address(0));
