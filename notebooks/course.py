@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, ParamSpec
@@ -181,3 +182,47 @@ def check_resident_blocks(resident_blocks: Callable[[int, int], int], kernel: he
         expect(
             got == wanted, f"resident_blocks({threads}, {shared}) gives {got}, and the device says {wanted}. {limit}."
         )
+
+
+@exercise
+def check_total(total: Kernel) -> None:
+    for n in (256, 1000, 3):
+        values, result, case = numbers(n), np.zeros(1, np.int32), f"With {n} elements, "
+        with without_bugs(case):
+            total[-(-n // 256), 256](values, result, n)
+        expect_equal("sum", result, values.sum(keepdims=True), case)
+
+
+@exercise
+def check_tiled(tiled: Kernel) -> None:
+    a, b, c = numbers(48, 48, dtype=np.float32), np.tri(48, dtype=np.float32), np.zeros((48, 48), np.float32)
+    with without_bugs("For 48 by 48 matrices, "):
+        tiled[(3, 3), (16, 16)](a, b, c, 48)
+    expect_equal("c", c, a @ b)
+
+
+@exercise
+def check_keep_even(keep_even: Kernel) -> None:
+    values, packed, count = numbers(64), np.zeros(64, np.int32), np.zeros(1, np.int32)
+    with without_bugs("With 64 numbers, "):
+        keep_even[1, 64](values, packed, count)
+    wanted = values[values % 2 == 0]
+    expect_equal("count", count, np.array([len(wanted)]))
+    expect_equal("out", packed[: len(wanted)], wanted)
+
+
+@exercise
+def check_overlap(run: Any) -> None:
+    printed = re.search(r"mean (\S+) after (\d+) microseconds", run.output)
+    if printed is None or printed[1] != "2":
+        raise WrongAnswerError("The program should still print a mean of 2, and its time.")
+    expect(int(printed[2]) < 650, f"It takes {printed[2]} microseconds. Which stream does each piece go to?")
+
+
+@exercise
+def check_largest(largest: Kernel) -> None:
+    for values in (-numbers(5, dtype=np.float32), numbers(8, dtype=np.float32), np.array([-1e30], np.float32)):
+        result, case = np.zeros(1, np.float32), f"For {values}, "
+        with without_bugs(case):
+            largest[1, 8](values, result, len(values))
+        expect_equal("out", result, values.max(keepdims=True), case)

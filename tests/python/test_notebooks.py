@@ -23,6 +23,11 @@ SHOWN = {
     "5_warps": ["warp 2: " + "#" * 16 + "." * 16, "warp 1: " + "#..." * 8, "<iframe", "array([496]"],
     "6_shared_memory": ["out[3] = 1", "<iframe", "error[data-race]", "True"],
     "7_occupancy": ["132 multiprocessors", "32 blocks  32 warps", "2 blocks  48 warps", "occupancy  12.5%"],
+    "8_reduction": ["after barrier 3", "sum[0] = 31", "interleaved  48 divergent", "folded       5 divergent"],
+    "9_tiling": ["block (1,2) of 3×3 blocks", "row 4, column 2", "plain: 131072 requests", "tiled: 8192 requests"],
+    "10_scan": ["error[data-race]", "array([ 3,  4,  8,  9, 14, 23, 25, 31]"],
+    "11_streams": ["a copy of pinned memory", "error[stream-race]"],
+    "12_debugger": ["had 0 degrees", "no errors", "{-3, -4, -5, -6, -7, 0, 0, 0}", "$2 = -3", "$3 = 0"],
 }
 
 
@@ -78,6 +83,27 @@ def test_the_magic_takes_options_and_explains_mistakes() -> None:
         "%%cuda\nint main() { missing(); }": "The cell did not run.",
         "%%cuda check\n__global__ void k() {}": "needs a program with main()",
         "%%cuda debug\nint main() {}": "there is no command 'debug'",
+    }
+    shown = execute([v4.new_code_cell(source) for source in cells], allow_errors=True)
+    for wanted, text in zip(cells.values(), shown, strict=True):
+        assert wanted in text
+
+
+def test_stop_ends_an_endless_kernel_and_reset_recovers() -> None:
+    kernels = """%%cuda
+        __global__ void spin(float* a, int step) {
+          for (int i = threadIdx.x; i < 64; i += step) a[i] = a[i] * 0.5f + 1;
+        }
+    """
+    stop = "threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()"
+    cells = {
+        "%load_ext heddle\nimport heddle, os, signal, threading, numpy as np": "",
+        kernels: "Compiled spin",
+        "kept = heddle.to_device(np.zeros(64, np.float32))\nspin[1, 32](kept, 32)": "",
+        f"{stop}\nspin[2, 32](kept, 0)": "KeyboardInterrupt",
+        "kept.to_host()": "call heddle.reset()",
+        "heddle.reset()\nkept.to_host()": "lost in heddle.reset()",
+        "a = np.zeros(64, np.float32)\nspin[1, 32](a, 32)\nprint(a.sum())": "64.0",
     }
     shown = execute([v4.new_code_cell(source) for source in cells], allow_errors=True)
     for wanted, text in zip(cells.values(), shown, strict=True):
