@@ -19,25 +19,49 @@ typedef enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 } __nv_fp8_interpr
 
 namespace __heddle {
 
+// Newer GPUs convert from a float. The compiler sees that a double which was made of one is exact.
+#if __HEDDLE_ARCH >= 890
+#define __HEDDLE_TRY_FROM_FLOAT(type)                                                      \
+  const auto narrow = static_cast<float>(value);                                           \
+  if (saturation == __NV_SATFINITE && !(narrow < value || narrow > value)) {               \
+    unsigned short pair;                                                                   \
+    asm("cvt.rn.satfinite." type "x2.f32 %0, 0f00000000, %1;" : "=h"(pair) : "f"(narrow)); \
+    return pair;                                                                           \
+  }
+#else
+#define __HEDDLE_TRY_FROM_FLOAT(type)
+#endif
+
 /// It has no infinity, and one NaN of each sign.
 struct E4M3 : NarrowFormat<4, 3> {
   static __HEDDLE_HOST_DEVICE unsigned fromDouble(double value, __nv_saturation_t saturation = __NV_SATFINITE) {
+    __HEDDLE_TRY_FROM_FLOAT("e4m3")
     const unsigned limit = saturation == __NV_SATFINITE ? kNan - 1 : kNan;
     const unsigned magnitude = roundMagnitude(value, Rounding::rn);
     return value != value ? kNan : signOf(value) | (magnitude < limit ? magnitude : limit);
   }
   static __HEDDLE_HOST_DEVICE float toFloat(unsigned bits) {
+#if __HEDDLE_ARCH >= 890
+    unsigned pair;
+    asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(pair) : "h"(static_cast<unsigned short>(bits)));
+    return Half::toFloat(static_cast<unsigned short>(pair));
+#else
     return (bits & kNan) == kNan ? bitCast<float>(0x7FFFFFFF) : decodeFinite(bits);
+#endif
   }
 };
 
 struct E5M2 : NarrowFormat<5, 2> {
   static __HEDDLE_HOST_DEVICE unsigned fromDouble(double value, __nv_saturation_t saturation = __NV_SATFINITE) {
+    __HEDDLE_TRY_FROM_FLOAT("e5m2")
     const unsigned bits = encode(value);
     return saturation == __NV_SATFINITE && (bits & kNan) == kInfinity ? bits - 1 : bits;
   }
-  static __HEDDLE_HOST_DEVICE float toFloat(unsigned bits) { return decode(bits); }
+  static __HEDDLE_HOST_DEVICE float toFloat(unsigned bits) {
+    return Half::toFloat(static_cast<unsigned short>(bits << 8));
+  }
 };
+#undef __HEDDLE_TRY_FROM_FLOAT
 
 /// A power of two for scaling, with no sign and no zero.
 struct E8M0 {

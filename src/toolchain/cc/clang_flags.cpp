@@ -61,6 +61,7 @@ const Words kLeniency = {"-Wno-c++11-narrowing",
                          "-Wno-address-of-temporary",
                          "-Wno-dynamic-exception-spec",
                          "-Wno-invalid-constexpr",
+                         "-Wno-invalid-noreturn",
                          "-Wno-vla-cxx-extension",
                          "-Wno-unknown-pragmas",
                          "-Wno-pass-failed",
@@ -163,16 +164,15 @@ ClangFlags deviceFlags(const Session& session, Architecture architecture) {
   for (size_t at = 0; at < options.hostFlags.size(); ++at) {
     const std::string& flag = options.hostFlags[at];
     if (flag == "-fopenmp") flags.language.emplace_back("-D_OPENMP=201511");
-    // The host side does not read kernels, so their warnings come from here.
-    if (flag.starts_with("-W") && !flag.starts_with("-Werror") && flag.find(',') == std::string::npos)
-      flags.particular.push_back(flag);
+    // The host side does not read kernels, so their warnings come from here. Under nvcc, GCC never sees them.
+    if (flag == "-Wall" || flag.starts_with("-Wno-")) flags.particular.push_back(flag);
     if (!startsWithAny(flag, {"-D", "-U", "-I", "-isystem", "-include", "-std=", "-fsigned-char", "-funsigned-char"}))
       continue;
     addHostFlag(flags, flag);
     const bool valueFollows = flag.size() == 2 || flag == "-isystem" || flag == "-include";
     if (valueFollows && ++at < options.hostFlags.size()) flags.language.push_back(options.hostFlags[at]);
   }
-  flags.particular.emplace_back("-Wno-error=return-mismatch");
+  append(flags.particular, {"-Wno-error=return-mismatch", "-Wno-missing-braces"});
   addWarningFlags(flags, options);
   append(flags.particular, options.deviceFlags);
   return flags;
@@ -194,6 +194,8 @@ ClangFlags hostFlags(Session& session, Architecture architecture) {
     }
   }
   addWarningFlags(flags, options);
+  // GCC's groups of warnings leave these out.
+  append(flags.particular, {"-Wno-missing-braces", "-Wno-c++98-compat-extra-semi"});
   // Kernels may use what looks unused here.
   append(flags.particular, {"-Wno-unused", "-Wno-unneeded-internal-declaration"});
   return flags;

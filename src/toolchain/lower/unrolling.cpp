@@ -51,12 +51,23 @@ bool stepsThroughLocalArray(const llvm::Loop& loop, llvm::ScalarEvolution& evolu
   return false;
 }
 
+/// As in `tile[at / 5][at % 5]`. Each copy then has constants in their place.
+bool dividesCounter(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+  const auto divides = [&](llvm::Instruction& instruction) {
+    if (!instruction.isIntDivRem() || !llvm::isa<llvm::Constant>(instruction.getOperand(1))) return false;
+    const auto* counter = llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(instruction.getOperand(0)));
+    return counter != nullptr && counter->getLoop() == &loop &&
+           llvm::all_of(counter->operands(), llvm::IsaPred<llvm::SCEVConstant>);
+  };
+  return llvm::any_of(loop.blocks(), [&](llvm::BasicBlock* block) { return llvm::any_of(*block, divides); });
+}
+
 struct UnrollOverArraysPass : llvm::PassInfoMixin<UnrollOverArraysPass> {
   static llvm::PreservedAnalyses run(llvm::Loop& loop, llvm::LoopAnalysisManager&,
                                      llvm::LoopStandardAnalysisResults& analyses, llvm::LPMUpdater&) {
     const size_t iterations = analyses.SE.getSmallConstantTripCount(&loop);
     if (iterations != 0 && !hasPragma(loop) && iterations * sizeOf(loop) <= kLargestWholeLoop &&
-        stepsThroughLocalArray(loop, analyses.SE)) {
+        (stepsThroughLocalArray(loop, analyses.SE) || dividesCounter(loop, analyses.SE))) {
       llvm::LLVMContext& context = loop.getHeader()->getContext();
       request(loop, {llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.full"))});
     }
