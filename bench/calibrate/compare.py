@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Profiles programs of this folder, and prints each launch's predicted time beside the H100's from h100.tsv.
 
-compare.py cores memory held_out
+compare.py cores memory ordinary modern/attention held_out
 """
 
 import csv
@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from record import COUNTERS
+from record import COUNTERS, arguments_of, compiler_words
 
 HERE = Path(__file__).resolve().parent
 HEDDLE = HERE.parents[1] / "build/bin/heddle"
@@ -22,10 +22,10 @@ def compare(name: str) -> None:
     with (HERE / "h100.tsv").open() as table:
         rows = [row for row in csv.DictReader(table, delimiter="\t") if row["program"] == name]
     with tempfile.NamedTemporaryFile() as file:
-        command = [str(HEDDLE), "profile", "--json", file.name, "-O3", str(HERE / f"{name}.cu")]
+        command = [str(HEDDLE), "profile", "--json", file.name, *compiler_words(name), "--", *arguments_of(name)]
         subprocess.run(command, check=True, capture_output=True)
         launches = json.loads(Path(file.name).read_text())["launches"]
-    errors: list[tuple[float, str]] = []
+    ratios: list[tuple[float, str]] = []
     for row, launch in zip(rows, launches, strict=True):
         label = row["launch"]
         for counter in COUNTERS:
@@ -33,11 +33,14 @@ def compare(name: str) -> None:
                 print(f"{label}: {counter} is {launch[counter]}, and {row[counter]} on the H100")
         if row["time_us"]:
             measured, predicted = float(row["time_us"]), launch["predicted_time_us"]
-            errors.append((abs(predicted / measured - 1), label))
+            ratios.append((predicted / measured, label))
             print(f"{label:56}{measured:8.1f}{predicted:8.1f}{predicted / measured - 1:+6.0%}  {launch['bound']}")
-    if errors:
-        mean, (worst, label) = statistics.mean(error for error, _ in errors), max(errors)
-        print(f"{name}: {len(errors)} launches, mean error {mean:.1%}, worst {worst:.1%} ({label})")
+    if ratios:
+        median = statistics.median(abs(ratio - 1) for ratio, _ in ratios)
+        worst, label = max((max(ratio, 1 / ratio), label) for ratio, label in ratios)
+        print(
+            f"{name}: {len(ratios)} launches, median error {median:.1%}, worst {worst:.2f} times ({label})", flush=True
+        )
 
 
 if __name__ == "__main__":

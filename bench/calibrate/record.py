@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Measures programs of this folder on a GPU, and prints a table. Needs nvcc and Nsight Compute.
+"""Measures programs of this folder, or of ../modern, on a GPU, and prints a table. Needs nvcc and Nsight Compute.
 
-record.py cores memory counting > h100.tsv
+record.py cores memory counting modern/attention > h100.tsv
 """
 
 import csv
+import re
 import statistics
 import subprocess
 import sys
@@ -29,41 +30,61 @@ TRAFFIC = {
     "dram_read_bytes": "dram__bytes_read.sum",
     "dram_write_bytes": "dram__bytes_write.sum",
 }
-# What is recorded of each program besides its times.
-EXTRAS = {"cores": TRAFFIC, "memory": TRAFFIC, "counting": COUNTERS, "held_out": COUNTERS | TRAFFIC}
+# What is recorded of a program besides its times, if not TRAFFIC.
+EXTRAS = {"counting": COUNTERS, "ordinary": COUNTERS | TRAFFIC}
 
 
-def build(name: str, folder: Path) -> Path:
-    source = Path(__file__).with_name(f"{name}.cu")
-    subprocess.run(["nvcc", "-O3", "-arch=sm_90", "--extended-lambda", source, "-o", folder / name], check=True)
-    return folder / name
+def compiler_words(name: str) -> list[str]:
+    here = Path(__file__).resolve().parent
+    source = (here.parent if "/" in name else here) / f"{name}.cu"
+    flags = " ".join(re.findall(r"^// link: (.*)", source.read_text(), re.MULTILINE)).split()
+    # nvcc would also compile for compute_90, which has no wgmma.
+    return [
+        "-O3",
+        "-gencode=arch=compute_90a,code=[sm_90a,compute_90a]",
+        "--extended-lambda",
+        str(source),
+        *(flag for flag in flags if flag.startswith("-l")),
+    ]
 
 
-def measure(program: Path, metrics: list[str]) -> list[tuple[str, list[float]]]:
+def arguments_of(name: str) -> list[str]:
+    return ["--once"] if name.startswith("modern/") else []
+
+
+def build(name: str, folder: Path) -> tuple[str, list[str]]:
+    program = str(folder / Path(name).name)
+    subprocess.run(["nvcc", *compiler_words(name), "-o", program], check=True)
+    return name, [program, *arguments_of(name)]
+
+
+def measure(program: list[str], metrics: list[str]) -> list[tuple[str, list[float]]]:
     """Each launch's label and figures. The caches are flushed before each launch."""
-    log = program.with_suffix(".csv")
+    log = Path(program[0]).with_suffix(".csv")
     options = ["--clock-control", "none", "--page", "raw", "--csv", "--print-units", "base", "--log-file", str(log)]
-    command = ["ncu", *options, "--metrics", ",".join(metrics), str(program)]
+    command = ["ncu", *options, "--metrics", ",".join(metrics), *program]
     labels = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
-    rows = csv.DictReader(line for line in log.read_text().splitlines() if line.startswith('"'))
-    figures = [[float(row[metric].replace(",", "")) for metric in metrics] for row in rows if row["Kernel Name"]]
-    return list(zip(labels, figures, strict=True))
+    table = csv.DictReader(line for line in log.read_text().splitlines() if line.startswith('"'))
+    rows = [row for row in table if row["Kernel Name"]]
+    figures = [[float(row[metric].replace(",", "")) for metric in metrics] for row in rows]
+    kernels = [re.split(r"[<(]", row["Kernel Name"])[0].split()[-1].split("::")[-1] for row in rows]
+    return list(zip(labels or kernels, figures, strict=True))
 
 
-def record(program: Path) -> None:
-    extras = EXTRAS[program.name]
-    runs = [] if program.name == "counting" else [measure(program, [TIME]) for _ in range(3)]
+def record(name: str, program: list[str]) -> None:
+    extras = EXTRAS.get(name, TRAFFIC)
+    runs = [] if name == "counting" else [measure(program, [TIME]) for _ in range(3)]
     for index, (label, figures) in enumerate(measure(program, list(extras.values()))):
         time = f"{statistics.median(run[index][1][0] for run in runs) / 1000:.2f}" if runs else ""
-        values = {name: str(int(figure)) for name, figure in zip(extras, figures, strict=True)}
-        print(program.name, label, time, *(values.get(name, "") for name in COUNTERS | TRAFFIC), sep="\t", flush=True)
+        values = {column: str(int(figure)) for column, figure in zip(extras, figures, strict=True)}
+        print(name, label, time, *(values.get(column, "") for column in COUNTERS | TRAFFIC), sep="\t", flush=True)
 
 
 def main() -> None:
     print("program", "launch", "time_us", *COUNTERS, *TRAFFIC, sep="\t")
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
-        for program in pool.map(lambda name: build(name, Path(folder)), sys.argv[1:]):
-            record(program)
+        for name, program in pool.map(lambda name: build(name, Path(folder)), sys.argv[1:]):
+            record(name, program)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 // What the programs of the second suite share. Each runs several kernels of one kind, checks their results, and prints
 // a line for each: its name, its time and the reference's, in seconds.
 //
-// Arguments: `--small` for a tiny input and no timing; the names of the kernels to run, or none for all.
+// Arguments: `--small` for a tiny input and no timing, or `--once` for no timing; the names of the kernels to run, or
+// none for all.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -81,7 +82,8 @@ class Suite {
  public:
   Suite(int count, char** arguments) : names_(arguments + 1, arguments + count) {
     isSmall_ = !names_.empty() && names_.front() == "--small";
-    if (isSmall_) names_.erase(names_.begin());
+    isTimed_ = !isSmall_ && (names_.empty() || names_.front() != "--once");
+    if (!isTimed_) names_.erase(names_.begin());
   }
 
   int size(int full, int small) const { return isSmall_ ? small : full; }
@@ -98,7 +100,7 @@ class Suite {
     if (!names_.empty() && std::find(names_.begin(), names_.end(), name) == names_.end()) return;
     double least = timeOf(launch);
     require(isRight(), name + " gives wrong results");
-    if (isSmall_) return;
+    if (!isTimed_) return;
     // They take turns, so that both see the machine in the same moods.
     double leastOfReference = timeOf(reference), spent = 0;
     for (int round = 0; round < 20 && (round < 2 || spent < 1.5); ++round) {
@@ -121,6 +123,6 @@ class Suite {
   }
 
   std::vector<std::string> names_;
-  bool isSmall_;
+  bool isSmall_, isTimed_;
   std::vector<char> from_, to_;
 };

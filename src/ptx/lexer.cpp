@@ -25,7 +25,7 @@ bool isInName(char c) { return kNameCharacters[static_cast<unsigned char>(c)]; }
 }  // namespace
 
 Error SyntaxError::toError(const Module& module) const {
-  return {fmt::format("PTX line {}: {}", module.lineOf({place, 0}), cause), CUDA_ERROR_INVALID_PTX};
+  return {fmt::format("PTX line {}: {}", module.lineOf({place, place}), cause), CUDA_ERROR_INVALID_PTX};
 }
 
 void Lexer::advance() {

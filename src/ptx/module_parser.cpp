@@ -244,8 +244,8 @@ class ModuleParser {
     }
     function.body = {start, lexer_.take().text.end()};
     function.definition = {function.definition.begin(), function.body.end()};
-    function.line = line_ +=
-        std::count(std::exchange(counted_, function.definition.data()), function.definition.data(), '\n');
+    const char* const reached = &function.definition.front();
+    function.line = line_ += std::count(std::exchange(counted_, reached), reached, '\n');
     sortUnique(function.variables);
     sortUnique(function.callees);
   }

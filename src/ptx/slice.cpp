@@ -25,7 +25,7 @@ struct Mentions {
       const Token token = lexer.take();
       if (token.is(';')) callsIndirectly |= std::exchange(isInCall, false) && !std::exchange(hasCallee, false);
       if (token.text == ".loc" || token.text == "inlined_at")
-        files.insert(std::strtoul(lexer.peek().text.data(), nullptr, 10));
+        files.insert(std::strtoul(std::string(lexer.peek().text).c_str(), nullptr, 10));
       if (!token.is(Token::Kind::Word)) continue;
       const std::string_view name = token.text.substr(0, token.text.find('.'));
       isInCall |= name == "call";

@@ -45,6 +45,8 @@ void fields(auto& visit, Is<Span> auto& span) {
 }
 
 void fields(auto& visit, Is<HostSpan> auto& span) { visit(span.name, span.start, span.time, span.isRange); }
+void fields(auto& visit, Is<LineCode> auto& code) { visit(code.file, code.line, code.instructions, code.count); }
+void fields(auto& visit, Is<KernelCode> auto& code) { visit(code.symbol, code.lines); }
 
 class FieldWriter {
  public:
@@ -133,6 +135,7 @@ bool addRecord(std::string_view line, uint32_t process, size_t firstMeasurement,
   FieldReader read(line.substr(1), line[0] == 'M' ? Counter::BulkBytes : Counter::Count);
   if (line[0] == 'G') read(profile.gpu);
   if (line[0] == 'M' || line[0] == 'N') read(profile.measurements.emplace_back());
+  if (line[0] == 'P') read(profile.codes.emplace_back());
   if (line[0] == 'H') read(profile.hostSpans.emplace_back(HostSpan{.process = process}));
   if (line[0] != 'S' && line[0] != 'O') return read.succeeded();
   Span& span = profile.spans.emplace_back(Span{.isOperator = line[0] == 'O', .process = process});
@@ -148,6 +151,7 @@ void encode(const GpuFacts& gpu, std::string& text) { encodeAs('G', gpu, text); 
 void encode(const Measurement& measurement, std::string& text) { encodeAs('N', measurement, text); }
 void encode(const Span& span, std::string& text) { encodeAs(span.isOperator ? 'O' : 'S', span, text); }
 void encode(const HostSpan& span, std::string& text) { encodeAs('H', span, text); }
+void encode(const KernelCode& code, std::string& text) { encodeAs('P', code, text); }
 
 Result<Profile> readProfile(const std::vector<ProcessResults>& processes) {
   Profile profile;

@@ -176,6 +176,19 @@ struct HostSpan {
   uint32_t process = 0;  ///< Set by `readProfile`.
 };
 
+/// The PTX that one source line became, in the order of the text.
+struct LineCode {
+  std::string file;
+  uint32_t line = 0;
+  std::vector<std::string> instructions;  ///< The first of them, if they are many.
+  uint32_t count = 0;
+};
+
+struct KernelCode {
+  std::string symbol;
+  std::vector<LineCode> lines;
+};
+
 struct GpuFacts {
   std::string key;
   std::string name;
@@ -191,6 +204,7 @@ struct Profile {
   std::vector<Measurement> measurements;
   std::vector<Span> spans;  ///< For each process, in the order in which it queued them.
   std::vector<HostSpan> hostSpans;
+  std::vector<KernelCode> codes;
 };
 
 /// Each adds a line of a results file to `text`. Measurements are numbered in the order of their lines.
@@ -198,6 +212,7 @@ void encode(const GpuFacts& gpu, std::string& text);
 void encode(const Measurement& measurement, std::string& text);
 void encode(const Span& span, std::string& text);
 void encode(const HostSpan& span, std::string& text);
+void encode(const KernelCode& code, std::string& text);
 
 Result<Profile> readProfile(const std::vector<ProcessResults>& processes);
 

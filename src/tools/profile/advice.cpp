@@ -76,7 +76,7 @@ class Adviser {
   void offer(Advice advice, uint32_t line, const Workload& cured, double leastGain) {
     advice.timeAfter = std::min(now_.time, predict(cured).time);
     advice.file = listing_.lines[line].file;
-    advice.line = listing_.lines[line].number;
+    advice.line = listing_.lines[line].line;
     if (now_.time >= leastGain * advice.timeAfter) advice_.push_back(std::move(advice));
   }
 

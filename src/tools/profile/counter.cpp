@@ -139,6 +139,7 @@ void BlockCounter::countIssue(uint32_t site, const device::AsyncIssue& issue) {
   const uint32_t warp = issue.thread / abi::kWarpSize;
   ++tally.requests;
   ++tally.missingRequests[warp];
+  if (issue.mbarrier) tally.mbarriers |= uint64_t{1} << *issue.mbarrier / sizeof(uint64_t) % 64;
   for (const device::Span& span : issue.spans) {
     if (span.space == abi::Space::Shared) {
       tally.cycles += span.bytes / kLineBytes;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/device.h"
+#include "ptx/layout.h"
 #include "tools/profile/advice.h"
 #include "tools/profile/cache_model.h"
 #include "tools/profile/lines.h"
@@ -33,7 +34,9 @@ ProfiledKernel::ProfiledKernel(const device::Function& function, Listing listing
   const std::optional<uint32_t> registers = registersByPtxas(function, model_);
   common_ = {.symbol = function.facts().name,
              .sharedBytes = function.facts().staticSharedBytes,
-             .registers = registers.value_or(function.facts().registers),
+             .registers = registers
+                              ? *registers
+                              : ptx::estimateRegisters(function.source().slice.module, function.source().kernel()),
              .registersAreEstimate = !registers};
 }
 
@@ -65,6 +68,10 @@ findings::Measurement ProfiledKernel::measure(const device::LaunchShape& shape, 
   result.block = {shape.block.x, shape.block.y, shape.block.z};
   result.sharedBytes += shape.dynamicSharedBytes;
   const uint32_t threads = shape.block.x * shape.block.y * shape.block.z;
+  // The launch was made, so its block fits.
+  const uint32_t mostRegisters =
+      model_.registersPerMultiprocessor / device::roundUp(threads, 4 * abi::kWarpSize) / 8 * 8;
+  if (result.registersAreEstimate) result.registers = std::min(result.registers, mostRegisters);
   const device::Occupancy occupancy = device::occupancy(model_, {threads, result.registers, result.sharedBytes});
   const Placement placement = {uint64_t{shape.grid.x} * shape.grid.y * shape.grid.z, threads,
                                std::max(occupancy.blocksPerMultiprocessor, 1U), result.sharedBytes};

@@ -23,7 +23,6 @@ class LaunchProfiler final : public device::LaunchObserver {
       : session_(session),
         kernel_(kernel),
         sites_(kernel.sitesOf(*launch.probes)),
-        probes_(*launch.probes),
         job_(std::move(job)),
         finisher_(std::move(finisher)),
         shape_(launch.shape),
@@ -102,7 +101,6 @@ class LaunchProfiler final : public device::LaunchObserver {
   Session& session_;
   ProfiledKernel& kernel_;
   const SiteMap& sites_;
-  const abi::ProbeTable& probes_;
   std::shared_ptr<Timeline::Job> job_;
   std::unique_ptr<JobFinisher> finisher_;
   device::LaunchShape shape_;
@@ -123,7 +121,7 @@ class BlockProfiler final : public device::BlockObserverOf<BlockProfiler> {
       : launch_(launch),
         tally_(launch.sites_, launch.blocks() * launch.warps()),
         counter_(launch.kernel_.listing(), launch.sites_, tally_) {
-    if (code.form == abi::Form::Threads) regrouper_.emplace(launch.probes_, counter_);
+    if (code.form == abi::Form::Threads) regrouper_.emplace(launch.sites_, counter_);
   }
   ~BlockProfiler() override {
     if (hasStarted_) launch_.collect(std::move(tally_));

@@ -127,7 +127,7 @@ Counters totalsOf(const Listing& listing, const SiteMap& sites, const Tally& tal
 std::vector<findings::LineProfile> linesOf(const Listing& listing, const SiteMap& sites, const Tally& tally) {
   std::vector<findings::LineProfile> lines;
   lines.reserve(listing.lines.size());
-  for (const SourceLine& line : listing.lines) lines.push_back({.file = line.file, .line = line.number});
+  for (const findings::LineCode& line : listing.lines) lines.push_back({.file = line.file, .line = line.line});
   addAll(listing, sites, tally, [&](const Step& step) -> Counters& { return lines[step.line].counters; });
   for (size_t index = 0; index < sites.accesses.size(); ++index) {
     const Step& step = listing.steps[sites.accesses[index].step];

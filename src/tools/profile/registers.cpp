@@ -45,7 +45,8 @@ std::optional<uint32_t> registersByPtxas(const device::Function& function, const
   const std::string stamp = fileStamp(ptxas);
   const Result<CacheFolder> folder = CacheFolder::open("registers");
   if (stamp.empty() || !folder) return std::nullopt;
-  const std::string architecture = fmt::format("sm_{}{}", model.major, model.minor);
+  std::string architecture = fmt::format("sm_{}{}", model.major, model.minor);
+  if (function.source().text().find(".target " + architecture + "a") != std::string::npos) architecture += 'a';
   const std::string name =
       hashOf({ptxas.string(), stamp, architecture, function.source().slice.codeDigest, function.facts().name});
   std::optional<std::string> answer = folder->read(name);

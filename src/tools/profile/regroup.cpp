@@ -29,7 +29,7 @@ void Regrouper::drainWarp(uint32_t warp) {
     for (uint32_t lane = 0; lane < abi::kWarpSize; ++lane) {
       if (next[lane] == lanes[lane].size()) continue;
       const Event& event = lanes[lane][next[lane]];
-      const uint64_t position = uint64_t{probes_.sites[event.site].instruction} << 32 | event.site;
+      const uint64_t position = uint64_t{sites_.ranks[event.site]} << 32 | event.site;
       if (position < earliest) probe.lanes = 0;
       earliest = std::min(earliest, position);
       if (position == earliest) probe.lanes |= 1U << lane;

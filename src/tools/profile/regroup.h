@@ -11,7 +11,7 @@ namespace heddle::profile {
 
 class Regrouper {
  public:
-  Regrouper(const abi::ProbeTable& probes, BlockCounter& counter) : probes_(probes), counter_(counter) {}
+  Regrouper(const SiteMap& sites, BlockCounter& counter) : sites_(sites), counter_(counter) {}
 
   void add(const abi::Probe& probe);
   /// Counts all that was added. In each warp, the lanes that stand earliest in the program go next, together.
@@ -26,7 +26,7 @@ class Regrouper {
 
   void drainWarp(uint32_t warp);
 
-  const abi::ProbeTable& probes_;
+  const SiteMap& sites_;
   BlockCounter& counter_;
   std::vector<Lanes> warps_;
   std::vector<uint64_t> held_;  // Events of each warp.

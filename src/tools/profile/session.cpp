@@ -31,10 +31,9 @@ ProfiledKernel& Session::kernelOf(const device::Function& function) {
   const device::KernelSource& source = function.source();
   if (const auto found = kernels_.find(source.textDigest); found != kernels_.end()) return found->second;
   const ptx::Module& syntax = slices_.emplace_back(source.slice.module);
-  return kernels_
-      .try_emplace(source.textDigest, function, std::move(*listKernel(syntax, *syntax.findKernel(source.facts.name))),
-                   file_.has_value())
-      .first->second;
+  Listing listing = std::move(*listKernel(syntax, *syntax.findKernel(source.facts.name)));
+  if (file_) encode(findings::KernelCode{source.facts.name, listing.lines}, unwritten_);
+  return kernels_.try_emplace(source.textDigest, function, std::move(listing), file_.has_value()).first->second;
 }
 
 uint64_t Session::add(const findings::Measurement& measurement) {

@@ -41,6 +41,7 @@ void addEach(Array& sums, const Array& more) {
 }
 
 void add(AccessTally& sum, const AccessTally& more) {
+  sum.mbarriers |= more.mbarriers;
   if (more.requests == 0) return;
   for (const auto field : kAccessSums) sum.*field += more.*field;
   addEach(sum.missingRequests, more.missingRequests);
@@ -63,13 +64,15 @@ void add(StretchTally& sum, const StretchTally& more) {
 
 }  // namespace
 
-SiteMap::SiteMap(const Listing& listing, const abi::ProbeTable& probes) : sites(probes.siteCount) {
+SiteMap::SiteMap(const Listing& listing, const abi::ProbeTable& probes)
+    : sites(probes.siteCount), ranks(probes.siteCount) {
   std::map<std::pair<uint32_t, AccessKind>, uint32_t> known;
   for (uint32_t index = 0; index < probes.siteCount; ++index) {
     const abi::ProbeSite& probe = probes.sites[index];
     const auto found = listing.stepAt.find(probe.instruction);
     if (found == listing.stepAt.end()) continue;
     const Step& step = listing.steps[found->second];
+    ranks[index] = listing.stretches[step.stretch].rank;
     if (probe.kind == abi::ProbeKind::Reach && listing.stretches[step.stretch].first == found->second) {
       sites[index] = {Site::Role::Reach, step.stretch};
     } else if (probe.kind == abi::ProbeKind::Issue && step.isBulk) {

@@ -34,6 +34,7 @@ struct SiteMap {
   SiteMap(const Listing& listing, const abi::ProbeTable& probes);
 
   std::vector<Site> sites;
+  std::vector<uint32_t> ranks;  ///< For each site, that of its stretch.
   std::vector<Access> accesses;
   /// For each stretch, about how many cycles it takes a warp. It only weighs warps and blocks against each other.
   std::vector<uint32_t> weights;
@@ -48,6 +49,8 @@ struct AccessTally {
   /// What goes on to the L2 cache.
   uint64_t l2Lines = 0, l2Sectors = 0, partialSectors = 0, scatteredLines = 0, passes = 0;
   uint64_t lanes = 0;
+  /// For a bulk load, a bit for each mbarrier that it has used, by a hash. There is one for each stage of a pipeline.
+  uint64_t mbarriers = 0;
   /// One more than the waste of the worst request, or 0 before the first.
   uint32_t worstRank = 0;
   uint32_t worstCost = 0;

@@ -9,10 +9,12 @@
 namespace heddle::profile {
 namespace {
 
-/// Bounds combine as a p-norm: two that are equal take 2^(1/p) times as long as one. Throughputs overlap almost fully.
-/// Latency overlaps less with them, because it grows as queues fill.
-constexpr double kSharpness = 6;
-constexpr double kLatencySharpness = 3;
+/// Bounds combine as a p-norm: two that are equal take 2^(1/p) times as long as one. The critical path has a part of
+/// the throughputs in it already, so it adds less to them than they do to each other.
+constexpr double kSharpness = 3;
+constexpr double kLatencySharpness = 4;
+/// How far the largest bound decides a line's share of the time.
+constexpr double kShareSharpness = 6;
 
 /// Adds up what each instruction asks of each resource.
 class Demands {
@@ -26,7 +28,9 @@ class Demands {
     blocksOnBusiest_ = std::ceil(blocks / multiprocessors);
     busiestCycle_ = cycle_ * std::max(blocksOnBusiest_, work.heaviestBlock) / blocks;
     for (const Step& step : listing_.steps) {
-      latencies_.push_back(step.cost.latency + work.placement.warps() * cyclesOf(step.cost.pipes, Pipe::Barrier));
+      timings_.push_back(
+          {static_cast<float>(step.cost.latency + work.placement.warps() * cyclesOf(step.cost.pipes, Pipe::Barrier)),
+           step.cost.pipes[Pipe::Memory]});
     }
     chargeInstructions();
     for (const AccessLoad& access : work.accesses) {
@@ -83,10 +87,11 @@ class Demands {
     }
     charge(access.kind == AccessKind::SharedAtomic ? Bound::Atomics : Bound::L1, access.step, cycles * busiestCycle_);
     const double nearest = isShared(access.kind) ? timing_.sharedLatency : timing_.l1Latency;
-    latencies_[access.step] =
-        std::max<double>(latencies_[access.step], nearest + 2 * std::max(cycles / access.requests - 1, 0.0) +
-                                                      access.pastL1 * (timing_.l2Latency - nearest) +
-                                                      access.pastL2 * (timing_.dramLatency - timing_.l2Latency));
+    StepTiming& own = timings_[access.step];
+    if (!step.isBulk) own.l1Cycles += cycles / std::max(work_.stretches[step.stretch].executions, 1.0);
+    own.latency = std::max<double>(own.latency, nearest + 2 * std::max(cycles / access.requests - 1, 0.0) +
+                                                    access.pastL1 * (timing_.l2Latency - nearest) +
+                                                    access.pastL2 * (timing_.dramLatency - timing_.l2Latency));
     if (access.kind == AccessKind::GlobalStore)
       drains_ = std::max(drains_, std::min(1.0, work_.stretches[step.stretch].onPath));
 
@@ -108,19 +113,18 @@ class Demands {
 
   /// A multiprocessor runs its blocks a few at a time, and each takes at least its critical path.
   void chargeLatency() {
-    const double path = criticalPath(work_, latencies_);
+    const double path = criticalPath(work_, timings_);
     const double turnover =
         timing_.blockCycles + timing_.warpStartCycles * work_.placement.warps() + drains_ * timing_.storeDrainCycles;
     const double waves = std::ceil(blocksOnBusiest_ / work_.placement.residentBlocks);
     const double time = (std::max(waves, work_.heaviestBlock) * path + (waves - 1) * turnover) * cycle_;
     const auto waitOf = [&](uint32_t at) {
-      return work_.stretches[listing_.steps[at].stretch].onPath * latencies_[at] *
+      return work_.stretches[listing_.steps[at].stretch].onPath * timings_[at].latency *
              (listing_.steps[at].writes.empty() && listing_.steps[at].ordering != Ordering::Barrier ? 0 : 1);
     };
     bounds_[Bound::Latency] = time;
     if (byLine_ == nullptr) return;
-    for (uint32_t at = 0; at < latencies_.size(); ++at)
-      (*byLine_)[listing_.steps[at].line][Bound::Latency] += waitOf(at);
+    for (uint32_t at = 0; at < timings_.size(); ++at) (*byLine_)[listing_.steps[at].line][Bound::Latency] += waitOf(at);
   }
 
   const Workload& work_;
@@ -131,7 +135,7 @@ class Demands {
   double blocksOnBusiest_;
   double busiestCycle_;  // What a cycle's work, spread over the whole grid, takes the busiest multiprocessor.
   double drains_ = 0;    // The share of blocks that end with stores on their way.
-  std::vector<float> latencies_;
+  std::vector<StepTiming> timings_;
   findings::EnumArray<Bound, double> bounds_ = {};
 };
 
@@ -162,7 +166,7 @@ std::vector<double> shareByLine(const Workload& work) {
     double total = 0;
     for (const auto& line : byLine) total += line.at(bound);
     if (total == 0) continue;
-    const double weight = std::pow(bounds.at(bound), kSharpness);
+    const double weight = std::pow(bounds.at(bound), kShareSharpness);
     allWeights += weight;
     for (size_t line = 0; line < byLine.size(); ++line) shares[line] += weight * byLine[line].at(bound) / total;
   }

@@ -1,6 +1,7 @@
 #include "tools/profile/workload.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -48,11 +49,13 @@ AccessLoad loadOf(const SiteMap::Access& access, const AccessTally& counts, cons
                      .partialSectors = static_cast<double>(counts.partialSectors),
                      .passes = static_cast<double>(counts.passes),
                      .dramSectors = counts.l2Sectors * cache.dramSectors,
-                     .scattered = ratio(counts.scatteredLines, counts.l2Lines)};
+                     .scattered = ratio(counts.scatteredLines, counts.l2Lines),
+                     .stages = static_cast<uint32_t>(std::popcount(counts.mbarriers))};
   // The first warp to ask takes the miss here, but on a GPU the others wait for the same line.
   const double misses = std::accumulate(counts.missingRequests.begin(), counts.missingRequests.end(), 0.0);
-  const double missShare =
+  double missShare =
       std::min(1.0, ratio(std::ranges::max(counts.missingRequests), std::ranges::max(stretch.executions)));
+  if (load.stages != 0) missShare = 1;
   const double lines = std::max(1.0, ratio(counts.l2Lines, misses));
   load.pastL1 = missShare * (1 - std::pow(1 - cache.waitsForL2, lines));
   load.pastL2 = missShare * (1 - std::pow(1 - cache.waitsForDram, lines));

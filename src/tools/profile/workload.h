@@ -38,6 +38,7 @@ struct AccessLoad {
   double scattered = 0;  ///< The share of them at random addresses.
   /// The shares of a warp's requests that wait for the L2 cache or more, and for DRAM.
   double pastL1 = 0, pastL2 = 0;
+  uint32_t stages = 0;  ///< Of the pipeline that a bulk load fills.
 };
 
 /// What becomes of the traffic of one access that its own block's use of the L1 cache does not catch.

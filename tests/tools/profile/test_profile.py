@@ -192,6 +192,14 @@ def test_page_is_one_file_that_holds_source_as_data(scenes: Scenes) -> None:
     assert '</script><script>document.title = "taken"' in dict(lines)[line_of("gather")]
 
 
+def test_page_has_the_ptx_of_each_line(scenes: Scenes) -> None:
+    scenes.run("stride 32", "--html", "page.html")
+    [data] = re.findall(r'id="profile">(.*?)</script>', (scenes.heddle.folder / "page.html").read_text(), re.DOTALL)
+    [kernel] = json.loads(data)["kernels"]
+    code = dict(zip((line["line"] for line in kernel["lines"]), kernel["ptx"], strict=True))
+    assert any(re.fullmatch(r"ld\.global\S+ %\w+, \[%\w+\]", instruction) for instruction in code[line_of("gather")])
+
+
 def test_page_draws_in_a_browser(scenes: Scenes) -> None:
     browser = shutil.which("chromium") or pytest.skip("Chromium is not installed")
     scenes.run("stride 32", "--html", "page.html")

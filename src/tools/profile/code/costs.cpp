@@ -25,6 +25,13 @@ Cost through(Pipe pipe, float count, float latency) {
   return cost;
 }
 
+/// One instruction that keeps a pipe as busy as `count` would.
+Cost occupying(Pipe pipe, float count, float latency) {
+  Cost cost = through(Pipe::Issue, 1, latency);
+  cost.pipes[pipe] = count;
+  return cost;
+}
+
 /// One after the other.
 Cost operator+(Cost first, const Cost& second) {
   for (size_t pipe = 0; pipe < first.pipes.size(); ++pipe) first.pipes.at(pipe) += second.pipes.at(pipe);
@@ -124,7 +131,8 @@ Cost conversionCost(const Mnemonic& name) {
   }
   const bool isQuick =
       ptx::bitWidth(from) <= 32 && ptx::bitWidth(to) <= 32 && ptx::isFloat(to) && (to != from || name.has("sat"));
-  return isQuick ? integers() : specials();
+  if (from == Type::F16 && to == Type::F32) return floats();
+  return isQuick && to != Type::Bf16 ? integers() : specials();
 }
 
 /// The tensor cores' work, in products of 16 x 8 x 16 halves.
@@ -172,8 +180,9 @@ Cost costOf(const ptx::Instruction& instruction, const Mnemonic& name, bool isNa
     case Shfl:
       return counted(through(Pipe::Memory, 1, 26), Counter::Shuffles);
     case Match:
+      return occupying(Pipe::Memory, 8, 50);
     case Redux:
-      return through(Pipe::Memory, 1, 30);
+      return occupying(Pipe::Memory, 2, 36);
     case Membar:
     case Fence:
       return through(Pipe::Issue, 2, name.has("cta") || name.has("proxy") || name.has("mbarrier_init") ? 30 : 500);
@@ -287,6 +296,8 @@ void assignCosts(const ptx::Body& body, const std::vector<bool>& isNarrow, std::
     step.cost = costOf(instruction, name, isNarrow[at]);
     if (opcode == Setp) step.cost.latency = kPredicateLatency;
     step.ordering = orderingOf(opcode, name);
+    if (step.ordering == Ordering::AsyncWait && name.has("wait_group"))
+      step.groupsLeftPending = std::clamp<int64_t>(instruction.operands.at(0).value, 0, UINT8_MAX);
     step.isUncounted = opcode == Cp || opcode == Ldmatrix || opcode == Stmatrix || opcode == Mbarrier;
     step.skipsL1 =
         name.has("cg") || name.has("cv") || name.has("volatile") || name.has("relaxed") || name.has("acquire");

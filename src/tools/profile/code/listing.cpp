@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <sstream>
 
 #include "ptx/layout.h"
 #include "tools/profile/code/costs.h"
@@ -11,6 +13,9 @@
 
 namespace heddle::profile {
 namespace {
+
+constexpr uint32_t kMostInstructionsKept = 40;
+constexpr size_t kLongestInstruction = 160;
 
 bool endsStretch(ptx::Opcode opcode) {
   using enum ptx::Opcode;
@@ -25,6 +30,7 @@ class Lister {
     const size_t first = listing_.steps.size();
     addSteps(body);
     const std::span<Step> steps = std::span(listing_.steps).subspan(first);
+    rankStretches(body, steps);
     const SharedAddresses addresses(body, layout_);
     assignCosts(body, addresses.narrowInstructions(), steps);
     mergeSharedAccesses(body, addresses, steps);
@@ -73,7 +79,50 @@ class Lister {
                                 .stretch = static_cast<uint32_t>(listing_.stretches.size() - 1),
                                 .reads = renumbered(readBy(instruction), firstRegister),
                                 .writes = renumbered(writtenBy(instruction), firstRegister)});
+      findings::LineCode& line = listing_.lines[listing_.steps.back().line];
+      if (line.count++ < kMostInstructionsKept) line.instructions.push_back(textOf(instruction));
     }
+  }
+
+  /// In reverse postorder, since the text may have a loop's end before its start. A function comes before its callers.
+  void rankStretches(const ptx::Body& body, std::span<const Step> steps) {
+    if (steps.empty()) return;
+    const uint32_t firstStep = listing_.stretches[steps[0].stretch].first;
+    const auto successorsOf = [&](const Stretch& stretch) {
+      std::set<uint32_t> successors;
+      const auto add = [&](uint32_t at) { at < steps.size() ? void(successors.insert(steps[at].stretch)) : void(); };
+      for (uint32_t at = stretch.first - firstStep; at < stretch.end - firstStep; ++at) {
+        for (const ptx::Operand& operand : body.instructions[at].operands) {
+          if (operand.is(ptx::Operand::Kind::Label)) add(operand.index);
+        }
+      }
+      const ptx::Instruction& last = body.instructions[stretch.end - firstStep - 1];
+      if (last.guard || !endsStretch(last.opcode)) add(stretch.end - firstStep);
+      return successors;
+    };
+    std::vector<bool> isEntered(listing_.stretches.size());
+    std::vector<std::pair<uint32_t, bool>> work = {{steps[0].stretch, false}};
+    while (!work.empty()) {
+      const auto [index, isLeaving] = work.back();
+      work.pop_back();
+      if (isLeaving) listing_.stretches[index].rank = nextRank_--;
+      if (isEntered[index]) continue;
+      isEntered[index] = true;
+      work.emplace_back(index, true);
+      // The latest in the text is entered first, so a loop's exit ranks after its body.
+      for (const uint32_t next : successorsOf(listing_.stretches[index])) work.emplace_back(next, false);
+    }
+  }
+
+  std::string textOf(const ptx::Instruction& instruction) const {
+    const std::string_view all = *module_.text;
+    size_t start = instruction.mnemonic.data() - all.data();
+    const size_t end = std::min(all.find(';', start), start + kLongestInstruction);
+    if (instruction.guard) start = all.rfind('@', start);
+    std::istringstream words{std::string(all.substr(start, end - start))};
+    std::string text;
+    for (std::string word; words >> word;) text += text.empty() ? word : " " + word;
+    return end < all.size() && all[end] == ';' ? text : text + " ...";
   }
 
   std::vector<uint32_t> renumbered(std::vector<uint32_t> registers, uint32_t first) {
@@ -108,6 +157,7 @@ class Lister {
   const ptx::Module& module_;
   const ptx::KernelLayout& layout_;
   Listing listing_;
+  uint32_t nextRank_ = UINT32_MAX;
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> lineIndices_;
 };
 

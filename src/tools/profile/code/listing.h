@@ -29,11 +29,6 @@ struct Cost {
 /// How an instruction is ordered against accesses, beyond its registers.
 enum class Ordering : uint8_t { None, GlobalLoad, GlobalStore, SharedLoad, SharedStore, AsyncCopy, AsyncWait, Barrier };
 
-struct SourceLine {
-  std::string file;
-  uint32_t number = 0;
-};
-
 /// One PTX instruction.
 struct Step {
   Cost cost;
@@ -52,6 +47,7 @@ struct Step {
   bool isUncounted =
       false;            ///< Its shared accesses take time, but the hardware counts them as neither loads nor stores.
   bool isBulk = false;  ///< A bulk or tensor copy to or from global memory.
+  uint8_t groupsLeftPending = 0;  ///< By an Ordering::AsyncWait.
   bool readsGlobal = false;
   bool skipsL1 = false;
   bool isFloatAtomic = false;
@@ -64,8 +60,10 @@ struct Step {
 struct Stretch {
   uint32_t first = 0, end = 0;  ///< In Listing::steps.
   findings::EnumArray<Pipe, float> pipes = {};
-  bool forks = false;               ///< It ends with a conditional branch.
-  bool isUnrolled = false;          ///< It is a whole loop, which ptxas unrolls.
+  bool forks = false;       ///< It ends with a conditional branch.
+  bool isUnrolled = false;  ///< It is a whole loop, which ptxas unrolls.
+  /// Lanes that have parted meet again if those of the lowest rank always go first.
+  uint32_t rank = 0;
   uint32_t loopStart = UINT32_MAX;  ///< The stretch that it may branch back to.
 };
 
@@ -73,7 +71,7 @@ struct Stretch {
 struct Listing {
   std::vector<Step> steps;
   std::vector<Stretch> stretches;
-  std::vector<SourceLine> lines;
+  std::vector<findings::LineCode> lines;
   uint32_t registers = 0;
   bool hasBarrier = false;
   /// By where an instruction's mnemonic starts in the text of the PTX.

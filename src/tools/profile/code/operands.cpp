@@ -5,23 +5,6 @@
 #include <charconv>
 
 namespace heddle::profile {
-namespace {
-
-bool hasDestination(const ptx::Instruction& instruction) {
-  using enum ptx::Opcode;
-  if (instruction.operands.empty() || instruction.operands[0].is(ptx::Operand::Kind::Address)) return false;
-  if (instruction.opcode == Bar || instruction.opcode == Barrier) return Mnemonic(instruction).has("red");
-  return instruction.opcode != Brx && instruction.opcode != Call && instruction.opcode != Nanosleep;
-}
-
-void addRegisters(const ptx::Operand& operand, std::vector<uint32_t>& registers) {
-  ptx::forEachLeaf(operand, [&](const ptx::Operand& leaf) {
-    if (leaf.is(ptx::Operand::Kind::Register)) registers.push_back(leaf.index);
-  });
-}
-
-}  // namespace
-
 Mnemonic::Mnemonic(const ptx::Instruction& instruction) {
   std::string_view rest = instruction.mnemonic;
   for (size_t dot = rest.find('.'); dot != std::string_view::npos; dot = rest.find('.')) {
@@ -49,21 +32,6 @@ uint32_t Mnemonic::volume() const {
     return product;
   }
   return 0;
-}
-
-std::vector<uint32_t> writtenBy(const ptx::Instruction& instruction) {
-  std::vector<uint32_t> registers;
-  if (hasDestination(instruction)) addRegisters(instruction.operands[0], registers);
-  return registers;
-}
-
-std::vector<uint32_t> readBy(const ptx::Instruction& instruction) {
-  std::vector<uint32_t> registers;
-  if (instruction.guard) addRegisters(*instruction.guard, registers);
-  for (size_t index = hasDestination(instruction) ? 1 : 0; index < instruction.operands.size(); ++index) {
-    addRegisters(instruction.operands[index], registers);
-  }
-  return registers;
 }
 
 }  // namespace heddle::profile

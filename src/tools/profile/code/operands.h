@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ptx/body.h"
+#include "ptx/uses.h"
 
 namespace heddle::profile {
 
@@ -26,9 +26,5 @@ class Mnemonic {
   std::vector<std::string_view> modifiers_;
   std::vector<ptx::Type> types_;
 };
-
-/// The registers that the instruction writes, and those that it reads, by their numbers in the function.
-std::vector<uint32_t> writtenBy(const ptx::Instruction& instruction);
-std::vector<uint32_t> readBy(const ptx::Instruction& instruction);
 
 }  // namespace heddle::profile

@@ -16,6 +16,7 @@ namespace heddle::report {
 namespace {
 
 constexpr size_t kMostPageRows = 300;
+constexpr size_t kMostHostSpans = 2000;
 constexpr uint32_t kContextLines = 3;
 constexpr size_t kLongestSourceLine = 400;
 
@@ -34,6 +35,35 @@ Json sourcesJson(std::span<const KernelRow> rows, Sources& sources) {
       return Json::array({number, printable(sources.line(file.first, number).substr(0, kLongestSourceLine))});
     };
     return Json::array({printable(displayPath(file.first)), listOf(file.second, numbered)});
+  });
+}
+
+/// For each of the row's lines, its instructions.
+Json codeJson(const findings::Profile& profile, const findings::Measurement& launch) {
+  std::map<std::pair<std::string_view, uint32_t>, const findings::LineCode*> byPlace;
+  const auto code = std::ranges::find(profile.codes, launch.symbol, &findings::KernelCode::symbol);
+  if (code == profile.codes.end()) return Json::array();
+  for (const findings::LineCode& line : code->lines) byPlace[{line.file, line.line}] = &line;
+  return listOf(launch.lines, [&](const findings::LineProfile& line) {
+    const findings::LineCode* found = byPlace[{line.file, line.line}];
+    Json instructions = found != nullptr ? listOf(found->instructions, printable) : Json::array();
+    if (found != nullptr && found->count > instructions.size())
+      instructions.push_back(fmt::format("and {} more", found->count - instructions.size()));
+    return instructions;
+  });
+}
+
+/// The longest of the host's calls and ranges.
+Json hostJson(const findings::Profile& profile, Json& notes) {
+  std::vector<findings::HostSpan> spans = profile.hostSpans;
+  if (spans.size() > kMostHostSpans) {
+    std::ranges::stable_sort(spans, std::greater(), &findings::HostSpan::time);
+    spans.resize(kMostHostSpans);
+    notes.push_back(
+        fmt::format("The timeline has the {} longest of the host's calls. --perfetto has all.", spans.size()));
+  }
+  return listOf(spans, [](const findings::HostSpan& span) {
+    return Json::array({printable(span.name), rounded(span.start), rounded(span.time), span.isRange});
   });
 }
 
@@ -82,10 +112,13 @@ Json pageJson(const findings::Profile& profile, const ProfileSummary& summary, S
     Json json = {{"launches", row.launches}, {"total_us", rounded(row.time)}, {"mixed", row.isMixed}};
     json.update(totalsJson(*row.shown, row.name));
     json.update(detailsJson(*row.shown, profile.gpu));
+    json["ptx"] = codeJson(profile, *row.shown);
     return json;
   });
   page["sources"] = sourcesJson(rows, sources);
   page["timeline"] = timelineJson(profile, summary);
+  Json host = hostJson(profile, page["notes"]);
+  page["timeline"]["host"] = std::move(host);
   page["bounds"] = termsJson<findings::Bound>();
   page["limiters"] = termsJson<findings::Limiter>();
   page["accesses"] = termsJson<findings::AccessKind>();

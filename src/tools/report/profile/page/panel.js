@@ -36,14 +36,15 @@ function chipsOf(kernel, line) {
   return [...accesses, ...branches];
 }
 
-function lineRow(number, text, line, buttons) {
+function lineRow(number, text, line, buttons, ptx = []) {
   const share = line?.time_share ?? 0;
   const tip = line ? `${counted(line.warp_instructions ?? 0, "warp instruction")}, ${rounded(line.active_lanes)} active lanes` : "";
   return html("div", { class: "line" },
     html("span", { class: "heat", title: tip, style: `background:rgb(var(--heat) / ${0.7 * Math.sqrt(share)})` }, share >= 0.005 ? `${Math.round(100 * share)}%` : ""),
     html("span", { class: "number" }, number || ""),
     html("span", { class: "text" }, text),
-    buttons.length > 0 && html("span", { class: "chips" }, buttons));
+    buttons.length > 0 && html("span", { class: "chips" }, buttons),
+    ptx.length > 0 && html("span", { class: "ptx" }, ptx.join("\n")));
 }
 
 function sourceOf(kernel, drawing) {
@@ -68,11 +69,13 @@ function sourceOf(kernel, drawing) {
     numbers.sort((a, b) => a - b).forEach((number, at) => {
       if (at > 0 && number > numbers[at - 1] + 1) source.append(lineRow(0, "⋮", undefined, []));
       const line = lines.get(number);
-      source.append(lineRow(number, texts.get(number) ?? "(the source cannot be read)", line, line ? chipsOf(kernel, line).map(buttonFor) : []));
+      source.append(lineRow(number, texts.get(number) ?? "(the source cannot be read)", line, line ? chipsOf(kernel, line).map(buttonFor) : [],
+        kernel.ptx[kernel.lines.indexOf(line)]));
     });
   }
   first?.button.click();
-  return source;
+  const toggle = html("input", { type: "checkbox", onchange: () => source.classList.toggle("with-ptx", toggle.checked) });
+  return [kernel.ptx.length > 0 && html("label", { class: "facts" }, toggle, " Show the PTX of each line"), source];
 }
 
 function countersOf(kernel) {
@@ -89,7 +92,7 @@ function panelOf(kernel, longest) {
     html("h2", {}, kernel.kernel, " ", html("small", {}, `${timeText(kernel.predicted_time_us)}${kernel.mixed ? ", the slowest of its launches" : ""}${kernel.sampled ? ", from a sample of its blocks" : ""}`)),
     html("p", { class: "facts" }, `${kernel.registers_estimated ? "~" : ""}${kernel.registers} registers, ${bytesText(kernel.shared_bytes)} shared, `,
       `occupancy ${rounded(kernel.theoretical_occupancy_pct)}% (limited by ${profile.limiters[kernel.occupancy_limiter]}), `,
-      `${bytesText(kernel.dram_bytes)} of DRAM traffic`),
+      `${bytesText(kernel.dram_bytes)} of DRAM traffic: ${rounded(kernel.dram_gb_per_s)} GB/s, or ${rounded(kernel.dram_pct_of_peak)}% of the peak`),
     html("h3", {}, "The time that each limit would take alone"), boundsOf(kernel, longest),
     adviceOf(kernel), sourceOf(kernel, drawing), drawing, countersOf(kernel));
 }

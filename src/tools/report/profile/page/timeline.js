@@ -1,4 +1,4 @@
-// Launches and copies over time, with a track for each stream.
+// Launches and copies over time, with a track for each stream, and under the GPU's clock two for the host.
 const WORK_COLOURS = ["blue", "green", "amber", "violet", "grey", "red", "amber"];
 const WORK_LABELS = Object.values(profile.works);
 const LAUNCH = 0;
@@ -35,7 +35,18 @@ function barsBetween(from, to, trackNames) {
   return bars;
 }
 
-function barText({ work, subject, count, time }) {
+// One set of bars for the host's calls, and one for its NVTX ranges.
+function hostSets(from, to) {
+  return [["host", "grey", false], ["NVTX ranges", "violet", true]].map(([label, tint, wantsRanges]) => ({
+    label, backgroundColor: colour(tint), borderColor: colour("page"), borderWidth: wantsRanges ? 1 : 0, borderSkipped: false, grouped: false, maxBarThickness: 44,
+    data: profile.timeline.host.filter(([, start, time, isRange]) => isRange === wantsRanges && start <= to && start + time >= from)
+      .sort((a, b) => a[2] - b[2])
+      .map(([name, start, time]) => ({ x: [start, start + Math.max(time, (to - from) / 800)], y: label, name, time })),
+  })).filter((set) => set.data.length > 0);
+}
+
+function barText({ work, subject, count, time, name: call }) {
+  if (call !== undefined) return `${call}: ${timeText(time)}`;
   if (count > 1) return `${grouped(count)} × ${WORK_LABELS[work]}: ${timeText(time)}`;
   if (work === ROUTINE) return `${profile.timeline.routines[subject]}: ${timeText(time)}, by a roofline`;
   const name = work === LAUNCH ? profile.kernels[subject]?.kernel ?? "kernel" : `${WORK_LABELS[work]}, ${bytesText(subject)}`;
@@ -48,14 +59,15 @@ function drawTimeline() {
   const datasets = barsBetween(from, to, trackNames).map((data, work) => ({
     data, label: WORK_LABELS[work], backgroundColor: colour(WORK_COLOURS[work]), grouped: false, maxBarThickness: 44,
   }));
+  const host = hostSets(from, to);
   const digits = 3 + Math.ceil(Math.log10(to / (to - from)));
   document.getElementById("unzoom").hidden = timelineRange === null;
   drawChart("timeline", {
     type: "bar",
-    data: { labels: trackNames, datasets: datasets.filter((set) => set.data.length > 0) },
+    data: { labels: [...host.map((set) => set.label), ...trackNames], datasets: [...host, ...datasets.filter((set) => set.data.length > 0)] },
     options: {
       indexAxis: "y",
-      scales: { x: { min: from, max: to, ticks: { maxTicksLimit: 8, maxRotation: 0, includeBounds: false, callback: (value) => timeText(value, digits) } } },
+      scales: { y: { ticks: { autoSkip: false } }, x: { min: from, max: to, ticks: { maxTicksLimit: 8, maxRotation: 0, includeBounds: false, callback: (value) => timeText(value, digits) } } },
       plugins: {
         legend: { position: "bottom", labels: { boxWidth: 12 } },
         tooltip: { callbacks: { label: (item) => barText(item.raw) } },
