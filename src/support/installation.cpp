@@ -36,7 +36,7 @@ std::optional<std::filesystem::path> findNvidiaProgram(const std::string& name, 
   std::istringstream list(folders);
   for (std::string folder; std::getline(list, folder, ':');) {
     std::error_code ignored;
-    const std::filesystem::path program = std::filesystem::path(folder) / name;
+    std::filesystem::path program = std::filesystem::path(folder) / name;
     // A stand-in is a link to the command, or in a wheel a copy of it.
     const std::filesystem::path file = std::filesystem::canonical(program, ignored);
     const bool isOurs = file.filename() == "heddle" || os::exists(file.parent_path() / "heddle-lower");

@@ -52,7 +52,7 @@ __global__ void compute(float one, unsigned short halfOfThree) {
   asm("max.abs.f32 %0, %1, %2, %3;" : "=f"(x) : "f"(one), "f"(-4 * one), "f"(2 * one));
   DEVICE_CHECK(x == 4);
 
-  __shared__ alignas(8) int words[10];
+  __shared__ __align__(8) int words[10];
   for (int& word : words) word = 7;
   asm volatile("st.bulk.weak.shared::cta [%0], 32, 0;" ::"r"(static_cast<unsigned>(__cvta_generic_to_shared(words)))
                : "memory");

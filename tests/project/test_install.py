@@ -115,7 +115,7 @@ def test_manual_describes_each_command_and_option(heddle: Heddle, home: Path) ->
 
 @pytest.mark.parametrize(
     ("line", "offers"),
-    [("heddle ru", "run"), ("heddle run --mo", "--model"), ("heddle run --model ''", "h100 a100 k40")],
+    [("heddle ru", "run"), ("heddle run --mo", "--model"), ("heddle run --model ''", "h100 a100 rtx5090 t4 k40")],
 )
 def test_bash_completes(heddle: Heddle, home: Path, line: str, offers: str) -> None:
     script = f'. "$0"; COMP_WORDS=({line}); COMP_CWORD={line.count(" ")}; _heddle; echo "${{COMPREPLY[*]}}"'

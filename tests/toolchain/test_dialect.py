@@ -118,7 +118,8 @@ def test_a_header_is_respelt_without_being_changed(heddle: Heddle) -> None:
     header = heddle.write("system/launch.h", text)
     heddle.write(
         "k.cu",
-        '#include <launch.h>\n__global__ void k() { printf("ran"); }\nint main() { LAUNCH(k); cudaFree(0); cudaDeviceSynchronize(); }',
+        '#include <launch.h>\n__global__ void k() { printf("ran"); }\n'
+        "int main() { LAUNCH(k); cudaFree(0); cudaDeviceSynchronize(); }",
     )
     assert heddle("run", "k.cu", "-isystem", "system").stdout == "ran"
     assert header.read_text() == text

@@ -81,7 +81,8 @@ def test_a_source_may_include_the_standard_headers_too() -> None:
     #include <new>
     #include <utility>
     __global__ void k(float* p, int64_t n) {
-      *p = sqrt(*p) + std::pow(*p, 2) + pow(*p, 2.F) + abs(*p) + isnan(*p) + std::move(n) + std::forward<int>(1) + *new int();
+      *p = sqrt(*p) + std::pow(*p, 2) + pow(*p, 2.F) + abs(*p) + isnan(*p) + std::move(n) +
+           std::forward<int>(1) + *new int();
       *p = cub::BlockReduce<float, 64>().Sum(*p);
     }
     """

@@ -26,7 +26,8 @@ int main(void) {
   struct { int type, device; void *onDevice, *onHost; long after; } attributes = {.after = 7};
   cudaMallocManaged((void**)&values, 8, cudaMemAttachGlobal);
   cudaPointerGetAttributes((struct cudaPointerAttributes*)&attributes, values);
-  printf("%d %ld %d\n", attributes.type, attributes.after, advise(values, 8, cudaMemAdviseSetAccessedBy, cudaCpuDeviceId));
+  printf("%d %ld %d\n", attributes.type, attributes.after,
+         advise(values, 8, cudaMemAdviseSetAccessedBy, cudaCpuDeviceId));
 
   cudaGraph_t graph;
   size_t count = 9;
