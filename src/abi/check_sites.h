@@ -8,8 +8,8 @@ namespace heddle::abi {
 /// Beside kProbeChecks: tell of unsigned offsets that wrap. That matters only in an allocation of over 4 GiB.
 inline constexpr uint32_t kProbeWraps = 32;
 
-/// Beside kProbeChecks, where ProbeTable::blocksAreAlike: one block has been checked, so leave out the probes of shared
-/// memory and of barriers. The table stays the same.
+/// Beside kProbeChecks, where blocks have a Likeness: one block has been checked, so leave out the probes that are the
+/// same in all. The table stays the same.
 inline constexpr uint32_t kProbeLaterBlocks = 64;
 
 /// Further bits of ProbeSite::flags.

@@ -95,6 +95,10 @@ struct ProbeSite {
   uint16_t sync;  ///< An abi::Sync, for barriers, warp operations and the rows that those move.
 };
 
+/// Under kProbeChecks: whether the same thread of every block is sure to make the same shared accesses between the same
+/// barriers, whatever the data.
+enum class Likeness : uint32_t { None, ButForQuietLoads, Whole };
+
 /// A kernel with probes exports one of these beside its abi::Kernel.
 struct ProbeTable {
   const ProbeSite* sites;
@@ -103,9 +107,7 @@ struct ProbeTable {
   uint32_t siteCount;
   uint32_t objectCount;
   uint32_t rangeCount;
-  /// Under kProbeChecks: not 0 if the same thread of every block is sure to make the same shared accesses between the
-  /// same barriers, whatever the data.
-  uint32_t blocksAreAlike;
+  Likeness likeness;
 };
 
 inline constexpr const char* kProbeTableSymbol = "heddle_probes";

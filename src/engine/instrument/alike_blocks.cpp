@@ -80,32 +80,42 @@ bool ordersOtherwise(const Operation& operation) {
     return isSharedAccess(operation) ? order != Order::Weak || kCopyNote.isOn(*operation.call())
                                      : abi::synchronises(order);
   }
-  return operation.is(Op::Fence) || operation.is(Op::Tile) || operation.is(abi::Server::Cluster) ||
-         operation.is(abi::SyncKind::NamedBarrier) || operation.is(abi::SyncKind::Mbarrier) ||
-         operation.is(abi::SyncKind::ClusterBarrier);
+  return operation.is(Op::Fence) || operation.is(abi::SyncKind::Poll) || operation.is(Op::Tile) ||
+         operation.is(abi::Server::Cluster) || operation.is(abi::SyncKind::NamedBarrier) ||
+         operation.is(abi::SyncKind::Mbarrier) || operation.is(abi::SyncKind::ClusterBarrier);
 }
 
-bool blocksAreAlike(llvm::Function& kernel) {
-  const std::vector<Operation> operations = operationsOf(kernel);
-  if (llvm::none_of(operations, isSharedAccess) || llvm::any_of(operations, ordersOtherwise)) return false;
-  const BlockDependence dependence(kernel);
-  return llvm::none_of(operations, [&](const Operation& operation) {
-    if (!isSharedAccess(operation) && !operation.is(abi::SyncKind::BlockBarrier)) return false;
-    return dependence.differs(operation.call()->getParent()) ||
-           (isSharedAccess(operation) && dependence.differs(operation.operand(0)));
-  });
-}
-
-bool isSettledByOneBlock(const abi::ProbeSite& site) {
+bool concernsBlockAlone(const abi::ProbeSite& site) {
   return site.kind == abi::ProbeKind::Arrive || site.kind == abi::ProbeKind::Depart ||
          (abi::isAccess(site.kind) && site.space == abi::Space::Shared);
+}
+
+/// Adds the probes that one block answers for all to `settled`.
+abi::Likeness likenessOf(llvm::Function& kernel, const SiteTable& table, llvm::DenseSet<uint32_t>& settled) {
+  const std::vector<Operation> operations = operationsOf(kernel);
+  if (llvm::none_of(operations, isSharedAccess) || llvm::any_of(operations, ordersOtherwise))
+    return abi::Likeness::None;
+  const BlockDependence dependence(kernel);
+  abi::Likeness likeness = abi::Likeness::Whole;
+  for (const Operation& operation : operations) {
+    if (!operation.is(Op::Probe) || !concernsBlockAlone(table.site(operation.detail()))) continue;
+    if (!dependence.differs(operation.call()->getParent()) && !dependence.differs(ProbeOp::read(operation).value)) {
+      settled.insert(operation.detail());
+    } else if ((table.site(operation.detail()).flags & abi::ProbeSite::kQuiet) != 0) {
+      likeness = abi::Likeness::ButForQuietLoads;
+    } else {
+      return abi::Likeness::None;
+    }
+  }
+  return likeness;
 }
 
 }  // namespace
 
 void trustAlikeBlocks(llvm::Function& kernel, bool leavesProbesOut, SiteTable& table) {
-  if (!blocksAreAlike(kernel)) return;
-  table.blocksAreAlike = true;
+  llvm::DenseSet<uint32_t> settled;
+  table.likeness = likenessOf(kernel, table, settled);
+  if (table.likeness == abi::Likeness::None) return;
   const uint32_t roundSite = table.add(siteOf(abi::CheckedValue::Round), kernel.getEntryBlock().front());
   if (!leavesProbesOut) return;
 
@@ -118,7 +128,7 @@ void trustAlikeBlocks(llvm::Function& kernel, bool leavesProbesOut, SiteTable& t
       ir.CreateStore(ir.CreateAdd(ir.CreateLoad(ir.getInt32Ty(), round), ir.getInt32(1)), round);
     } else if (operation.is(Op::Probe)) {
       const abi::ProbeSite& site = table.site(operation.detail());
-      if (isSettledByOneBlock(site)) {
+      if (settled.contains(operation.detail())) {
         replace(operation, nullptr);
       } else if (abi::isAccess(site.kind) ? site.space != abi::Space::Local : site.kind == abi::ProbeKind::WarpSynced) {
         ProbeOp{.value = ir.CreateLoad(ir.getInt32Ty(), round), .filter = ProbeOp::Filter::Round}.write(ir, roundSite);

@@ -51,7 +51,7 @@ void probeAbsentLanes(llvm::Function& function, SiteTable& table);
 /// Puts a Reach in each loop that polls by a weak load, whose own probe may be left out, so that a deadlock has a line.
 void probePlainSpins(llvm::Function& function, SiteTable& table);
 
-/// Finds out whether abi::ProbeTable::blocksAreAlike. If so and if `leavesProbesOut`, takes out the probes of shared
+/// Finds the abi::Likeness of the blocks. If they have any, and if `leavesProbesOut`, takes out the probes of shared
 /// memory and of barriers, and has each access that is left say how many barriers came before. `kernel` calls no
 /// function.
 void trustAlikeBlocks(llvm::Function& kernel, bool leavesProbesOut, SiteTable& table);

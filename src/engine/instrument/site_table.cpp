@@ -77,7 +77,7 @@ void SiteTable::define(llvm::Module& module) const {
       {rawRows(module, sites_),
        privateConstant(module, llvm::ConstantArray::get(llvm::ArrayType::get(placeType, places.size()), places)),
        rawRows(module, objects_), ir.getInt32(sites_.size()), ir.getInt32(objects_.size()), ir.getInt32(ranges_),
-       ir.getInt32(blocksAreAlike ? 1 : 0)});
+       ir.getInt32(static_cast<uint32_t>(likeness))});
   new llvm::GlobalVariable(module, table->getType(), true, llvm::GlobalValue::ExternalLinkage, table,
                            abi::kProbeTableSymbol);
 }

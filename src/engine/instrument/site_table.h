@@ -31,7 +31,7 @@ class SiteTable {
   /// Defines abi::kProbeTableSymbol.
   void define(llvm::Module& module) const;
 
-  bool blocksAreAlike = false;
+  abi::Likeness likeness = abi::Likeness::None;
 
  private:
   struct Place {

@@ -51,7 +51,7 @@ void BlockCheck::onBlockStart(abi::Extent index) {
 
 void BlockCheck::onBlockEnd() {
   hazards_.endBlock();
-  launch_.noteBlock(witness_.progress().stepsInBlock(), witness_.hasFindings());
+  if (launch_.awaitsExample()) offerExample();
   witness_.progress().endBlock();
   if (!order_.isSound()) {
     launch_.process().log.giveUp(
@@ -64,8 +64,7 @@ void BlockCheck::onProbe(const abi::Probe& probe) {
   const abi::ProbeSite& site = sites_[probe.site];
   witness_.progress().step(site.kind == abi::ProbeKind::Store);
   if (round != roundTold_) [[unlikely]] {
-    roundTold_ = round;
-    order_.passBarrier();
+    passRounds();
   }
   if (abi::isAccess(site.kind)) {
     if (site.order != abi::Order::Weak) onStrongAccess(probe, site);
@@ -77,6 +76,23 @@ void BlockCheck::onProbe(const abi::Probe& probe) {
   if (site.kind == abi::ProbeKind::Arrive) return waits_.arrive(probe);
   if (!waits_.depart(probe)) return;
   order_.passBarrier();
+  accesses_.passBarrier();
+  if (earlyMarks_.empty() && launch_.awaitsExample()) [[unlikely]]
+    earlyMarks_.assign(accesses_.sharedMarks().begin(), accesses_.sharedMarks().end());
+}
+
+void BlockCheck::offerExample() {
+  // Loads that other blocks make elsewhere can be judged only if all that is ever written is written early.
+  const bool settlesLoads =
+      launch_.table().likeness == abi::Likeness::Whole || std::ranges::equal(earlyMarks_, accesses_.sharedMarks());
+  launch_.takeExample(witness_.progress().stepsInBlock(), settlesLoads && !witness_.hasFindings(),
+                      std::move(earlyMarks_));
+}
+
+[[gnu::noinline]] void BlockCheck::passRounds() {
+  order_.passBarrier();
+  if (std::exchange(roundTold_, round) != 0 || launch_.table().likeness == abi::Likeness::Whole) return;
+  if (!accesses_.sharedMarks().empty()) std::ranges::copy(launch_.earlyMarks(), accesses_.sharedMarks().begin());
   accesses_.passBarrier();
 }
 

@@ -27,6 +27,9 @@ class BlockCheck final : public device::BlockObserverOf<BlockCheck> {
     std::array<uint32_t, 32> waiting = {};
   };
 
+  void offerExample();
+  /// Under abi::kProbeLaterBlocks, where barriers have no probes.
+  void passRounds();
   void onUnusualAccess(const abi::Probe& probe, const abi::ProbeSite& site);
   void onValue(const abi::Probe& probe, const abi::ProbeSite& site);
   void noteIndex(const abi::Probe& probe, abi::CheckedValue what);
@@ -47,7 +50,8 @@ class BlockCheck final : public device::BlockObserverOf<BlockCheck> {
   Pipelines pipelines_;
   /// The launch has asynchronous work, clusters or stages.
   const bool isUnusual_;
-  uint32_t roundTold_ = 0;  // To `order_`.
+  std::vector<uint8_t> earlyMarks_;  // Those of shared memory at the first barrier of the launch's first block.
+  uint32_t roundTold_ = 0;           // To `order_`.
   std::shared_ptr<Cluster> cluster_;
   std::map<uint32_t, NamedBarrier> namedBarriers_;
 };

@@ -209,13 +209,13 @@ void LaunchCheck::onEnd() {
   process_.log.endLaunch(number_);
 }
 
-void LaunchCheck::noteBlock(uint64_t steps, bool hasFindings) {
+void LaunchCheck::takeExample(uint64_t steps, bool isClean, std::vector<uint8_t> earlyMarks) {
   // About what it takes to compile the kernel again.
-  constexpr uint64_t kStepsToRepay = 1 << 22;
-  if (table_.blocksAreAlike == 0 || hasEndedBlock_.load(std::memory_order_relaxed) || hasEndedBlock_.exchange(true))
-    return;
+  constexpr uint64_t kStepsToRepay = 1 << 21;
+  awaitsExample_ = false;
+  earlyMarks_ = std::move(earlyMarks);
   const bool repays = (record_.stepsForeseen += steps * (allThreads() / threads() - 1)) >= kStepsToRepay;
-  if (repays && !hasFindings && clusterBlocks() == 1) furtherProbes_ = abi::kProbeLaterBlocks;
+  if (repays && isClean) furtherProbes_ = abi::kProbeLaterBlocks;
 }
 
 void LaunchCheck::absorb(Tally& tally) {

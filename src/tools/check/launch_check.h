@@ -70,7 +70,13 @@ class LaunchCheck final : public device::LaunchObserver {
   findings::Object describe(Buffer& buffer) const;
   std::optional<uint32_t> argumentOf(uint32_t site) const;
 
-  void noteBlock(uint64_t steps, bool hasFindings);
+  /// Whether the block that runs is the first of several that are alike. It then runs alone.
+  bool awaitsExample() const { return awaitsExample_; }
+  /// If it `isClean`, the other blocks need not repeat its checks.
+  void takeExample(uint64_t steps, bool isClean, std::vector<uint8_t> earlyMarks);
+  /// What each block has written of its shared memory by its first barrier.
+  std::span<const uint8_t> earlyMarks() const { return earlyMarks_; }
+
   void absorb(Tally& tally);
   /// The first of its key that a worker has met.
   void logEarly(findings::Finding finding);
@@ -105,7 +111,8 @@ class LaunchCheck final : public device::LaunchObserver {
   Releases releases_;
   KernelRecord& record_ = process_.kernels.of(&function_);
   Workers workers_{record_, allThreads()};
-  std::atomic<bool> hasEndedBlock_ = false;
+  bool awaitsExample_ = table_.likeness != abi::Likeness::None && clusterBlocks() == 1;
+  std::vector<uint8_t> earlyMarks_;
   std::atomic<uint32_t> furtherProbes_ = 0;
 
   std::mutex mutex_;

@@ -55,9 +55,14 @@ void Accesses::startBlock(const std::byte* shared) {
   sharedIsWritten_ = sharedMarks_.data() == nullptr;
   for (Region& region : sharedRegions_) region.writtenEnd = region.start + (sharedIsWritten_ ? region.bytes : 0);
   if (sharedIsWritten_) return;
-  std::memset(sharedMarks_.data(), 0,
-              (sharedRegions_.back().start + sharedRegions_.back().bytes - abi::kSharedMargin) / 4 + 1);
+  std::ranges::fill(sharedMarks(), 0);
   for (const auto& [range, region] : sharedRanges_) ranges_[range].bytes = 0;
+}
+
+std::span<uint8_t> Accesses::sharedMarks() const {
+  if (sharedMarks_.data() == nullptr) return {};
+  return {sharedMarks_.data(),
+          (sharedRegions_.back().start + sharedRegions_.back().bytes - abi::kSharedMargin) / 4 + 1};
 }
 
 void Accesses::findWrittenShared() {

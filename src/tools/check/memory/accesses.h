@@ -17,6 +17,8 @@ class Accesses {
   void passBarrier() {
     if (!sharedIsWritten_) findWrittenShared();
   }
+  /// Which bytes of the block's shared memory have been written.
+  std::span<uint8_t> sharedMarks() const;
 
   [[gnu::always_inline]] void check(const abi::Probe& probe) {
     const SiteState& state = stateOf(probe.site);

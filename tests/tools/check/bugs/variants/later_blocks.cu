@@ -50,6 +50,15 @@ __global__ void turnsByBlock(int* out, bool isFixed) {
   out[blockIdx.x * 256 + threadIdx.x] = value;
 }
 
+// Each block reads the table elsewhere, and none writes its last element.
+__global__ void lookUp(int* out, bool isFixed) {
+  __shared__ int cells[256], table[257];
+  table[threadIdx.x] = threadIdx.x;
+  const int value = mix(cells, 1);
+  const unsigned at = !isFixed && blockIdx.x == kLate ? 256 : (blockIdx.x + threadIdx.x) % 256;
+  out[blockIdx.x * 256 + threadIdx.x] = value + table[at];  // BUG uninitialized-read
+}
+
 int main(int count, char**) {
   const bool isFixed = count > 1;
   int *out, *skips;
@@ -61,6 +70,7 @@ int main(int count, char**) {
   addressByBlock<<<kBlocks, 256>>>(out, isFixed);
   barrierByData<<<kBlocks, 256>>>(out, skips);
   turnsByBlock<<<kBlocks, 256>>>(out, isFixed);
+  lookUp<<<kBlocks, 256>>>(out, isFixed);
   cudaFree(out);
   cudaFree(skips);
   std::puts(cudaDeviceSynchronize() == cudaSuccess ? "ok" : "failed");
