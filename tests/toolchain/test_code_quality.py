@@ -66,3 +66,22 @@ def test_a_loop_is_unrolled_for_its_pragma_or_for_a_local_array(heddle: Heddle, 
     heddle("cc", "-ptx", f"-DSLOT={slot}", heddle.write("tiles.cu", source.replace("OUTER", pragma)), "-o", "tiles.ptx")
     text = (heddle.folder / "tiles.ptx").read_text()
     assert (text.count("bar.sync"), ".local" in text) == (32, False)
+
+
+def test_a_loop_that_divides_its_counter_is_unrolled(heddle: Heddle) -> None:
+    source = """
+    __global__ void blur(float* out, const float (*in)[64]) {
+      float sum = 0;
+      for (int at = 0; at < 25; ++at) sum += in[at / 5][threadIdx.x + at % 5];
+      out[threadIdx.x] = sum;
+    }
+    """
+    heddle("cc", "-ptx", heddle.write("blur.cu", source), "-o", "blur.ptx")
+    assert (heddle.folder / "blur.ptx").read_text().count("ld.global") == 25
+
+
+def test_a_float_becomes_fp8_in_one_instruction(heddle: Heddle) -> None:
+    source = "#include <cuda_fp8.h>\n__global__ void k(__nv_fp8_e4m3* out, float x) { *out = __nv_fp8_e4m3(x); }"
+    heddle("cc", "-ptx", "-arch=sm_90", heddle.write("k.cu", source), "-o", "k.ptx")
+    text = (heddle.folder / "k.ptx").read_text()
+    assert ("cvt.rn.satfinite.e4m3x2.f32" in text, ".f64" in text) == (True, False)

@@ -61,9 +61,14 @@ Result<std::unique_ptr<Target>> Target::create(std::string_view name) {
   cpu.features.addFeaturesVector(llvm::SubtargetFeatures(architecture.features).getFeatures());
 
   // Strength reduction turns one index into a counter for each array, and takes long to do so. Moving integer
-  // work into mask registers takes time that is quadratic in the kernel. The last two save time and lose nothing.
-  static constexpr std::array kSwitches = {"heddle-jit", "-disable-lsr", "-disable-x86-domain-reassignment",
-                                           "-disable-post-ra", "-experimental-debug-variable-locations=false"};
+  // work into mask registers takes time that is quadratic in the kernel. The scheduler breaks up the
+  // chains of a register tile, which then spills at each step. The last two save time and lose nothing.
+  static constexpr std::array kSwitches = {"heddle-jit",
+                                           "-disable-lsr",
+                                           "-disable-x86-domain-reassignment",
+                                           "-enable-misched=false",
+                                           "-disable-post-ra",
+                                           "-experimental-debug-variable-locations=false"};
   llvm::cl::ParseCommandLineOptions(kSwitches.size(), kSwitches.data());
 
   llvm::TargetOptions options;

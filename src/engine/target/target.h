@@ -34,6 +34,8 @@ class Target {
   virtual bool gathersQuickly() const { return false; }
   /// Whether a store that bypasses the caches is worth its fence.
   virtual bool hasStreamingStores() const { return false; }
+  /// Whether that is so even for short pieces of many rows.
+  virtual bool streamsRowsQuickly() const { return false; }
 
   // These give null where the CPU has no instruction for it.
 

@@ -52,6 +52,8 @@ class X86 final : public Target {
   }
   bool gathersQuickly() const override { return gathersQuickly_; }
   bool hasStreamingStores() const override { return true; }
+  /// Only AMD's CPUs have SSE4a. On Intel's Xeons a tiled transpose takes four times as long.
+  bool streamsRowsQuickly() const override { return has("+sse4a"); }
 
   Value* permute(llvm::IRBuilderBase& ir, Value* values, Value* sources) const override {
     if (!hasAvx2_) return nullptr;

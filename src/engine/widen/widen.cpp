@@ -145,6 +145,7 @@ ir::Pipeline pipeline(ir::ThreadKernel& kernel, const Target& target, ir::Lowere
       {"narrow-arithmetic", kOptional, on(narrowArithmetic)},
       {"unroll", kOptional, [w] { w->unroll(); }},
       {"simplify", kOptional, llvmPasses(kSimplify)},
+      {"chain-products", kOptional, on(chainProducts)},
       {"make-reducible", kRequired, llvmPasses(kMakeReducible), ir::kReducible},
       {"isolate-latches", kRequired, on(isolateLatches), ir::kOneLatch},
       {"expose", kRequired, on(expose), ir::kExposed},
@@ -166,7 +167,7 @@ ir::Pipeline pipeline(ir::ThreadKernel& kernel, const Target& target, ir::Lowere
          if (kernel.reach == abi::Reach::Arena) lowered.pointerParameters = markArenaAccesses(w->plan.order());
        }},
       {"stream-stores", kOptional, [=, &target] {
-         if (inLoops() && target.hasStreamingStores()) markStreamingStores(w->plan.order());
+         if (inLoops() && target.hasStreamingStores()) markStreamingStores(w->plan.order(), target.streamsRowsQuickly());
        }},
       {"defer-additions", kOptional, [=] { if (inLoops()) markDeferredAdditions(w->plan.order()); }},
 
@@ -181,6 +182,8 @@ ir::Pipeline pipeline(ir::ThreadKernel& kernel, const Target& target, ir::Lowere
       {"hoist-bounds-tests", kOptional, [w] { w->hoistBoundsTests(); }},
       {"tighten-loops", kOptional, [w] { w->tightenLoops(); }},
       {"interleave-groups", kOptional, on(interleaveGroups)},
+      {"use-saved-in-place", kOptional, on(useSavedInPlace)},
+      {"compare-halves", kOptional, on(compareHalvesAsFloats)},
       {"seal-masks", kRequired, [&, w] { target.sealMasks(w->function()); }},
   };
   // clang-format on

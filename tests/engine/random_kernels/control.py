@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import accesses
 import cooperation
+import tiles
 from values import condition, constant, keep, value
 from writer import VARIABLES, Level, Loop, Scope, Writer
 
@@ -111,6 +112,8 @@ SIMPLE: tuple[tuple[float, Level, Statement], ...] = (
     (3, Level.THREAD, accesses.read_input),
     (2, Level.THREAD, accesses.read_in_pattern),
     (4, Level.THREAD, accesses.access_own),
+    (0.6, Level.THREAD, tiles.store_row),
+    (0.25, Level.THREAD, tiles.multiply_tile),
     (0.6, Level.THREAD, accesses.atomic_on_own),
     (1, Level.THREAD, accesses.add_then_read),
     (0.8, Level.THREAD, accesses.count_globally),

@@ -95,6 +95,12 @@ def through_floats(w: Writer, operand: Callable[[], str]) -> str:
     return w.compute(f"cvt.{w.pick('rzi', 'rni', 'rmi')}.{w.pick('s32', 'u32')}.{name}", mixed)
 
 
+def compare_halves(w: Writer, operand: Callable[[], str]) -> str:
+    """Any bits, so NaNs too."""
+    left, right = (w.compute("cvt.f32.f16", w.compute("cvt.u16.u32", operand(), kind="h"), kind="f") for _ in range(2))
+    return w.compute("selp.b32", 5, 8, w.compute(f"setp.{w.pick('lt', 'geu', 'eq', 'nan')}.f32", left, right, kind="p"))
+
+
 def select(w: Writer, operand: Callable[[], str]) -> str:
     return w.compute("selp.b32", operand(), operand(), compare(w, operand))
 
@@ -123,6 +129,7 @@ OPERATIONS = (
     (1.5, through_64_bits),
     (0.5, through_16_bits),
     (1, through_floats),
+    (0.3, compare_halves),
     (1.5, select),
     (1.5, look_up),
 )

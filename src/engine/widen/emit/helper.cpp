@@ -12,12 +12,14 @@ using llvm::Value;
 /// Its parameters: base, indices, buffer, lanes.
 void emitLaneMover(llvm::IRBuilder<>& ir, llvm::ArrayRef<Value*> parameters, const LaneMove& move, unsigned width) {
   llvm::Type* indexType = move.indices->getType()->getScalarType();
-  llvm::Type* piece = ir.getIntNTy(8 * std::min(move.bytes, 8U));
+  const unsigned pieceBytes = std::min(move.bytes, 16U);
+  llvm::Type* piece = pieceBytes == 16 ? static_cast<llvm::Type*>(llvm::FixedVectorType::get(ir.getInt32Ty(), 4))
+                                       : ir.getIntNTy(8 * pieceBytes);
   const auto moveLane = [&](Value* lane) {
     Value* index = ir.CreateLoad(indexType, ir.CreateGEP(indexType, parameters[1], lane));
     Value* far = ir.CreateGEP(llvm::ArrayType::get(ir.getInt8Ty(), move.scale), parameters[0], index);
     Value* near = ir.CreateGEP(llvm::ArrayType::get(ir.getInt8Ty(), move.bytes), parameters[2], lane);
-    for (unsigned at = 0; at < move.bytes; at += 8) {
+    for (unsigned at = 0; at < move.bytes; at += pieceBytes) {
       Value* value = ir.CreateLoad(piece, ir.CreatePtrAdd(move.isStore ? near : far, ir.getInt64(at)));
       ir.CreateStore(value, ir.CreatePtrAdd(move.isStore ? far : near, ir.getInt64(at)));
     }

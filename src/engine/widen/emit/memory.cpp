@@ -317,7 +317,7 @@ void emitLoad(Group& group, const ir::Operation& load) {
 void emitStore(Group& group, const ir::Operation& store) {
   const ir::Access access = store.access();
   if (isSeenByOthers(access) && abi::releases(access.order)) group.ir().CreateFence(llvm::AtomicOrdering::Release);
-  storeByPattern(group, store, [&] { Mover(group, store).store(); });
+  storeByPattern(group, store, [&](const ir::Operation& each) { Mover(group, each).store(); });
   if (isSeenByOthers(access)) keepInPlace(group);
 }
 

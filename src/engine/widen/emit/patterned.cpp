@@ -11,11 +11,9 @@
 #include "engine/widen/plan/marks.h"
 
 namespace heddle::widen {
-namespace {
 
 using llvm::Value;
 
-/// Only some lanes are tested, so the others must lie within the spare bytes around their memory.
 std::optional<Pattern> usablePattern(const Group& group, const ir::Operation& access) {
   constexpr int64_t kOverread = 256;
   const bool isShared = access.access().space == abi::Space::Shared;
@@ -33,6 +31,8 @@ std::optional<Pattern> usablePattern(const Group& group, const ir::Operation& ac
                                                         access.bytes(), access.bytes() / access.elementCount());
   return isProven ? std::nullopt : pattern;
 }
+
+namespace {
 
 /// Loads that differ only in their constants, and together cover no more than a row.
 struct Neighbours {
@@ -197,46 +197,6 @@ bool loadByPattern(Group& group, const ir::Operation& load) {
     group.defineFields(*each.call(), elements);
   }
   return true;
-}
-
-void storeByPattern(Group& group, const ir::Operation& store, llvm::function_ref<void()> usual) {
-  const std::optional<Pattern> pattern = usablePattern(group, store);
-  if (!pattern) return usual();
-  // Of lanes that store to one address, the highest wins.
-  std::map<int64_t, unsigned> writers;
-  for (const auto& [lane, offset] : llvm::enumerate(pattern->offsets)) writers[offset] = lane;
-  std::map<int64_t, llvm::SmallVector<int>> runs;
-  for (const auto& [offset, lane] : writers) {
-    llvm::SmallVector<int>& picks = writers.contains(offset - store.bytes()) ? runs.rbegin()->second : runs[offset];
-    for (unsigned element = 0; element < store.elementCount(); ++element)
-      picks.push_back(element * group.width() + lane);
-  }
-  if (runs.size() > group.width() / 4) return usual();
-
-  llvm::IRBuilder<>& ir = group.ir();
-  Locator locator(group, store);
-  const Runs lowest = locator.byLane(*pattern, ir.getInt32(writers.begin()->second));
-  const Runs highest = locator.byLane(*pattern, ir.getInt32(writers.rbegin()->second));
-  const auto byRuns = [&] {
-    Value* all = joinVectors(
-        ir, ir::Values(llvm::map_range(store.operands(1), [&](Value* value) { return group.lanes(value); })));
-    for (const auto& [offset, picks] : runs) {
-      Value* pointer = ir.CreatePtrAdd(lowest.starts.front(), ir.getInt64(offset));
-      group.within({locator.scope()},
-                   ir.CreateAlignedStore(ir.CreateShuffleVector(all, picks), pointer, llvm::Align(1)));
-    }
-    return ir::Values{};
-  };
-  const auto whole = [&] {
-    return group.choose(ir.CreateAnd(lowest.valid, highest.valid), Odds::Likely, byRuns, [&] {
-      locator.fail(Runs{.place = ir.CreateSelect(lowest.valid, highest.place, lowest.place)});
-      return ir::Values{};
-    });
-  };
-  group.choose(group.isFull(), Odds::Even, whole, [&] {
-    usual();
-    return ir::Values{};
-  });
 }
 
 }  // namespace heddle::widen

@@ -4,15 +4,11 @@
 
 namespace heddle::widen {
 
-ir::Values transposeRows(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> rows) {
-  // Every fourth row goes into one register, as it is loaded. Then no word leaves its 16 bytes, which is cheapest.
-  const int lanes = static_cast<int>(rows.size());
-  ir::Values registers;
-  for (int first = 0; first < 4; ++first) {
-    ir::Values own;
-    for (int lane = first; lane < lanes; lane += 4) own.push_back(rows[lane]);
-    registers.push_back(joinVectors(ir, own));
-  }
+namespace {
+
+/// Transposes the 4 by 4 words that four vectors have in each 16 bytes. No word leaves its 16 bytes, which is cheapest.
+ir::Values transposeQuads(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> vectors) {
+  const int lanes = static_cast<int>(llvm::cast<llvm::FixedVectorType>(vectors[0]->getType())->getNumElements());
   const auto mix = [&](llvm::Value* a, llvm::Value* b, std::array<int, 4> order) {
     llvm::SmallVector<int, 16> picks;
     for (int word = 0; word < lanes; ++word)
@@ -21,11 +17,35 @@ ir::Values transposeRows(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> r
   };
   ir::Values words;
   for (const std::array<int, 4> half : {std::array{0, 4, 1, 5}, std::array{2, 6, 3, 7}}) {
-    llvm::Value* upper = mix(registers[0], registers[1], half);
-    llvm::Value* lower = mix(registers[2], registers[3], half);
+    llvm::Value* upper = mix(vectors[0], vectors[1], half);
+    llvm::Value* lower = mix(vectors[2], vectors[3], half);
     words.append({mix(upper, lower, {0, 1, 4, 5}), mix(upper, lower, {2, 3, 6, 7})});
   }
   return words;
+}
+
+}  // namespace
+
+ir::Values transposeRows(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> rows) {
+  // Every fourth row goes into one register, as it is loaded.
+  ir::Values registers;
+  for (size_t first = 0; first < 4; ++first) {
+    ir::Values own;
+    for (size_t lane = first; lane < rows.size(); lane += 4) own.push_back(rows[lane]);
+    registers.push_back(joinVectors(ir, own));
+  }
+  return transposeQuads(ir, registers);
+}
+
+ir::Values rowsOf(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> words) {
+  ir::Values four(words);
+  four.resize(4, words.back());
+  const ir::Values registers = transposeQuads(ir, four);
+  ir::Values rows;
+  for (unsigned lane = 0; lane < llvm::cast<llvm::FixedVectorType>(words[0]->getType())->getNumElements(); ++lane)
+    rows.push_back(
+        ir.CreateShuffleVector(registers[lane % 4], llvm::createSequentialMask(lane / 4 * 4, words.size(), 0)));
+  return rows;
 }
 
 llvm::Value* joinVectors(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> parts) {

@@ -10,6 +10,9 @@ inline constexpr int64_t kRowBytes = 16;
 /// It takes a row for each lane of a register, and gives four vectors.
 ir::Values transposeRows(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> rows);
 
+/// The other way: it takes up to four vectors, and gives a row of as many words for each lane.
+ir::Values rowsOf(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> words);
+
 llvm::Value* joinVectors(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> parts);
 
 }  // namespace heddle::widen

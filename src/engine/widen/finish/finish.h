@@ -38,4 +38,11 @@ void markForInterleaving(llvm::Instruction& latch);
 ///   a1 a2 a3 b1 b2 b3   =>   a1 b1 a2 b2 a3 b3
 void interleaveGroups(llvm::Function& entry);
 
+/// Where a group keeps many values over a barrier, loads each just before its use and stores it once it is made. The
+/// register allocator would otherwise copy them all to its own slots and back.
+void useSavedInPlace(llvm::Function& entry);
+
+/// Undoes LLVM's narrowing of comparisons to halves, which it then makes lane by lane.
+void compareHalvesAsFloats(llvm::Function& entry);
+
 }  // namespace heddle::widen

@@ -52,6 +52,11 @@ void marchGridStrideLoops(const ir::ThreadKernel& kernel);
 /// Marks for full unrolling the short loops of known length around barriers, such as the levels of a tree.
 void markBarrierLoops(llvm::Function& kernel);
 
+/// Where a thread has a tile of sums, makes several additions to one before it turns to the next. A warp's tile is too
+/// large for the CPU's registers, and each sum then goes to memory once for several products.
+///   for k: for i: s[i] += a[i][k] * b[k]   =>   for each 8 of k: for i: for k: s[i] += a[i][k] * b[k]
+void chainProducts(llvm::Function& kernel);
+
 /// Exchanges the x and y axes of a block of known size, so that groups run down its columns.
 void swapAxes(ir::ThreadKernel& kernel);
 

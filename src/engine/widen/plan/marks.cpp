@@ -128,12 +128,13 @@ llvm::SmallVector<uint32_t> markArenaAccesses(const BlockOrder& order) {
   return {bases.parameters.begin(), bases.parameters.end()};
 }
 
-void markStreamingStores(const BlockOrder& order) {
+void markStreamingStores(const BlockOrder& order, bool evenInTiles) {
   constexpr unsigned kMostStreams = 8;
   llvm::SmallPtrSet<const Value*, 8> read;
   llvm::SmallVector<ir::Operation> stores;
   for (const ir::Operation& operation : operationsIn(order)) {
-    if (publishes(operation)) return;
+    const bool tellsOfTiles = operation.is(ir::Op::Special) && operation.detailAs<ir::Special>() == ir::Special::BlockY;
+    if (publishes(operation) || (tellsOfTiles && !evenInTiles)) return;
     if (!isGlobalAccess(operation)) continue;
     operation.is(ir::Op::Store) ? stores.push_back(operation)
                                 : void(read.insert(AddressSum::read(operation.operand(0)).pointer));

@@ -18,7 +18,7 @@ bool isMarked(const llvm::Instruction& access, Mark mark);
 llvm::SmallVector<uint32_t> markArenaAccesses(const BlockOrder& order);
 
 /// Streams: the stores that may bypass the caches, which are those to arrays that the kernel only writes.
-void markStreamingStores(const BlockOrder& order);
+void markStreamingStores(const BlockOrder& order, bool evenInTiles);
 
 /// Deferred: the integer additions whose result nothing reads. They may gather in a table of the worker's own, so that
 /// workers do not take turns at the same cache lines. MeetsDeferred: the other global accesses that may follow one.
