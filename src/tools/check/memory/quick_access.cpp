@@ -1,6 +1,7 @@
 #include "tools/check/memory/quick_access.h"
 
 #include <cstring>
+#include <utility>
 
 #include "device/execute/lanes.h"
 #include "os/cpu.h"
@@ -60,6 +61,7 @@ class WarpAccess {
         hasReaders_(state.region->hasReaders),
         isShared_(state.isShared),
         footprint_(state.footprint),
+        lastWord_(state.lastWord),
         horizon_(horizon),
         mine_(makeCell(horizon.first + horizon.span, probe.site, 0, probe.warp * abi::kWarpSize)) {}
 
@@ -159,9 +161,12 @@ class WarpAccess {
 
   template <unsigned kLanes, bool kOnlyAtRest>
   [[gnu::always_inline]] bool recordRun(int64_t word, Cell first, uint64_t lanes) {
-    // The next block of a tiled launch mostly goes on to the right of this run, which the CPU does not foresee.
-    for (unsigned at = 0; !isShared_ && kWords == 1 && at < kLanes; at += 8)
-      __builtin_prefetch(cells_.write + word + kLanes + at, 1);
+    if (!isShared_ && kWords == 1) {
+      // A tile's rows lie too far apart for the CPU to foresee the next.
+      const int64_t next = 2 * word - std::exchange(lastWord_, word);
+      for (unsigned at = 0; at < kLanes; at += 8) __builtin_prefetch(cells_.write + next + at, 1);
+      __builtin_prefetch(marks_ + next, 1);
+    }
     const bool isAtRest = areAtRest<kLanes>(cells_.write + word, first) &&
                           (!hasReaders_ || areAtRest<kLanes>(cells_.recent + word, first));
     if (kOnlyAtRest && !isAtRest) return false;
@@ -293,6 +298,7 @@ class WarpAccess {
   const Cells cells_;
   const bool hasReaders_, isShared_;
   const Footprint* const footprint_;
+  int64_t& lastWord_;
   const Horizon horizon_;
   const Cell mine_;
 };

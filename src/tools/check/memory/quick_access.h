@@ -27,6 +27,8 @@ struct SiteState {
   /// The one that it accessed last.
   const Region* region = nullptr;
   const Footprint* footprint = nullptr;
+  /// Where its latest run of lanes began, only to guess the next from.
+  mutable int64_t lastWord = 0;
   Path path = Path::Slow;
   uint8_t bytes = 0;
   bool isShared = false;
