@@ -1,7 +1,7 @@
 #include "device/units/microkernels.h"
 
 #include "device/units/lane_vectors.h"
-#include "device/units/narrow_floats.h"
+#include "support/narrow_floats.h"
 #include "os/cpu.h"
 
 namespace heddle::device {

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "device/units/matrix_operands.h"
-#include "device/units/narrow_floats.h"
+#include "support/fused_sum.h"
+#include "support/narrow_floats.h"
 
 namespace heddle::device {
 namespace {
@@ -76,36 +77,9 @@ int leastExponentOf(abi::MatrixElement element) {
   return element == E4m3 ? -6 : element == F16 || element == E5m2 ? -14 : -126;
 }
 
-/// One pass through a tensor core's adder.
-struct FusedSum {
-  abi::MatrixElement a, b, sum;
-  /// Each addend is cut off this many bits below the largest exponent, and a sum of floats to `width` bits.
-  int kept = 25;
-  int width = 24;
-
-  /// A product is exact, and its exponent is the sum of its factors', even of subnormal ones.
-  double operator()(Numbers left, Numbers right, double c) const {
-    const auto exponentOf = [](double value, abi::MatrixElement element) {
-      return std::max(std::ilogb(value), leastExponentOf(element));
-    };
-    double plain = c;
-    for (size_t k = 0; k < left.size(); ++k) plain += left[k] * right[k];
-    if (!std::isfinite(plain)) return plain;
-    int top = c != 0 ? exponentOf(c, sum) : -1000;
-    for (size_t k = 0; k < left.size(); ++k) {
-      if (left[k] * right[k] != 0) top = std::max(top, exponentOf(left[k], a) + exponentOf(right[k], b));
-    }
-    if (top == -1000) return 0;
-    const double scale = std::ldexp(1, kept - top);
-    double total = 0 + std::trunc(c * scale);
-    for (size_t k = 0; k < left.size(); ++k) total += std::trunc(left[k] * right[k] * scale);
-    total /= scale;
-    if (total == 0) return 0;
-    if (sum == F16) return 0.0 + halfToFloat(toHalf(total));
-    const double unit = std::ldexp(1, exponentOf(total, F32) - (width - 1));
-    return std::fabs(total) < 0x1p128 ? 0 + std::trunc(total / unit) * unit : total * INFINITY;
-  }
-};
+FusedSum adderFor(abi::MatrixElement a, abi::MatrixElement b, abi::MatrixElement sum) {
+  return {.leastOfA = leastExponentOf(a), .leastOfB = leastExponentOf(b), .isHalf = sum == F16};
+}
 
 /// `mma` has no adder for 8-bit floats. It widens them to halves, takes two sums from zero, and adds C as usual.
 double sumThroughHalves(MatrixProduct product, Numbers a, Numbers b, double c) {
@@ -116,7 +90,7 @@ double sumThroughHalves(MatrixProduct product, Numbers a, Numbers b, double c) {
       const size_t from = k / 2 * 4 + half * 2 + k % 2;
       left[k] = a[from], right[k] = b[from];
     }
-    sum = FusedSum{F16, F16, product.d}(left, right, sum);
+    sum = adderFor(F16, F16, product.d)(left, right, sum);
   }
   return product.d == F32 ? static_cast<float>(c) + static_cast<float>(sum) : c + sum;
 }
@@ -137,12 +111,14 @@ double dot(MatrixProduct product, Numbers a, Numbers b, double c) {
   }
   if (product.a == Tf32 && product.n() > 8 && !product.isOfWarpgroup) {
     // Only wmma has this shape, and it takes two steps.
-    const FusedSum sum = {Tf32, Tf32, F32};
+    const FusedSum sum = adderFor(Tf32, Tf32, F32);
     return sum(a.subspan(4), b.subspan(4), sum(a.first(4), b.first(4), c));
   }
-  if (abi::bitsOf(product.a) > 8) return FusedSum{product.a, product.b, product.d}(a, b, c);
-  return product.isOfWarpgroup ? FusedSum{product.a, product.b, product.d, 13, 14}(a, b, c)
-                               : sumThroughHalves(product, a, b, c);
+  FusedSum sum = adderFor(product.a, product.b, product.d);
+  if (abi::bitsOf(product.a) > 8) return sum(a, b, c);
+  if (!product.isOfWarpgroup) return sumThroughHalves(product, a, b, c);
+  sum.kept = 13, sum.width = 14;
+  return sum(a, b, c);
 }
 
 /// For each place of a sparse A, anything but 0 if it is stored.

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "device/execute/block_memory.h"
-#include "device/units/narrow_floats.h"
+#include "support/narrow_floats.h"
 
 namespace heddle::device {
 namespace {

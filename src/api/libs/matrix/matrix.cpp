@@ -4,6 +4,8 @@
 #include <climits>
 #include <cstdlib>
 
+#include "api/libs/matrix/tensor_cores.h"
+
 namespace heddle::libs {
 namespace {
 
@@ -47,19 +49,6 @@ void multiplyAs(T alpha, const Matrix& a, const Matrix& b, T beta, const Matrix&
   std::vector<T> result = beta == T{} ? std::vector<T>(c.rows * c.columns) : c.load<T>();
   run(result.data(), c.rows);
   c.store(result);
-}
-
-void multiplyInHalves(ComplexDouble alpha, const Matrix& a, const Matrix& b, ComplexDouble beta, const Matrix& c) {
-  static const Routine gemm = Routine::of<float>("gemm");
-  const int m = int(c.rows), n = int(c.columns), k = int(a.columns);
-  const std::vector<float> left = a.load<float>(), right = b.load<float>();
-  std::vector<float> sums(c.rows * c.columns);
-  for (int first = 0; first < k; first += kHalfSumDepth) {
-    gemm.call('N', 'N', m, n, std::min(kHalfSumDepth, k - first), 1.F, &left[first * c.rows], m, &right[first], k, 1.F,
-              sums.data(), m);
-    roundToHalf(sums);
-  }
-  addScaled(alpha, {Shape::of(CUDA_R_32F, m, n, m), sums.data()}, beta, c, c);
 }
 
 }  // namespace
@@ -119,8 +108,12 @@ void multiply(ComplexDouble alpha, const Matrix& a, const Matrix& b, ComplexDoub
   if (c.bytes() == 0) return;
   if (alpha == 0.0) return addScaled(beta, c, 0, c, c);
   // No product with a vector goes to the tensor cores.
-  if (std::min({c.rows, c.columns, a.columns}) <= 1) precision = Precision::Full;
-  if (precision == Precision::HalfSums) return multiplyInHalves(alpha, a, b, beta, c);
+  if (std::min({c.rows, c.columns, a.columns}) <= 1) {
+    precision = Precision::Full;
+  } else if (isNarrowFloat(a.type)) {
+    std::vector<float> sums = sumAsTensorCores(a, b, precision == Precision::HalfSums);
+    return addScaled(alpha, {Shape::of(CUDA_R_32F, c.rows, c.columns, c.rows), sums.data()}, beta, c, c);
+  }
   withWorkingType(c.type, [&]<class T>(T) { multiplyAs(narrow<T>(alpha), a, b, narrow<T>(beta), c, precision); });
 }
 

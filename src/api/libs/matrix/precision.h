@@ -13,11 +13,9 @@ enum class Precision {
   Full,
   /// The factors are rounded to TF32.
   Tf32,
-  /// The sum is rounded to a half after every kHalfSumDepth terms.
+  /// The sum is rounded to a half after every 16 terms.
   HalfSums,
 };
-
-constexpr int kHalfSumDepth = 16;
 
 /// The type of alpha and beta in a product of that precision, or a failure if cuBLAS has no such product.
 Result<cudaDataType> scaleType(cublasComputeType_t compute, cudaDataType factors, cudaDataType result);

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-namespace heddle::device {
+namespace heddle {
 
 inline float halfToFloat(uint32_t bits) {
   const uint32_t magnitude = (bits & 0x7fff) << 13;
@@ -36,4 +36,4 @@ inline float e4m3ToFloat(uint32_t bits) {
   return (bits & 0x7f) == 0x7f ? NAN : halfToFloat((bits & 0x80) << 8 | (bits & 0x7f) << 7) * 0x1p8F;
 }
 
-}  // namespace heddle::device
+}  // namespace heddle
