@@ -42,6 +42,16 @@ def test_each_warning_comes_once_and_obeys_nvccs_options(heddle: Heddle) -> None
     assert warned_lines(heddle, "-w", "-Werror=all-warnings") == []
 
 
+def test_a_template_that_is_never_instantiated_draws_no_warning(heddle: Heddle) -> None:
+    source = """
+    template <class T> __device__ void alone() { int unused; }
+    template <class T> struct Holder { __device__ void member() { int onlySet; onlySet = 1; } };
+    __global__ void k() { int unused; }
+    """
+    heddle.write("k.cu", source)
+    assert warned_lines(heddle) == [4]
+
+
 def test_pragmas_suppress_warnings(heddle: Heddle) -> None:
     source = """
     #pragma nv_diagnostic push

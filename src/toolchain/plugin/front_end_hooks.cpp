@@ -127,7 +127,7 @@ class Amendments : public clang::SemaConsumer {
     ignored_ = std::move(ignored);
   }
 
-  /// A function or a global variable, before clang compares it with earlier declarations.
+  /// A function or a variable, before clang compares it with earlier declarations.
   void declared(clang::Decl& declaration) {
     if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration)) {
       mergeExecutionSpaces(*sema_, *function);
@@ -136,6 +136,9 @@ class Amendments : public clang::SemaConsumer {
       return;
     }
     auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration);
+    // nvcc finds nothing unused in a template until it is instantiated, and clang nothing after that.
+    if (variable != nullptr && variable->isLocalVarDecl() && variable->isTemplated())
+      variable->addAttr(clang::UnusedAttr::CreateImplicit(sema_->Context));
     if (unqualified_ == Unqualified::Device && variable != nullptr && variable->isFileVarDecl() &&
         !variable->isConstexpr() && !variable->getType().isConstQualified() && isUsersOwn(*variable) &&
         sema_->CUDA().IdentifyTarget(variable) == clang::SemaCUDA::CVT_Host)
