@@ -85,3 +85,17 @@ def test_a_float_becomes_fp8_in_one_instruction(heddle: Heddle) -> None:
     heddle("cc", "-ptx", "-arch=sm_90", heddle.write("k.cu", source), "-o", "k.ptx")
     text = (heddle.folder / "k.ptx").read_text()
     assert ("cvt.rn.satfinite.e4m3x2.f32" in text, ".f64" in text) == (True, False)
+
+
+def test_a_load_from_memory_or_from_local_zeros_needs_no_local_memory(heddle: Heddle) -> None:
+    source = """
+    #include <cuda_fp16.h>
+    __device__ void copy(void* to, const void* from) { *(int4*)to = *(const int4*)from; }
+    __global__ void k(half2* out, const half2* in, unsigned n) {
+      const half2 zeros[4] = {{0.0f, 0.0f}, {0.0f, 0.0f}, {0.0f, 0.0f}, {0.0f, 0.0f}};
+      for (int i = 0; i < 2; ++i) copy(out + 4 * threadIdx.x + i * n, threadIdx.x + i < n ? in + 4 * i * n : zeros);
+    }
+    """
+    heddle("cc", "-ptx", heddle.write("k.cu", source), "-o", "k.ptx")
+    text = (heddle.folder / "k.ptx").read_text()
+    assert (text.count("ld.global.v4"), ".local" in text) == (2, False)

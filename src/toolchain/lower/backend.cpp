@@ -7,6 +7,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "support/files.h"
+#include "toolchain/lower/chosen_loads.h"
 #include "toolchain/lower/steps.h"
 #include "toolchain/lower/unrolling.h"
 #include "toolchain/marks.h"
@@ -76,6 +77,7 @@ Status Backend::runPasses(llvm::Module& module, const char* pipeline) const {
   tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = false;
   llvm::PassBuilder builder(machine_.get(), tuning);
   addUnrollingSteps(builder);
+  addChosenLoadStep(builder);
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;

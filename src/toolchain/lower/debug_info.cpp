@@ -50,26 +50,6 @@ void replaceLocal(llvm::AllocaInst& local, unsigned id) {
 
 }  // namespace
 
-void alignForVectors(llvm::Module& module) {
-  constexpr unsigned kSharedSpace = 3;
-  const llvm::DataLayout& layout = module.getDataLayout();
-  const auto aligned = [](llvm::MaybeAlign least, uint64_t bytes) {
-    return std::max(least.valueOrOne(), llvm::Align(bytes == 0 ? 16 : llvm::bit_floor(std::min<uint64_t>(bytes, 16))));
-  };
-  for (llvm::GlobalVariable& variable : module.globals()) {
-    if (variable.getAddressSpace() != kSharedSpace) continue;
-    variable.setAlignment(
-        aligned(layout.getPreferredAlign(&variable), layout.getTypeAllocSize(variable.getValueType())));
-  }
-  for (llvm::Function& function : module) {
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-      if (local != nullptr && local->isStaticAlloca())
-        local->setAlignment(aligned(local->getAlign(), *local->getAllocationSize(layout)));
-    }
-  }
-}
-
 std::string nameLocalObjects(llvm::Module& module) {
   std::vector<llvm::AllocaInst*> locals;
   for (llvm::Function& function : module) {

@@ -65,7 +65,8 @@ Status makeLiteral(llvm::Module& module, const Backend& backend, const std::stri
   checkSubscripts(module);
   checkIndexArithmetic(module);
   expandLongCopies(module);
-  alignForVectors(module);
+  alignSharedForVectors(module);
+  alignLocalsForVectors(module);
   llvm::outs() << nameLocalObjects(module);
   if (forDebugger) HEDDLE_TRY(writeBitcode(module, output + ".bc"));
   keepOnlyLines(module);
@@ -99,6 +100,7 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
   HEDDLE_TRY(checkInitialisers(module));
   if (kind == "literal") return makeLiteral(module, *backend, output);
   keepOnlyLines(module);
+  alignLocalsForVectors(module);
   HEDDLE_TRY(backend->runPasses(module, "default<O3>"));
   restoreSignedIndices(module);
   if (kind != "relocatable") HEDDLE_TRY(checkReferences(module));

@@ -132,7 +132,8 @@ std::string nameLocalObjects(llvm::Module& module);
 
 /// Aligns local and shared arrays for the widest access that they could hold. Programs, CUB among them, cast such
 /// arrays to vectors and count on the optimiser to align them.
-void alignForVectors(llvm::Module& module);
+void alignSharedForVectors(llvm::Module& module);
+void alignLocalsForVectors(llvm::Module& module);
 
 /// Whether the module was compiled with -G.
 bool hasFullDebugInfo(const llvm::Module& module);

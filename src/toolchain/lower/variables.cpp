@@ -1,3 +1,4 @@
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -57,6 +58,10 @@ void makeVectorCopy(llvm::MemCpyInst& copy) {
   copy.eraseFromParent();
 }
 
+llvm::Align alignmentForVectors(llvm::Align least, uint64_t bytes) {
+  return std::max(least, llvm::Align(bytes == 0 ? 16 : llvm::bit_floor(std::min<uint64_t>(bytes, 16))));
+}
+
 }  // namespace
 
 void markManagedVariables(llvm::Module& module) {
@@ -99,6 +104,25 @@ void exposeStaticVariables(llvm::Module& module) {
     exposed.push_back(&variable);
   }
   llvm::appendToCompilerUsed(module, exposed);
+}
+
+void alignSharedForVectors(llvm::Module& module) {
+  const llvm::DataLayout& layout = module.getDataLayout();
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    if (variable.getAddressSpace() != kSharedAddresses) continue;
+    variable.setAlignment(
+        alignmentForVectors(layout.getPreferredAlign(&variable), layout.getTypeAllocSize(variable.getValueType())));
+  }
+}
+
+void alignLocalsForVectors(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+      if (local != nullptr && local->isStaticAlloca())
+        local->setAlignment(alignmentForVectors(local->getAlign(), *local->getAllocationSize(module.getDataLayout())));
+    }
+  }
 }
 
 void keepVectorCopies(llvm::Module& module) {
