@@ -33,6 +33,14 @@ def softmax(source, target, n, block: tl.constexpr):
     tl.store(target + tl.program_id(0) * n + i, raised / tl.sum(raised, 0), mask=i < n)
 
 
+@triton.jit
+def sum_of_squares(source, target, block: tl.constexpr):
+    row = tl.load(source + tl.program_id(0) * block + tl.arange(0, block))
+    tl.store(target + tl.program_id(0), tl.sum(row * row, 0))
+
+
+sum_of_squares[(16,)](torch.randn(16, 128, device="cuda"), torch.empty(16, device="cuda"), 128)
+
 x = torch.rand(1000, dtype=torch.half, device="cuda")
 one_too_many[(4,)](x, torch.empty_like(x), 1000, 256)  # launch
 accumulate[(1,)](x, torch.empty(512, device="cuda"), 512)

@@ -23,6 +23,8 @@ void nameArguments(findings::Launch& described, const device::ObservedLaunch& la
 std::optional<findings::Problem> judgeWithinProgram(findings::Problem problem, const abi::ProbeTable& table, Racer one,
                                                     Racer other) {
   if (problem == findings::Problem::SameValueRace) return std::nullopt;
+  // All lanes store a reduction's result, whose last bit may differ where the first addition is fused.
+  if (one.site == other.site && table.sites[one.site].space == abi::Space::Shared) return std::nullopt;
   const auto [load, store] = one.site < other.site ? std::pair(one, other) : std::pair(other, one);
   const abi::ProbeSite &loading = table.sites[load.site], &storing = table.sites[store.site];
   // Of the threads that hold copies, the one stores whose number has 0 in the bits that tell them apart.
