@@ -319,3 +319,9 @@ def test_cmake_takes_it_for_nvcc(heddle: Heddle) -> None:
     assert re.search(r"toolkit 13\.0\.0 in \S*lib/heddle/include", configured.stdout)
     heddle.execute("cmake", "--build", "build")
     assert heddle.execute("build/sample").stdout == "42\nscale's own\n"
+
+
+def test_a_large_table_of_the_hosts_takes_no_constant_memory(heddle: Heddle) -> None:
+    source = "extern const int table[] = {1, 2};\nextern const int large[1 << 16] = {3};\nextern const int one = 1;\n"
+    text = ptx_of(heddle, source + "__global__ void k(int* p) { *p = one; }")
+    assert ("large[" in text, "st.global" in text) == (False, True)

@@ -64,6 +64,11 @@ void allowSizedSharedExterns(clang::Sema& sema) {
 
 void restoreVariable(clang::VarDecl& variable) {
   if (isMistakenForConstant(variable)) variable.dropAttr<clang::CUDAConstantAttr>();
+  // Clang copies each constant of the host to the device. Inline ones take room there only if they are used.
+  const auto* constant = variable.getAttr<clang::CUDAConstantAttr>();
+  if (variable.getASTContext().getLangOpts().CUDAIsDevice && variable.isFileVarDecl() && constant != nullptr &&
+      constant->isImplicit() && !variable.hasAttr<clang::CUDADeviceAttr>())
+    variable.setImplicitlyInline();
   if (!takeAnnotation(variable, kSharedAnnotation)) return;
   variable.dropAttr<clang::CUDADeviceAttr>();
   variable.addAttr(clang::CUDASharedAttr::CreateImplicit(variable.getASTContext()));
