@@ -124,15 +124,13 @@ void AsyncUnit::arriveAfterCopies(const Issuer& issuer) {
   ResidentBlock& block = issuer.block;
   const uint32_t mbarrier = issuer.word(0);
   if (issuer.word(1) == 0) change(block, mbarrier, MbarrierAction::Arrive, -1, 0);
+  if (!defers_) return void(change(block, mbarrier, MbarrierAction::Arrive, 1, 0));
   // A wait for their group may come first, so whichever does takes them.
   const auto copies = std::make_shared<std::vector<Work>>();
   const Work finish = [copies] {
     for (const Work& work : std::exchange(*copies, {})) work();
   };
-  if (defers_) {
-    for (Grouped& each : groupsOf(issuer, GroupKind::Copies).pending)
-      copies->push_back(std::exchange(each.work, finish));
-  }
+  for (Grouped& each : groupsOf(issuer, GroupKind::Copies).pending) copies->push_back(std::exchange(each.work, finish));
   signalling(block, mbarrier, [=, this, &block] {
     finish();
     change(block, mbarrier, MbarrierAction::Arrive, 1, 0);

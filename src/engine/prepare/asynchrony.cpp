@@ -8,13 +8,17 @@ namespace heddle::ir {
 
 void dropOrdering(llvm::Function& function) {
   for (const Operation& operation : operationsOf(function)) {
-    if (operation.is(abi::ServiceEffect::Orders)) replace(operation, nullptr);
+    // Unless it counts, such an arrival only holds a phase open until the copies are done.
+    const bool onlyHolds = operation.is(abi::Service::ArriveAfterCopies) && operation.constant(1) == 0;
+    if (onlyHolds || operation.is(abi::ServiceEffect::Orders)) replace(operation, nullptr);
   }
 }
 
-void spellOutCopies(llvm::Function& function) {
+void spellOutCopies(llvm::Function& function, Copies which) {
   for (const Operation& copy : operationsOf(function)) {
     if (!copy.is(abi::Service::Copy)) continue;
+    if (which == Copies::WholeWords && (copy.constant(2) != sizeof(uint32_t) || copy.operand(3) != copy.operand(2)))
+      continue;
     llvm::IRBuilder<> ir(copy.call());
     const auto [target, source, bytes, taken] =
         std::tuple(copy.operand(0), copy.operand(1), copy.operand(2), copy.operand(3));

@@ -8,8 +8,11 @@ namespace heddle::ir {
 /// Deletes the services that only order asynchronous work, for a run in which that is done as it is issued.
 void dropOrdering(llvm::Function& function);
 
-/// Makes each `cp.async` a load and a store, which probes can see. It is then done as it is issued.
-void spellOutCopies(llvm::Function& function);
+enum class Copies : bool { All, WholeWords };
+
+/// Makes a `cp.async` a load and a store, which probes can see, and which is quicker for one word. It is then done as it
+/// is issued.
+void spellOutCopies(llvm::Function& function, Copies which);
 
 /// Makes each shared access count from the window of the cluster's first block.
 void reachCluster(llvm::Function& function);

@@ -69,7 +69,10 @@ Pipeline preparation(ThreadKernel& kernel) {
       {"promote-locals", kOptional, [&] {
          if ((kernel.probes & abi::kProbeChecks) != 0 && !kernel.isDebugged) promoteLocals(*kernel.function);
        }},
-      {"spell-out-copies", kRequired, [=, &kernel] { if (kernel.probes != 0) llvm::for_each(module(), spellOutCopies); }},
+      {"spell-out-copies", kRequired, [=, &kernel] {
+         if (kernel.probes == 0 && kernel.shufflesWarps) return;
+         for (llvm::Function& each : module()) spellOutCopies(each, kernel.probes != 0 ? Copies::All : Copies::WholeWords);
+       }},
       {"resolve-spaces", kRequired, [=] { resolveSpaces(module()); }, kResolved},
   };
   // Each access of the PTX still stands, and Shared and Local still name their objects.

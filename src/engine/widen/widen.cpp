@@ -152,6 +152,7 @@ ir::Pipeline pipeline(ir::ThreadKernel& kernel, const Target& target, ir::Lowere
       {"split-local-accesses", kRequired, on(splitLocalAccesses), ir::kWordLocals},
       {"yield-in-polling-loops", kRequired, on(yieldInPollingLoops)},
       {"march-together", kOptional, [&] { marchGridStrideLoops(kernel); }},
+      {"march-down-columns", kOptional, [&] { marchDownColumns(kernel); }},
       {"split-inductions", kOptional, on(splitInductions)},
       {"decompose-addresses", kRequired, on(decomposeAddresses), ir::kDecomposed},
       {"look-ahead", kOptional, on(lookAhead)},

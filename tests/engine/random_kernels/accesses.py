@@ -133,6 +133,18 @@ def read_input(w: Writer, scope: Scope) -> None:
     keep(w, load(w, element(w, base, index(w, scope, INPUT_BYTES // width.size), width.size), width))
 
 
+def read_column(w: Writer, scope: Scope) -> None:
+    """A loop whose length and pitch are the launch's."""
+    position, head = w.compute("mov.b32", index(w, scope, 1024)), w.label()
+    left = w.compute("add.s32", "%small", w.pick(1, 9, 20))
+    pitch = w.compute("mad.lo.s32", "%small", 32, 1)
+    w.place(head)
+    keep(w, load(w, element(w, Place(".global", "%input"), position, 4), WIDTHS[0]))
+    w.emit("add.s32", position, position, pitch)
+    w.emit("sub.s32", left, left, 1)
+    w.emit(f"@{w.compute('setp.ne.s32', left, 0, kind='p')} bra", head)
+
+
 def shared_table(w: Writer) -> Place:
     """16 bytes for each thread, which it writes before the first barrier, in its own place or a neighbour's."""
     if "table" not in w.arrays:

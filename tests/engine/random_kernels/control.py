@@ -111,6 +111,7 @@ SIMPLE: tuple[tuple[float, Level, Statement], ...] = (
     (6, Level.THREAD, assign),
     (3, Level.THREAD, accesses.read_input),
     (2, Level.THREAD, accesses.read_in_pattern),
+    (1, Level.THREAD, accesses.read_column),
     (4, Level.THREAD, accesses.access_own),
     (0.6, Level.THREAD, tiles.store_row),
     (0.25, Level.THREAD, tiles.multiply_tile),

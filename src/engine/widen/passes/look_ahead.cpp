@@ -110,10 +110,16 @@ Value* distanceInTurns(ir::Builder& ir, const llvm::LoopInfo& loops, const llvm:
   Rates rates(ir, loops, &loop);
   Value* rate = rates.of(sum);
   if (rate == nullptr) return nullptr;
+  bool waits = false, handsOver = false;
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    for (const Instruction& inst : *block) {
+      if (const ir::Operation operation(&inst); operation.is(ir::Op::Sync))
+        (operation.is(abi::Sync::HandOver) ? handsOver : waits) = true;
+    }
+  }
+  // Groups that march down columns would push the rows that they share out of the cache.
+  if (handsOver && !waits) return nullptr;
   // A turn with a barrier takes the whole block's time.
-  const bool waits = llvm::any_of(loop.blocks(), [](const llvm::BasicBlock* block) {
-    return llvm::any_of(*block, [](const Instruction& inst) { return ir::Operation(&inst).is(ir::Op::Sync); });
-  });
   Value* distance = ir.CreateMul(rate, ir.getInt64(waits ? 2 : 4));
   // A grid-stride loop is often launched with a thread for each element.
   Value* repeats = llvm::isa<llvm::Constant>(rate) ? nullptr : rates.repeats();
