@@ -10,6 +10,18 @@ __global__ void sumWithoutSyncs(int* total) {
   if (lane == 0) *total = partial[0];
 }
 
+/// Nothing is volatile. The first lane reads what all have stored, and then each takes its neighbour's element.
+__global__ void gatherAndShift(int* out) {
+  __shared__ int row[33];
+  const int lane = threadIdx.x;
+  row[lane + 1] = lane;
+  if (lane == 0) out[32] = row[32] + row[17], row[0] = -1;
+  __threadfence_block();
+  row[lane + 1] = row[lane];
+  __syncwarp();
+  out[lane] = row[lane + 1];
+}
+
 __global__ void masksInLoop(unsigned* masks, int turns) {
   for (int turn = 0; turn < turns; ++turn) {
     if (threadIdx.x % 4 == turn) masks[turn] = __activemask();
@@ -42,13 +54,17 @@ int main() {
   Managed<int> words(3);
   Managed<unsigned> masks(5);
   Managed<int> order(71);
+  Managed<int> shifted(33);
   sumWithoutSyncs<<<1, 32>>>(words);
+  gatherAndShift<<<1, 32>>>(shifted);
   masksInLoop<<<1, 32>>>(masks, 4);
   countUnderLock<<<3, 50>>>(words + 1, words + 2);
   passBackwards<<<1, 70>>>(order);
   CHECK_OK(cudaDeviceSynchronize());
 
   CHECK_EQ(words[0], 16 * 33);
+  for (int lane = 0; lane < 32; ++lane) CHECK_EQ(shifted[lane], lane - 1);
+  CHECK_EQ(shifted[32], 31 + 16);
   for (int turn = 0; turn < 4; ++turn) CHECK_EQ(masks[turn], 0x11111111U << turn);
   CHECK_EQ(masks[4], ~0U);
   CHECK_EQ(words[2], 150);

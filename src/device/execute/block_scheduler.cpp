@@ -56,7 +56,8 @@ Batch BlockScheduler::next() {
   const Batch batch = {current_, earliest->lanes & warp.ready, warp.live, earliest->point, earliest->sync};
   warp.ready &= ~batch.lanes;
   earliest->lanes &= ~batch.lanes;
-  if (earliest->lanes == 0) *earliest = warp.groups[--warp.groupCount];
+  // A copy onto itself would wait for every store of the last batch.
+  if (earliest->lanes == 0 && earliest != &warp.groups[--warp.groupCount]) *earliest = warp.groups[warp.groupCount];
   if (batch.sync == Sync::ActiveMask) wordsOf(current_).fill(0, batch.lanes, batch.lanes);
   return batch;
 }

@@ -83,6 +83,48 @@ void stepInLoops(llvm::Function& function) {
   }
 }
 
+bool isWeakAndShared(const Operation& operation) {
+  return operation.accessesMemory() && operation.access().space == abi::Space::Shared && !isOrderedAccess(operation);
+}
+
+/// Whether one lane may read with one of the two what another writes with the other.
+bool mayCommunicate(const Operation& first, const Operation& second) {
+  const bool isOwnPlace =
+      first.call()->getParent() == second.call()->getParent() && first.operand(0) == second.operand(0);
+  return first.is(Op::Load) != second.is(Op::Load) && !isOwnPlace;
+}
+
+/// Older code passes values through shared memory with no `__syncwarp`, since a warp that stays together keeps step.
+void stepBetweenSharedAccesses(llvm::Function& function) {
+  const std::vector<Operation> operations = ir::operationsOf(function);
+  llvm::DenseMap<const llvm::BasicBlock*, llvm::SmallVector<Operation>> inBlock;
+  llvm::SmallPtrSet<const llvm::Instruction*, 16> stops;
+  for (const Operation& operation : operations) {
+    if (operation.is(Op::Sync) || needsStep(operation)) stops.insert(operation.call());
+    if (stops.contains(operation.call()) || isWeakAndShared(operation))
+      inBlock[operation.call()->getParent()].push_back(operation);
+  }
+  for (const Operation& first : operations) {
+    if (!first.accessesMemory() || first.access().space != abi::Space::Shared) continue;
+    llvm::SmallSetVector<const llvm::BasicBlock*, 8> reached;
+    const auto follow = [&](const llvm::BasicBlock* block, const llvm::Instruction* after) {
+      for (const Operation& next : inBlock[block]) {
+        if (after != nullptr && !after->comesBefore(next.call())) continue;
+        if (stops.contains(next.call())) return;
+        if (mayCommunicate(first, next)) return void(stops.insert(next.call()));
+      }
+      reached.insert(llvm::succ_begin(block), llvm::succ_end(block));
+    };
+    follow(first.call()->getParent(), first.call());
+    for (size_t at = 0; at < reached.size(); ++at) follow(reached[at], nullptr);
+  }
+  for (const Operation& operation : operations) {
+    if (!isWeakAndShared(operation) || !stops.contains(operation.call())) continue;
+    llvm::IRBuilder<> ir(operation.call());
+    ir::sync(ir, abi::Sync::Step);
+  }
+}
+
 class Numbering {
  public:
   Numbering(llvm::Function& function, Points& points) : dominators_(function), loops_(dominators_), points_(points) {
@@ -119,6 +161,7 @@ void insertSteps(llvm::Module& module) {
   ir::runLlvmPasses(module, "function(lower-switch,fix-irreducible,loop-simplify)");
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
+    stepBetweenSharedAccesses(function);
     stepInLoops(function);
     for (const Operation& operation : ir::operationsOf(function)) {
       if (!needsStep(operation)) continue;
