@@ -59,7 +59,9 @@ void ResidentBlock::start(uint64_t seed) {
 bool ResidentBlock::runReady() {
   RunningBlock::enter(*this);
   bool hasRun = false;
-  for (Batch batch = scheduler_.next(); batch.lanes != 0; batch = scheduler_.next()) {
+  while (true) {
+    const Batch batch = scheduler_.next();
+    if (batch.lanes == 0) break;
     hasRun = true;
     const uint32_t taken = runBatch(batch);
     if (cluster_.ending != Outcome::Done) break;

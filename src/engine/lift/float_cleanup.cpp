@@ -87,8 +87,10 @@ void fuse(llvm::Instruction& sum) {
 }
 
 Value withoutSubnormal(Value real) {
-  const Value isSubnormal = magnitude(real) < double{std::numeric_limits<float>::min()};
-  return select(isSubnormal, copySign(real.like(0), real), real);
+  ir::Builder& ir = real.builder();
+  llvm::Value* bits = ir.CreateBitCast(real.get(), ir.getInt32Ty());
+  llvm::Value* hasNoExponent = ir.CreateIsNull(ir.CreateAnd(bits, 0x7f80'0000));
+  return real.with(ir.CreateBitCast(ir.CreateSelect(hasNoExponent, ir.CreateAnd(bits, 0x8000'0000), bits), real.type()));
 }
 
 void finish(llvm::Instruction& instruction) {

@@ -4,6 +4,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "engine/widen/address_sum.h"
+#include "engine/widen/analysis/patterns.h"
 #include "engine/widen/passes/passes.h"
 
 namespace heddle::widen {
@@ -135,6 +136,11 @@ void decomposeAddresses(llvm::Function& kernel) {
   for (llvm::Instruction& inst : llvm::instructions(kernel)) {
     const ir::Operation access(&inst);
     const bool isProbe = access.is(ir::Op::Probe) && access.operand(0)->getType()->isIntegerTy(64);
+    if (access.accessesMemory() && access.access().space == abi::Space::Shared) {
+      const auto [rest, constant] = peelConstant(access.operand(0));
+      if (rest != peelConstant(access.operand(0), inst.getParent()).first)
+        access.setOperand(0, llvm::IRBuilder<>(&inst).CreateAdd(rest, llvm::ConstantInt::getSigned(rest->getType(), constant)));
+    }
     if (!isProbe && (!access.accessesMemory() || abi::isWindowed(access.access().space))) continue;
     llvm::IRBuilder<> ir(&inst);
     access.setOperand(0, Decomposer(ir, loops).decompose(access.operand(0)).write(ir));

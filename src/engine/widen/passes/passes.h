@@ -37,7 +37,8 @@ void endBlocksAtSyncs(llvm::Function& kernel);
 /// Makes values leave loops by phis alone.
 void closeLoops(llvm::Function& kernel);
 
-/// Replaces the address of each global access by an Op::Address directly before it. See `AddressSum`.
+/// Replaces the address of each global access by an Op::Address directly before it; see `AddressSum`. A shared
+/// address gets its constant there too, so that neighbours are known as such and share one value.
 void decomposeAddresses(llvm::Function& kernel);
 
 /// Sets `AddressSum::ahead` from how each address moves with the turns of its loop, or else with the block's index.
