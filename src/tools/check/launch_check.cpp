@@ -83,22 +83,22 @@ void LaunchCheck::readSites() {
 }
 
 void LaunchCheck::readFlags() {
-  bool hasFlags = false, hasNarrowOrder = false;
+  bool hasFlags = false, hasNarrowFence = false, hasNarrowFlag = false;
   abi::Scope widestFence = abi::Scope::Block;
   for (const abi::ProbeSite& site : sitesOf(table_)) {
     const bool isGlobal = abi::isAccess(site.kind) && site.space == abi::Space::Global;
     hasFlags |= isGlobal && site.order != abi::Order::Weak;
     if (site.kind == ProbeKind::Fence || (isGlobal && abi::synchronises(site.order)))
       widestFence = std::max(widestFence, site.scope);
-    hasNarrowOrder |=
-        site.scope == abi::Scope::Block && (site.kind == ProbeKind::Fence || (isGlobal && abi::hasScope(site.order)));
+    hasNarrowFence |= site.scope == abi::Scope::Block && site.kind == ProbeKind::Fence;
+    hasNarrowFlag |= site.scope == abi::Scope::Block && isGlobal && abi::hasScope(site.order);
     if (site.kind == ProbeKind::Acquire && site.scope == abi::Scope::Block) releases_.expectNarrowAcquires();
     if ((site.flags & abi::kSteers) != 0) watchesFlags_[site.space == abi::Space::Shared ? 1 : 0] = true;
   }
   work_->signalsDevice = hasFlags && !abi::isWithinCluster(widestFence);
   work_->signalsHost = hasFlags && widestFence == abi::Scope::System;
   if (work_->signalsDevice) flagOrdering_ = findings::Ordering::MisplacedFence;
-  if (hasNarrowOrder) flagOrdering_ = findings::Ordering::NarrowScope;
+  if (hasNarrowFlag || (hasNarrowFence && !work_->signalsDevice)) flagOrdering_ = findings::Ordering::NarrowScope;
 }
 
 std::shared_ptr<Cluster> LaunchCheck::clusterAt(const std::byte* shared) {
