@@ -1,8 +1,8 @@
 #include "device/units/microkernels.h"
 
 #include "device/units/lane_vectors.h"
-#include "support/narrow_floats.h"
 #include "os/cpu.h"
+#include "support/narrow_floats.h"
 
 namespace heddle::device {
 namespace {

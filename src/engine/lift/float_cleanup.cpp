@@ -90,7 +90,8 @@ Value withoutSubnormal(Value real) {
   ir::Builder& ir = real.builder();
   llvm::Value* bits = ir.CreateBitCast(real.get(), ir.getInt32Ty());
   llvm::Value* hasNoExponent = ir.CreateIsNull(ir.CreateAnd(bits, 0x7f80'0000));
-  return real.with(ir.CreateBitCast(ir.CreateSelect(hasNoExponent, ir.CreateAnd(bits, 0x8000'0000), bits), real.type()));
+  return real.with(
+      ir.CreateBitCast(ir.CreateSelect(hasNoExponent, ir.CreateAnd(bits, 0x8000'0000), bits), real.type()));
 }
 
 void finish(llvm::Instruction& instruction) {

@@ -10,8 +10,8 @@ void dropOrdering(llvm::Function& function);
 
 enum class Copies : bool { All, WholeWords };
 
-/// Makes a `cp.async` a load and a store, which probes can see, and which is quicker for one word. It is then done as it
-/// is issued.
+/// Makes a `cp.async` a load and a store, which probes can see, and which is quicker for one word. It is then done as
+/// it is issued.
 void spellOutCopies(llvm::Function& function, Copies which);
 
 /// Makes each shared access count from the window of the cluster's first block.

@@ -105,7 +105,8 @@ void watchDeclarations(clang::Sema& sema, std::function<void(clang::Decl&)> watc
        name,
        {{{},
          attribute,
-         {clang::attr::SubjectMatchRule_function, clang::attr::SubjectMatchRule_variable_is_global, clang::attr::SubjectMatchRule_variable_is_local},
+         {clang::attr::SubjectMatchRule_function, clang::attr::SubjectMatchRule_variable_is_global,
+          clang::attr::SubjectMatchRule_variable_is_local},
          true}}});
 }
 

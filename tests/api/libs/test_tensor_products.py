@@ -41,8 +41,9 @@ void compare(cudaDataType factors, cudaDataType sums, cublasComputeType_t comput
   const Sum one = 1, zero = 0;
   cublasHandle_t handle;
   cublasCreate(&handle);
-  cublasGemmEx(handle, kByRows ? CUBLAS_OP_T : CUBLAS_OP_N, CUBLAS_OP_N, kM, kN, kK, &one, a, factors, kByRows ? kK : kM,
-               a + kM * kK, factors, kK, &zero, c + kM * kN, sums, kM, compute, CUBLAS_GEMM_DEFAULT);
+  cublasGemmEx(handle, kByRows ? CUBLAS_OP_T : CUBLAS_OP_N, CUBLAS_OP_N, kM, kN, kK, &one, a, factors,
+               kByRows ? kK : kM, a + kM * kK, factors, kK, &zero, c + kM * kN, sums, kM, compute,
+               CUBLAS_GEMM_DEFAULT);
   multiply<Factor, Sum, OrderOfA><<<dim3(kM / 16, kN / 16), 32>>>(a, kByRows ? kK : kM, a + kM * kK, c);
   cudaDeviceSynchronize();
   std::puts(float(c[0]) != 0 && std::memcmp(c, c + kM * kN, kM * kN * sizeof(Sum)) == 0 ? "same" : "different");

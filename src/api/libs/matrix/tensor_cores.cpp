@@ -110,7 +110,8 @@ void runTasks(int64_t count, const std::function<void(int64_t)>& task) {
     for (int64_t index = next++; index < count; index = next++) task(index);
   };
   std::vector<std::future<void>> helpers;
-  while (std::ssize(helpers) + 1 < std::min<int64_t>(threads, count)) helpers.push_back(std::async(std::launch::async, work));
+  while (std::ssize(helpers) + 1 < std::min<int64_t>(threads, count))
+    helpers.push_back(std::async(std::launch::async, work));
   work();
   for (std::future<void>& helper : helpers) helper.get();
 }

@@ -139,7 +139,8 @@ void decomposeAddresses(llvm::Function& kernel) {
     if (access.accessesMemory() && access.access().space == abi::Space::Shared) {
       const auto [rest, constant] = peelConstant(access.operand(0));
       if (rest != peelConstant(access.operand(0), inst.getParent()).first)
-        access.setOperand(0, llvm::IRBuilder<>(&inst).CreateAdd(rest, llvm::ConstantInt::getSigned(rest->getType(), constant)));
+        access.setOperand(
+            0, llvm::IRBuilder<>(&inst).CreateAdd(rest, llvm::ConstantInt::getSigned(rest->getType(), constant)));
     }
     if (!isProbe && (!access.accessesMemory() || abi::isWindowed(access.access().space))) continue;
     llvm::IRBuilder<> ir(&inst);

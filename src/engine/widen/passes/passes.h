@@ -50,8 +50,8 @@ void lookAhead(llvm::Function& kernel);
 /// Needs: exposed values. All threads must reach the loop together.
 void marchGridStrideLoops(const ir::ThreadKernel& kernel);
 
-/// Where a loop reads down the columns of a matrix, as the textbook's product does, has the groups of a block take turns
-/// after every few rows. They then find those rows in the CPU's cache.
+/// Where a loop reads down the columns of a matrix, as the textbook's product does, has the groups of a block take
+/// turns after every few rows. They then find those rows in the CPU's cache.
 void marchDownColumns(const ir::ThreadKernel& kernel);
 
 /// Marks for full unrolling the short loops of known length around barriers, such as the levels of a tree.
