@@ -22,6 +22,28 @@ __global__ void gatherAndShift(int* out) {
   out[lane] = row[lane + 1];
 }
 
+/// The first lane stores after all the others, and so wins.
+__global__ void overwrite(int* out, int place) {
+  __shared__ int row[32];
+  row[threadIdx.x] = 1;
+  if (threadIdx.x == 0) row[place] = 2;
+  __syncwarp();
+  *out = row[place];
+}
+
+/// No barrier follows the last reads of a tile. On a GPU they are over before the next tile has come from global memory.
+__global__ void tileAfterTile(const int* in, int* out, int tiles, int steps) {
+  __shared__ int row[64];
+  for (int tile = 0; tile < tiles; ++tile) {
+    row[threadIdx.x] = in[tile];
+    for (int step = 0; step < steps; ++step) __syncthreads();
+    __syncthreads();
+    int sum = 0;
+    for (int i = 0; i < steps * 8; ++i) sum += row[i];
+    out[tile * 64 + threadIdx.x] = sum;
+  }
+}
+
 __global__ void masksInLoop(unsigned* masks, int turns) {
   for (int turn = 0; turn < turns; ++turn) {
     if (threadIdx.x % 4 == turn) masks[turn] = __activemask();
@@ -54,9 +76,12 @@ int main() {
   Managed<int> words(3);
   Managed<unsigned> masks(5);
   Managed<int> order(71);
-  Managed<int> shifted(33);
+  Managed<int> shifted(33), winner(1), tiles(2), sums(128);
+  tiles[0] = 1, tiles[1] = 2;
   sumWithoutSyncs<<<1, 32>>>(words);
   gatherAndShift<<<1, 32>>>(shifted);
+  overwrite<<<1, 32>>>(winner, 20);
+  tileAfterTile<<<1, 64>>>(tiles, sums, 2, 2);
   masksInLoop<<<1, 32>>>(masks, 4);
   countUnderLock<<<3, 50>>>(words + 1, words + 2);
   passBackwards<<<1, 70>>>(order);
@@ -65,6 +90,8 @@ int main() {
   CHECK_EQ(words[0], 16 * 33);
   for (int lane = 0; lane < 32; ++lane) CHECK_EQ(shifted[lane], lane - 1);
   CHECK_EQ(shifted[32], 31 + 16);
+  CHECK_EQ(winner[0], 2);
+  for (int at = 0; at < 128; ++at) CHECK_EQ(sums[at], 16 * tiles[at / 64]);
   for (int turn = 0; turn < 4; ++turn) CHECK_EQ(masks[turn], 0x11111111U << turn);
   CHECK_EQ(masks[4], ~0U);
   CHECK_EQ(words[2], 150);

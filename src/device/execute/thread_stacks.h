@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/context/detail/fcontext.hpp>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,11 +15,17 @@ namespace heddle::device {
 /// mostly a few hundred bytes, copied away until it goes on; nothing points into it meanwhile, since local memory lies
 /// elsewhere. So a resident block needs no mapping for each thread, and recursion has room.
 ///
+/// Once a thread has had a large frame, those that start later get stacks of their own, and stay in place.
+///
 /// Boost's fibers unwind by exceptions, which generated code cannot pass, so this uses the layer below them.
 class ThreadStacks {
  public:
+  ThreadStacks() = default;
+  ThreadStacks(const ThreadStacks&) = delete;
+  ~ThreadStacks() { dropOwnStacks(); }
+
   /// Abandons all suspended threads. Fails when there is no room for the stack.
-  Status bind(abi::RunThread* entry, abi::Block* block, uint32_t threads);
+  Status bind(abi::RunThread* entry, abi::Block* block, uint32_t threads, bool recurses);
 
   /// Runs each of the lanes in ascending order, until it ends or suspends. One that ends hands the stack straight on.
   void start(uint32_t warp, uint32_t lanes);
@@ -43,10 +50,19 @@ class ThreadStacks {
  private:
   using Context = boost::context::detail::fcontext_t;
 
+  /// Its stack, from the saved context to the top, is in one of two places.
+  struct Suspended {
+    std::span<std::byte> inPlace;
+    std::vector<std::byte> copy;
+  };
+
   [[noreturn]] static void runPending(boost::context::detail::transfer_t from);
   std::byte* topOf(uint32_t thread) const { return top_ - thread * spacing_; }
   void takeNext();
-  void enter(Context context);
+  /// `ownTop` is null for a thread on the worker's stack.
+  void enter(Context context, std::byte* ownTop);
+  void makeOwnStacks(size_t frameBytes);
+  void dropOwnStacks();
 
   abi::RunThread* entry_ = nullptr;
   abi::Block* block_ = nullptr;
@@ -57,8 +73,9 @@ class ThreadStacks {
   uint32_t pending_ = 0;
   uint32_t current_ = 0;
   bool isStarting_ = false;
-  /// For each thread, its stack from the saved context to the top.
-  std::vector<std::vector<std::byte>> saved_;
+  bool mayOwnStacks_ = false;
+  std::span<std::byte> ownStacks_;
+  std::vector<Suspended> threads_;
 };
 
 }  // namespace heddle::device

@@ -63,10 +63,30 @@ bool mayMeet(const Operation& read, const Operation& write, llvm::ScalarEvolutio
   return !bytesOf(read).intersectWith(bytesOf(write)).isEmptySet();
 }
 
+/// The ends of the turns of each loop over tiles that has a loop of barriers inside, and refills shared memory before its
+/// first barrier.
+llvm::SmallVector<Instruction*> endsOfTiles(llvm::Function& kernel) {
+  const auto hasBarrier = [](const llvm::Loop* loop) {
+    return llvm::any_of(loop->blocks(), [](const llvm::BasicBlock* block) {
+      return llvm::any_of(*block, [](const Instruction& inst) { return Operation(&inst).is(abi::Sync::Barrier); });
+    });
+  };
+  const llvm::DominatorTree dominators(kernel);
+  const llvm::LoopInfo loops(dominators);
+  llvm::SmallVector<Instruction*> ends;
+  for (const llvm::Loop* loop : loops) {
+    llvm::BasicBlock* latch = loop->getLoopLatch();
+    if (latch != nullptr && llvm::any_of(loop->getSubLoops(), hasBarrier) &&
+        !lateWritesAfter(*latch->getTerminator()).empty())
+      ends.push_back(latch->getTerminator());
+  }
+  return ends;
+}
+
 }  // namespace
 
 void handOverAfterEarlyReads(llvm::Function& kernel) {
-  llvm::SmallVector<Instruction*> ends;
+  llvm::SmallVector<Instruction*> ends = endsOfTiles(kernel);
   std::optional<Evolution> analyses;
   for (Instruction& inst : llvm::instructions(kernel)) {
     const Operation barrier(&inst);

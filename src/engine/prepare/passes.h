@@ -22,7 +22,7 @@ void boundIndices(llvm::Function& kernel, std::optional<abi::Extent> block);
 
 /// A GPU's warps leave a barrier together, so a few reads of shared memory straight after it come before any write that
 /// first waits for global memory. Programs count on that. Here a warp would run on to the next barrier, so it hands
-/// over after such reads.
+/// over after such reads. It does so too between the tiles of a block that works through several.
 ///   barrier; most = s[0];  sum = f(global);  s[warp] = sum;   =>   barrier; most = s[0];  hand over;  ...
 void handOverAfterEarlyReads(llvm::Function& kernel);
 

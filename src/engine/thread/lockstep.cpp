@@ -87,11 +87,11 @@ bool isWeakAndShared(const Operation& operation) {
   return operation.accessesMemory() && operation.access().space == abi::Space::Shared && !isOrderedAccess(operation);
 }
 
-/// Whether one lane may read with one of the two what another writes with the other.
+/// Whether it may matter that one lane makes the second before another has made the first.
 bool mayCommunicate(const Operation& first, const Operation& second) {
   const bool isOwnPlace =
       first.call()->getParent() == second.call()->getParent() && first.operand(0) == second.operand(0);
-  return first.is(Op::Load) != second.is(Op::Load) && !isOwnPlace;
+  return !(first.is(Op::Load) && second.is(Op::Load)) && !isOwnPlace;
 }
 
 /// Older code passes values through shared memory with no `__syncwarp`, since a warp that stays together keeps step.

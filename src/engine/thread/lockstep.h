@@ -6,8 +6,8 @@
 
 namespace heddle::thread {
 
-/// Puts a Step before each atomic, each access that is not weak and each service whose order shows; between a read and
-/// a write of shared memory, in either order; and on the back edges of the loops around those, so that no lane starts a
+/// Puts a Step before each atomic, each access that is not weak and each service whose order shows; between a write of
+/// shared memory and another access of it; and on the back edges of the loops around those, so that no lane starts a
 /// turn before the others have ended theirs.
 /// A loop that polls also gets a Yield every few turns.
 void insertSteps(llvm::Module& module);

@@ -117,6 +117,7 @@ std::string_view arrayIn(std::string_view expression) {
   if (expression.starts_with("atomic")) expression = expression.substr(expression.find('(') + 1);
   expression.remove_prefix(std::min(expression.size(), expression.find_first_not_of("&*+- ")));
   const std::string_view name = nameAt(expression);
+  if (name == "asm" || name == "__asm" || name == "__asm__") return {};
   const std::string_view rest = expression.substr(name.size());
   return rest.empty() || isOneOf(rest[0], "[,") ? name : std::string_view();
 }
