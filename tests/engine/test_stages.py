@@ -1,4 +1,4 @@
-"""Each stage of the engine has its file tests."""
+"""Each stage of the engine has its file tests, and cases that are too long for one."""
 
 from pathlib import Path
 
@@ -16,3 +16,12 @@ def test_each_stage_has_a_case_that_it_changes_and_one_that_it_leaves(heddle: He
     wanted += [f": {stage} leaves " for stage in stages if stage not in LOWERING]
     assert len(stages) > 40
     assert [line for line in wanted if line not in text] == []
+
+
+def test_thousands_of_products_keep_their_sums_in_tiles(heddle: Heddle) -> None:
+    sums, a, b = "{%s0, %s1, %s2, %s3}", "{%x, %x, %x, %x}", "{%x, %x}"
+    products = f"mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {sums}, {a}, {b}, {sums};\n" * 4000
+    head = ".version 8.1\n.target sm_90\n.address_size 64\n.entry k() {\n.reg .b32 %x;\n.reg .f32 %s<4>;\n"
+    ptx = heddle.write("k.ptx", f"{head}.shared .f32 out;\n{products}st.shared.f32 [out], %s0;\n}}\n")
+    text = heddle.execute(heddle.toolkit / "bin/heddle-opt", ptx, "--passes=prepare").stdout
+    assert 0 < text.count("@heddle.get") < 10

@@ -31,7 +31,8 @@ __global__ void overwrite(int* out, int place) {
   *out = row[place];
 }
 
-/// No barrier follows the last reads of a tile. On a GPU they are over before the next tile has come from global memory.
+/// No barrier follows the last reads of a tile. On a GPU they are over before the next tile has come from global
+/// memory.
 __global__ void tileAfterTile(const int* in, int* out, int tiles, int steps) {
   __shared__ int row[64];
   for (int tile = 0; tile < tiles; ++tile) {

@@ -48,7 +48,9 @@ Status ResidentBlock::bind(const abi::Launch& launch, std::byte* clusterShared) 
   observer = nullptr;
   isOnThreadStack_ = false;
   HEDDLE_TRY(memory_.bind(*cluster_.kernel, launch, *cluster_.environment, *this, clusterShared));
-  return hasStacks() ? stacks_.bind(entry<abi::RunThread>(), this, threadsOf(launch.block), cluster_.kernel->recurses != 0) : Status();
+  return hasStacks()
+             ? stacks_.bind(entry<abi::RunThread>(), this, threadsOf(launch.block), cluster_.kernel->recurses != 0)
+             : Status();
 }
 
 void ResidentBlock::start(uint64_t seed) {

@@ -83,7 +83,8 @@ void ThreadStacks::start(uint32_t warp, uint32_t lanes) {
   isStarting_ = true;
   while (pending_ != 0) {
     const uint32_t thread = warp * abi::kWarpSize + std::countr_zero(pending_);
-    std::byte* own = ownStacks_.empty() ? nullptr : ownStacks_.data() + ownStacks_.size() / threads_.size() * (thread + 1);
+    std::byte* own =
+        ownStacks_.empty() ? nullptr : ownStacks_.data() + ownStacks_.size() / threads_.size() * (thread + 1);
     enter(boost::context::detail::make_fcontext(own != nullptr ? own : topOf(thread), kServiceBytes, runPending), own);
   }
 }

@@ -63,8 +63,8 @@ bool mayMeet(const Operation& read, const Operation& write, llvm::ScalarEvolutio
   return !bytesOf(read).intersectWith(bytesOf(write)).isEmptySet();
 }
 
-/// The ends of the turns of each loop over tiles that has a loop of barriers inside, and refills shared memory before its
-/// first barrier.
+/// The ends of the turns of each loop over tiles that has a loop of barriers inside, and refills shared memory before
+/// its first barrier.
 llvm::SmallVector<Instruction*> endsOfTiles(llvm::Function& kernel) {
   const auto hasBarrier = [](const llvm::Loop* loop) {
     return llvm::any_of(loop->blocks(), [](const llvm::BasicBlock* block) {

@@ -44,10 +44,26 @@ void extractEachResultOnce(const TileOperation& tile) {
   }
 }
 
+/// The most that a Keeper takes.
+uint64_t wordsNeededBy(llvm::ArrayRef<TileOperation> operations, const Accumulators& accumulators) {
+  uint64_t words = 0;
+  llvm::DenseSet<const Value*> housed;
+  for (const Accumulators::Tile& tile : accumulators.tiles()) words += tile.words;
+  for (const TileOperation& operation : operations) {
+    if (accumulators.resultsOf(operation) == nullptr) words += operation.tileWords();
+    for (unsigned input = 0; input < operation.arity().inputs; ++input) {
+      Value* word = wordOf(operation.input(input));
+      if (accumulators.find(word).first != nullptr || (tileResultOf(word).second == ~0U && housed.insert(word).second))
+        ++words;
+    }
+  }
+  return words;
+}
+
 class Keeper {
  public:
-  Keeper(ThreadKernel& kernel, llvm::ArrayRef<TileOperation> operations)
-      : kernel_(kernel), accumulators_(*kernel.function), ir_(kernel.function->getContext()) {
+  Keeper(ThreadKernel& kernel, llvm::ArrayRef<TileOperation> operations, const Accumulators& accumulators)
+      : kernel_(kernel), accumulators_(accumulators), ir_(kernel.function->getContext()) {
     for (const Accumulators::Tile& tile : accumulators_.tiles()) starts_.push_back(takeTileWords(kernel, tile.words));
     for (const TileOperation& operation : operations) {
       PlacedStep& step = *(steps_[operation.call()] = &storage_.emplace_back(PlacedStep{operation, operation.step()}));
@@ -188,7 +204,7 @@ class Keeper {
   }
 
   ThreadKernel& kernel_;
-  const Accumulators accumulators_;
+  const Accumulators& accumulators_;
   llvm::IRBuilder<> ir_;
   std::vector<uint32_t> starts_;  // Of the tiles.
   std::deque<PlacedStep> storage_;
@@ -203,22 +219,21 @@ class Keeper {
 void keepInTiles(ThreadKernel& kernel) {
   llvm::Function& function = *kernel.function;
   llvm::SmallVector<TileOperation> operations;
-  uint64_t words = 0;
   for (const Instruction& inst : llvm::instructions(function)) {
     const Operation operation(&inst);
     if (!operation && llvm::isa<llvm::CallInst>(inst) && !llvm::isa<llvm::IntrinsicInst>(inst)) return;
-    if (operation.is(Op::Tile))
-      words += operations.emplace_back(operation).arity().inputs + operations.back().tileWords();
+    if (operation.is(Op::Tile)) operations.emplace_back(operation);
   }
-  // A step numbers words in 16 bits.
-  if (operations.empty() || kernel.isDebugged || words > UINT16_MAX / 2) return;
+  if (operations.empty() || kernel.isDebugged) return;
   llvm::EliminateUnreachableBlocks(function);
   llvm::SplitAllCriticalEdges(function, llvm::CriticalEdgeSplittingOptions().setMergeIdenticalEdges());
   for (llvm::BasicBlock& block : function) {
     if (block.getSinglePredecessor() != nullptr) llvm::FoldSingleEntryPHINodes(&block);
   }
   llvm::for_each(operations, extractEachResultOnce);
-  Keeper(kernel, operations).run();
+  const Accumulators accumulators(function);
+  // A step numbers words in 16 bits.
+  if (wordsNeededBy(operations, accumulators) <= UINT16_MAX / 2) Keeper(kernel, operations, accumulators).run();
   runLlvmPasses(*function.getParent(), "function(adce)");
 }
 

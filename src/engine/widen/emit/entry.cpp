@@ -1,8 +1,6 @@
 #include "engine/widen/emit/entry.h"
 
 #include <llvm/IR/Module.h>
-#include <llvm/IR/ReplaceConstant.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "engine/widen/analysis/cost.h"
 #include "engine/widen/emit/arithmetic.h"
@@ -190,25 +188,6 @@ llvm::Function* emitResumeWarp(const Body& body) {
   arguments.append(blockIndex(ir::FrameAccess(ir, entry->getArg(0))));
   ir.CreateRet(ir.CreateCall(body.function, arguments));
   return entry;
-}
-
-void inlineBody(const Body& body, llvm::Function& entry) {
-  for (llvm::User* user : llvm::make_early_inc_range(body.function->users())) {
-    llvm::InlineFunctionInfo info;
-    llvm::InlineFunction(*llvm::cast<llvm::CallInst>(user), info, false, nullptr, /*InsertLifetime=*/false);
-  }
-  body.function->eraseFromParent();
-  llvm::SmallVector<llvm::GlobalVariable*> standIns = body.standIns.all;
-  if (body.tallies != nullptr) standIns.push_back(body.tallies);
-  llvm::convertUsersOfConstantsToInstructions(llvm::to_vector_of<llvm::Constant*>(standIns));
-  llvm::IRBuilder<> ir(&entry.getEntryBlock(), entry.getEntryBlock().begin());
-  for (llvm::GlobalVariable* standIn : standIns) {
-    llvm::AllocaInst* variable = ir.CreateAlloca(standIn->getValueType());
-    variable->setAlignment(*standIn->getAlign());
-    standIn->removeDeadConstantUsers();
-    standIn->replaceAllUsesWith(variable);
-    standIn->eraseFromParent();
-  }
 }
 
 }  // namespace heddle::widen

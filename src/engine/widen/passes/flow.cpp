@@ -25,7 +25,8 @@ void endBlocksAtSyncs(llvm::Function& kernel) {
     const ir::Operation operation(&inst);
     if (operation.is(ir::Op::Sync) && !operation.is(abi::Sync::ActiveMask)) syncs.push_back(&inst);
   }
-  for (llvm::Instruction* sync : syncs) {
+  // A split moves all that follows, so the last goes first.
+  for (llvm::Instruction* sync : llvm::reverse(syncs)) {
     sync->getParent()->splitBasicBlock(ir::Operation(sync).next());
   }
 }
