@@ -33,7 +33,7 @@ def reset() -> None:
     Kernels from ``heddle.compile`` and ``%%cuda`` stay good. Numba's must be defined again.
     """
     torch = sys.modules.get("torch")
-    holders = [name for name in ("jax", "tinygrad", "pycuda.driver") if name in sys.modules]
+    holders: list[str] = [name for name in ("jax", "tinygrad", "pycuda.driver") if name in sys.modules]
     if torch is not None and torch.cuda.is_initialized():
         holders.append("torch")
     if holders:

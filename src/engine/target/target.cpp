@@ -62,14 +62,16 @@ Result<std::unique_ptr<Target>> Target::create(std::string_view name) {
 
   // Strength reduction turns one index into a counter for each array, and takes long to do so. Moving integer
   // work into mask registers takes time that is quadratic in the kernel. The scheduler breaks up the
-  // chains of a register tile, which then spills at each step. The last two save time and lose nothing.
-  static constexpr std::array kSwitches = {"heddle-jit",
-                                           "-disable-lsr",
-                                           "-disable-x86-domain-reassignment",
-                                           "-enable-misched=false",
-                                           "-disable-post-ra",
-                                           "-experimental-debug-variable-locations=false"};
-  llvm::cl::ParseCommandLineOptions(kSwitches.size(), kSwitches.data());
+  // chains of a register tile, which then spills at each step; but on AArch64 it pairs loads and stores. The last two
+  // save time and lose nothing.
+  const bool schedules = llvm::Triple(cpu.triple).isAArch64();
+  const std::array switches = {"heddle-jit",
+                               "-disable-lsr",
+                               "-disable-x86-domain-reassignment",
+                               schedules ? "-enable-misched=true" : "-enable-misched=false",
+                               "-disable-post-ra",
+                               "-experimental-debug-variable-locations=false"};
+  llvm::cl::ParseCommandLineOptions(switches.size(), switches.data());
 
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;

@@ -77,7 +77,7 @@ TEST_F(Lift, FusesAProductThatHasNoOtherUse) {
 }
 
 TEST_F(Lift, FlushesNoValueTwice) {
-  const std::string flush = "fabs fcmp copysign select";
+  const std::string flush = "and icmp and select";
   EXPECT_EQ(shapeOf("add.ftz.f32 a, a, 1.0; add.ftz.f32 d, a, 2.0;"), flush + " fadd " + flush + " fadd " + flush);
   EXPECT_EQ(shapeOf("mul.ftz.f32 a, a, 3.0; add.ftz.f32 d, a, 2.0;"), flush + " fma " + flush);
 }
