@@ -20,6 +20,14 @@ enum CheckFlag : uint8_t {
   kMoves = 128,        ///< A load whose value is only stored.
 };
 
+/// The bits of ProbeSite::sync in an access to global memory that is not asynchronous.
+enum AccessRole : uint16_t {
+  kOfUpdate = 0x4000,  ///< A plain load and the plain store to its address, with nothing between that synchronises.
+  kAfterChildren = 0x8000,  ///< In a kernel that launches others, no launch can follow it.
+};
+
+constexpr bool has(const ProbeSite& site, AccessRole role) { return (site.sync & role) != 0; }
+
 /// The store of a Copy has a probe as any other. The others have an Issue, which is followed in the table by a site for
 /// what it reads and one for what it writes.
 enum class AsyncOperation : uint16_t { Copy, BulkCopy, TensorCopy, Store, Product, ReleaseDependents };
@@ -41,7 +49,8 @@ enum class CheckedValue : uint16_t {
   Subscript,      ///< An index that is outside its array, whose length is `stored`.
   SignedIndex,    ///< What an index would be, had it not overflowed. `stored` is what it is.
   UnsignedIndex,  ///< The same.
-  Round  ///< Under kProbeLaterBlocks, before an access or a __syncwarp: how many barriers the thread has passed.
+  Round,  ///< Under kProbeLaterBlocks, before an access or a __syncwarp: how many barriers the thread has passed.
+  Child,  ///< Before a launch: the address of its parameters.
 };
 
 }  // namespace heddle::abi

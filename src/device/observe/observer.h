@@ -66,8 +66,19 @@ class WorkObserver {
   virtual void onEnd() {}
 };
 
+/// A launch that a kernel's thread makes.
+struct ChildRequest {
+  enum class Stream : uint8_t { OfBlock, FireAndForget, Tail };
+
+  DeviceAddress parameters;  ///< What abi::Service::Launch was given.
+  abi::Extent block;
+  Stream stream;
+};
+
 class LaunchObserver : public WorkObserver {
  public:
+  /// What this gives comes back as ObservedLaunch::descent. The child starts and ends before this one's `onEnd`.
+  virtual std::shared_ptr<void> onChild(const ChildRequest& /*request*/) { return {}; }
   /// Called by each worker that joins, perhaps at once, and again for each block that it parks, and when
   /// it moves on to other code. It may give null only
   /// if the observer asked for no probes.
@@ -88,6 +99,7 @@ struct ObservedLaunch {
   const abi::Launch& frame;       ///< It and its parameters may be gone by `onEnd`.
   const abi::Kernel& code;        ///< What the first blocks run. Later ones may run the other tier's.
   const abi::ProbeTable* probes;  ///< Null if the observer asked for none.
+  std::shared_ptr<void> descent;  ///< See LaunchObserver::onChild.
 };
 
 /// Memory that heddle's own code uses on the CPU, for a library or for the host.
@@ -141,6 +153,9 @@ class Observer {
   /// What the current call is about to try. It may yet fail.
   virtual void onFreeRequest(DeviceAddress /*address*/) {}
   virtual void onCopyRequest(const CopyRequest& /*request*/) {}
+  /// A GPU would use this pageable memory after the call: in the order of `stream`, or if that is null at each launch
+  /// of a graph.
+  virtual void onPageableKept(const void* /*start*/, uint64_t /*bytes*/, Stream* /*stream*/) {}
   virtual void onLaunchRequest(const Function& /*function*/, const LaunchShape& /*shape*/) {}
 
   /// These two run under the memory's lock.
@@ -150,6 +165,8 @@ class Observer {
   virtual void onInherit(const Allocation& /*allocation*/) {}
   /// A pool hands one of its internal allocations to the program.
   virtual void onLend(const Allocation& /*allocation*/) {}
+  /// What has just been lent may be used only by work that follows this point of the stream.
+  virtual void onLendInOrder(DeviceAddress /*start*/, Stream& /*stream*/) {}
   /// The program gives memory back in the order of `stream`, or at once if that is null. `onFree` may follow.
   virtual void onReturn(DeviceAddress /*start*/, Stream* /*stream*/) {}
 

@@ -90,7 +90,8 @@ Result<bool> queryPoint(const Point& point) {
 
 }  // namespace
 
-Status Queue::launch(Function& function, const LaunchShape& asked, const Arguments& arguments) {
+Status Queue::launch(Function& function, const LaunchShape& asked, const Arguments& arguments,
+                     const std::shared_ptr<void>& descent) {
   HEDDLE_TRY(function.check(asked));
   const LaunchShape shape = function.completed(asked);
   if (function.facts().prints) device_.printBuffer().expectOutput();
@@ -101,7 +102,7 @@ Status Queue::launch(Function& function, const LaunchShape& asked, const Argumen
   std::unique_ptr<LaunchObserver> watcher;
   const abi::Kernel& code = *task->code().code;
   if (Observer* tool = observer())
-    watcher = tool->onLaunch(*this, {function, shape, task->frame(), code, task->code().probes});
+    watcher = tool->onLaunch(*this, {function, shape, task->frame(), code, task->code().probes, descent});
   task->setObserver(watcher.get());
   submitWatched(task.release(), std::move(watcher), code.polls == 0);
   return finishLaunch();

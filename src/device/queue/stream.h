@@ -47,8 +47,9 @@ class Queue {
   /// Itself, if it is a stream.
   virtual Stream* stream() { return nullptr; }
 
-  /// Checks the shape (Function::check), and compiles the kernel if it is new.
-  Status launch(Function& function, const LaunchShape& shape, const Arguments& arguments);
+  /// Checks the shape (Function::check), and compiles the kernel if it is new. `descent` is for the observer.
+  Status launch(Function& function, const LaunchShape& shape, const Arguments& arguments,
+                const std::shared_ptr<void>& descent = {});
   void copy(Copy copy);
   void fill(const Fill& fill);
   /// Runs heddle's own code, such as a library routine, on a thread that computes. It must not wait for other work.

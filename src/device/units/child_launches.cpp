@@ -1,6 +1,7 @@
 #include "device/units/child_launches.h"
 
 #include "device/device.h"
+#include "device/observe/observer.h"
 
 namespace heddle::device {
 namespace {
@@ -12,6 +13,7 @@ constexpr uint64_t kInvalidConfiguration = 9;
 constexpr uint64_t kPendingCountExceeded = 69;
 constexpr uint64_t kInvalidDeviceFunction = 98;
 constexpr uint64_t kTailLaunchStream = 3;
+constexpr uint64_t kFireAndForgetStream = 4;
 
 abi::Extent extentAt(Caller& caller, uint32_t word) {
   return {static_cast<uint32_t>(caller.word(word)), static_cast<uint32_t>(caller.word(word + 1)),
@@ -57,6 +59,13 @@ uint64_t ChildLaunches::launch(Caller& caller) {
   Child& child = launched_.emplace_back(std::move(prepared.mapped()));
   const std::byte* arguments = Arena::locate(child.buffer->address);
   child.arguments.assign(arguments, arguments + child.function->facts().parameterBytes);
+  if (observer_ != nullptr) {
+    using enum ChildRequest::Stream;
+    const ChildRequest::Stream stream = isTail                                   ? Tail
+                                        : caller.word(1) == kFireAndForgetStream ? FireAndForget
+                                                                                 : OfBlock;
+    child.descent = observer_->onChild({child.buffer->address, caller.blockIndex(), stream});
+  }
   child.buffer = nullptr;
   child.isTail = isTail;
   return kSuccess;
@@ -74,7 +83,8 @@ uint64_t ChildLaunches::lastError(Caller& caller) {
 Status ChildLaunches::submitTo(Queue& queue) {
   for (const bool isTail : {false, true}) {
     for (const Child& child : launched_) {
-      if (child.isTail == isTail) HEDDLE_TRY(queue.launch(*child.function, child.shape, {.packed = child.arguments}));
+      if (child.isTail == isTail)
+        HEDDLE_TRY(queue.launch(*child.function, child.shape, {.packed = child.arguments}, child.descent));
     }
   }
   return {};

@@ -14,10 +14,13 @@
 
 namespace heddle::device {
 
+class LaunchObserver;
+
 /// The operands of each service are in abi/service.h. Any thread may call these.
 class ChildLaunches {
  public:
-  explicit ChildLaunches(Module& module) : module_(module) {}
+  /// `observer` is the parent's, or null.
+  ChildLaunches(Module& module, LaunchObserver* observer) : module_(module), observer_(observer) {}
 
   uint64_t makeBuffer(Caller& caller);
   uint64_t launch(Caller& caller);
@@ -33,12 +36,14 @@ class ChildLaunches {
     std::shared_ptr<const Allocation> buffer;
     std::vector<std::byte> arguments;
     bool isTail = false;
+    std::shared_ptr<void> descent;
   };
   using ThreadId = std::array<uint32_t, 6>;
 
   static ThreadId idOf(const Caller& caller);
 
   Module& module_;
+  LaunchObserver* observer_;
   std::mutex mutex_;
   std::map<uint64_t, Child> prepared_;  // By the address of the buffer.
   std::vector<Child> launched_;

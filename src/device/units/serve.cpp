@@ -42,7 +42,7 @@ uint64_t LaunchTask::printOrder(const Caller& caller) const {
 
 ChildLaunches& LaunchTask::children() {
   std::call_once(childrenOnce_, [&] {
-    children_ = std::make_shared<ChildLaunches>(function_.module());
+    children_ = std::make_shared<ChildLaunches>(function_.module(), observer_);
     ListQueue(device_, sequel_).expand([children = children_](Queue& queue) { return children->submitTo(queue); });
   });
   return *children_;

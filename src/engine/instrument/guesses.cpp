@@ -20,6 +20,17 @@ bool areAlike(const llvm::Value* left, const llvm::Value* right, unsigned depth 
                       [&](const auto& pair) { return areAlike(std::get<0>(pair), std::get<1>(pair), depth - 1); });
 }
 
+/// As `areAlike`, but sure: two loads may give different values.
+bool isSameAddress(const llvm::Value* left, const llvm::Value* right, unsigned depth = 10) {
+  if (left == right) return true;
+  const auto* first = llvm::dyn_cast<llvm::Instruction>(left);
+  const auto* second = llvm::dyn_cast<llvm::Instruction>(right);
+  if (first == nullptr || second == nullptr || depth == 0 || llvm::isa<llvm::PHINode>(first)) return false;
+  return !first->mayReadOrWriteMemory() && first->isSameOperationAs(second) &&
+         llvm::all_of(llvm::zip(first->operands(), second->operands()),
+                      [&](const auto& pair) { return isSameAddress(std::get<0>(pair), std::get<1>(pair), depth - 1); });
+}
+
 /// After these, a stale guess of the old value does no harm. After an addition it would.
 bool checksForItself(const Operation& atomic) {
   using enum AtomicKind;
@@ -55,6 +66,32 @@ void findSteeringReads(llvm::Function& function) {
       steering.insert(instruction->op_begin(), instruction->op_end());
     } else if (operation.is(Op::Atomic) || operation.access().order != Order::Weak) {
       kSteerNote.set(*instruction);
+    }
+  }
+}
+
+void findUpdates(llvm::Function& function) {
+  // It keeps the time linear.
+  constexpr size_t kMostOpenLoads = 32;
+  for (llvm::BasicBlock& block : function) {
+    llvm::SmallVector<Operation> loads;
+    for (llvm::Instruction& instruction : block) {
+      const Operation operation(&instruction);
+      if (!instruction.mayReadOrWriteMemory()) continue;
+      if ((!operation.is(Op::Load) && !operation.is(Op::Store)) || operation.access().order != Order::Weak) {
+        if (!operation.is(Op::Probe) && !operation.is(Op::Mark)) loads.clear();
+      } else if (operation.access().space != abi::Space::Global) {
+        continue;
+      } else if (operation.is(Op::Load)) {
+        if (loads.size() == kMostOpenLoads) loads.erase(loads.begin());
+        loads.push_back(operation);
+      } else {
+        for (const Operation& load : loads) {
+          if (load.bytes() != operation.bytes() || !isSameAddress(load.operand(0), operation.operand(0))) continue;
+          kUpdateNote.set(*load.call());
+          kUpdateNote.set(instruction);
+        }
+      }
     }
   }
 }

@@ -105,7 +105,7 @@ class Inserter {
       } else if (operation.is(abi::Server::Cluster)) {
         probeIssue(operation);
       } else if (operation.is(Op::Service) && wants(abi::kProbeChecks)) {
-        probeHeap(operation);
+        probeService(operation);
       } else if (operation.is(Op::Fence) && wants(abi::kProbeChecks)) {
         add(accessSite(ProbeKind::Fence, operation), operation, {});
       }
@@ -169,6 +169,8 @@ class Inserter {
     site.object = kObjectNote.of(*access.call());
     if (space == abi::Space::Local) return probeLocalAccess(site, access);
     site.flags = flagsOf(access);
+    if (kUpdateNote.isOn(*access.call())) site.sync |= abi::kOfUpdate;
+    if (kAfterChildrenNote.isOn(*access.call())) site.sync |= abi::kAfterChildren;
     if (kind == ProbeKind::Store) probe.stored = digestOfStored(ir_, access);
     const bool isPlainLoad = kind == ProbeKind::Load && site.order == abi::Order::Weak;
     if (isPlainLoad && (space != abi::Space::Shared || kQuietNote.isOn(*access.call()))) {
@@ -256,9 +258,11 @@ class Inserter {
     add(site, tile, probe);
   }
 
-  void probeHeap(const Operation& operation) {
+  void probeService(const Operation& operation) {
     const auto service = operation.detailAs<abi::Service>();
     if (service == abi::Service::Free) add(siteOf(ProbeKind::Free), operation, {.value = operation.operand(0)});
+    if (service == abi::Service::Launch)
+      add(siteOf(abi::CheckedValue::Child), operation, {.value = operation.operand(0)});
     if (service != abi::Service::Malloc) return;
     ir_.SetInsertPoint(operation.call()->getNextNode());
     llvm::Value* address = ir_.CreateExtractValue(operation.call(), 0);

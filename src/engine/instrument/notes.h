@@ -33,6 +33,8 @@ inline constexpr Note kObjectNote("heddle.object");  ///< Its index in the table
 inline constexpr Note kQuietNote("heddle.quiet");
 inline constexpr Note kGuessNote("heddle.guess");
 inline constexpr Note kSteerNote("heddle.steers");
+inline constexpr Note kUpdateNote("heddle.update");
+inline constexpr Note kAfterChildrenNote("heddle.after-children");
 inline constexpr Note kCopyNote("heddle.copy");        ///< The store of a `cp.async`.
 inline constexpr Note kShuffleNote("heddle.shuffle");  ///< Its Collective site.
 

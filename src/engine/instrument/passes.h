@@ -30,6 +30,12 @@ void findQuietLoads(llvm::Function& kernel);
 /// Notes the plain loads that only guess the value for an atomic on the same address.
 void findGuesses(llvm::Function& function);
 
+/// Notes each plain load of global memory whose thread is sure to store there before it synchronises, and that store.
+void findUpdates(llvm::Function& function);
+
+/// In a kernel that launches others, notes the accesses to global memory that no launch can follow.
+void findAccessesAfterChildren(llvm::Function& kernel);
+
 /// Notes the strong loads and the atomics whose values may decide a branch, as a flag's does.
 void findSteeringReads(llvm::Function& function);
 

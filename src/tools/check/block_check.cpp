@@ -127,6 +127,8 @@ void BlockCheck::onValue(const abi::Probe& probe, const abi::ProbeSite& site) {
     case abi::CheckedValue::Round:
       round = probe.value(std::countr_zero(probe.lanes));
       return;
+    case abi::CheckedValue::Child:
+      return forEachValue(probe, [&](uint64_t parameters, uint32_t) { launch_.expectChild(parameters, probe.site); });
     case abi::CheckedValue::Stray:
       for (const uint32_t lane : device::Bits(probe.lanes))
         accesses_.noteStray({probe.site - 1, probe.warp * abi::kWarpSize + lane, probe.value(lane)},

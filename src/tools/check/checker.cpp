@@ -4,6 +4,7 @@
 
 #include "os/this_process.h"
 #include "tools/check/calls/calls.h"
+#include "tools/check/calls/pageable.h"
 #include "tools/check/calls/transfers.h"
 #include "tools/check/frameworks/kernels.h"
 #include "tools/check/frameworks/operators.h"
@@ -18,15 +19,18 @@ using findings::Problem;
 /// To the checker, a host function is the host itself, which then knows that all before it is done.
 class CallbackCheck final : public device::WorkObserver {
  public:
-  CallbackCheck(Process& process, StreamClock clock) : process_(process), clock_(std::move(clock)) {}
+  CallbackCheck(Process& process, Pageable& pageable, StreamClock clock)
+      : process_(process), pageable_(pageable), clock_(std::move(clock)) {}
 
   void onStart() override {
     process_.order.tellHost(clock_);
     process_.races.forgetFinished();
+    pageable_.forgetFinished();
   }
 
  private:
   Process& process_;
+  Pageable& pageable_;
   StreamClock clock_;
 };
 
@@ -51,7 +55,13 @@ class Checker final : public device::Observer {
   }
   void onErrorDiscarded() override { calls_.discardError(); }
   void onFreeRequest(DeviceAddress address) override { calls_.requestFree(address); }
-  void onCopyRequest(const device::CopyRequest& request) override { calls_.requestCopy(request); }
+  void onCopyRequest(const device::CopyRequest& request) override {
+    calls_.requestCopy(request);
+    pageable_.checkLengths(request);
+  }
+  void onPageableKept(const void* start, uint64_t bytes, device::Stream* stream) override {
+    pageable_.watch(start, bytes, stream != nullptr ? place(*stream) : nullptr);
+  }
   void onLaunchRequest(const device::Function& function, const device::LaunchShape& shape) override {
     calls_.requestLaunch(function, shape);
   }
@@ -59,6 +69,13 @@ class Checker final : public device::Observer {
   void onAllocate(const device::Allocation& allocation) override { addBuffer(allocation, !allocation.isInternal); }
   void onInherit(const device::Allocation& allocation) override { addBuffer(allocation, false); }
   void onLend(const device::Allocation& allocation) override { addBuffer(allocation, true); }
+  void onLendInOrder(DeviceAddress start, device::Stream& stream) override {
+    const BufferPointer buffer = process_.buffers.holding(start.value());
+    if (buffer == nullptr || buffer->isForHost()) return;
+    const std::shared_ptr<Work> work = place(stream);
+    work->isAllocation = true;
+    process_.races.add(buffer, {work, Usage::Write, {{0, buffer->bytes()}}});
+  }
   void onFree(const device::Allocation& allocation) override { retire(allocation.address); }
 
   void onReturn(DeviceAddress start, device::Stream* stream) override {
@@ -110,10 +127,12 @@ class Checker final : public device::Observer {
 
   std::unique_ptr<device::LaunchObserver> onLaunch(device::Queue& queue,
                                                    const device::ObservedLaunch& launch) override {
-    const std::shared_ptr<Work> work = place(queue);
+    const std::shared_ptr<Work> work =
+        launch.descent != nullptr ? std::static_pointer_cast<Work>(launch.descent) : place(queue);
     work->event.actor = findings::Actor::Kernel;
     findings::Launch& described =
         work->event.launch.emplace(describeLaunch(launch.function, launch.shape, std::exchange(work->event.call, {})));
+    described.inParent = std::exchange(work->event.place, {});
     nameArguments(described, launch);
 
     if (described.literal) process_.hasLiteralKernel = true;
@@ -126,7 +145,9 @@ class Checker final : public device::Observer {
     return std::make_unique<LaunchCheck>(process_, launch, work);
   }
   std::unique_ptr<device::WorkObserver> onCopy(device::Queue& queue, const device::Copy& copy) override {
-    return checkCopy(process_, place(queue), copy);
+    const std::shared_ptr<Work> work = place(queue);
+    if (work->event.call.api.find("GraphLaunch") != std::string::npos) pageable_.checkNode(*work, copy);
+    return checkCopy(process_, work, copy);
   }
   std::unique_ptr<device::WorkObserver> onFill(device::Queue& queue, const device::Fill& fill) override {
     return checkFill(process_, place(queue), fill);
@@ -143,7 +164,7 @@ class Checker final : public device::Observer {
 
   std::unique_ptr<device::WorkObserver> onCallback(device::Queue& queue) override {
     if (queue.stream() == nullptr) return nullptr;
-    return std::make_unique<CallbackCheck>(process_, process_.order.record(*queue.stream()));
+    return std::make_unique<CallbackCheck>(process_, pageable_, process_.order.record(*queue.stream()));
   }
 
   void onStreamCreate(device::Stream& stream) override { process_.order.add(stream); }
@@ -162,16 +183,16 @@ class Checker final : public device::Observer {
 
   void onEventDone(const std::shared_ptr<void>& mark) override {
     if (mark != nullptr) process_.order.tellHost(*static_cast<const StreamClock*>(mark.get()));
-    process_.races.forgetFinished();
+    forgetFinished();
   }
   void onStreamDone(device::Stream& stream) override {
     process_.order.tellHost(process_.order.endOf(stream));
-    process_.races.forgetFinished();
+    forgetFinished();
   }
   void onDeviceDone(device::Device& device) override {
     if (standsForPool_ && Calls::isFreeing()) return;
     process_.order.tellHost(device);
-    process_.races.forgetFinished();
+    forgetFinished();
   }
 
   void onExit() override {
@@ -186,6 +207,11 @@ class Checker final : public device::Observer {
   }
 
  private:
+  void forgetFinished() {
+    process_.races.forgetFinished();
+    pageable_.forgetFinished();
+  }
+
   /// The host has faulted there. Gives whether it may try again.
   bool onDeviceAddress(DeviceAddress address, const os::Fault& fault) {
     const BufferPointer buffer = process_.buffers.nearest(address.value());
@@ -234,6 +260,7 @@ class Checker final : public device::Observer {
 
   Process process_;
   Calls calls_{process_};
+  Pageable pageable_{process_, calls_};
   int exitStatus_ = 0;
   std::atomic<bool> standsForPool_ = false;
 };

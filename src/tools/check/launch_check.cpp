@@ -63,7 +63,7 @@ LaunchCheck::LaunchCheck(Process& process, const device::ObservedLaunch& launch,
     releases_.expectBarrier(frame_.gridWorkspace + sizeof(uint32_t), allThreads() / threads());
   if (work_->signalsDevice) firstStage_ = Stage::Unsignalled;
   if (launch.shape.mayOverlap) firstStage_ = Stage::Overlapping;
-  if (launch.shape.mayOverlap || work_->readsAfterRelease) work_->isSolitary = false;
+  if (launch.shape.mayOverlap || work_->readsAfterRelease || work_->descent) work_->isSolitary = false;
 }
 
 void LaunchCheck::readSites() {
@@ -77,6 +77,7 @@ void LaunchCheck::readSites() {
     hasAsyncWork_ |= abi::isAccess(site.kind) && abi::isAsynchronous(site);
     hasMbarriers_ |= site.kind == ProbeKind::Issue && !abi::isAsynchronous(site) &&
                      site.sync == static_cast<uint16_t>(abi::Sync::Phase);
+    if (abi::has(site, abi::kAfterChildren)) work_->isSolitary = false;
     hasReleased |= abi::is(site, abi::AsyncOperation::ReleaseDependents);
     work_->readsAfterRelease |= hasReleased && site.kind == ProbeKind::Load && site.space == abi::Space::Global;
   }
@@ -125,7 +126,7 @@ void LaunchCheck::onStart() {
   for (const abi::ProbeSite& site : sitesOf(table_)) {
     if (!abi::isAccess(site.kind) || abi::isWindowed(site.space)) continue;
     Reach& reach = reaches_[site.object != abi::kNoIndex ? bufferOf(site.object).get() : nullptr];
-    reach.reads |= usageOf(site) != Usage::Write;
+    (abi::has(site, abi::kOfUpdate) ? reach.updates : reach.reads) |= usageOf(site) != Usage::Write;
     reach.writes |= site.kind != ProbeKind::Load;
     reach.writesStrongly |= usageOf(site) == Usage::Atomic || usageOf(site) == Usage::Signal;
   }
@@ -146,7 +147,10 @@ Region& LaunchCheck::regionOf(const BufferPointer& buffer) {
   // Registered memory may start anywhere.
   region.origin -= region.origin % 4;
   region.bytes = buffer->bytes();
-  region.hasReaders = own.reads || any.reads;
+  // The store of an update races with all that its load does. Naming the load too takes a second cell for each word.
+  constexpr uint64_t kMostBytesToNameLoads = 1 << 20;
+  const bool updates = own.updates || any.updates;
+  region.hasReaders = own.reads || any.reads || (updates && region.bytes <= kMostBytesToNameLoads);
   region.hasStrongWriters = own.writesStrongly || any.writesStrongly;
   region.buffer = buffer;
   region.keepsReads = !work_->isSolitary || buffer->hasHostView();
@@ -155,7 +159,7 @@ Region& LaunchCheck::regionOf(const BufferPointer& buffer) {
   ++buffer->kernels;
   region.widestBefore = buffer->widestStore;
   region.writtenEnd = region.start + buffer->written.prefix();
-  if (region.hasReaders && (own.writes || any.writes)) {
+  if ((region.hasReaders || updates) && (own.writes || any.writes)) {
     // A finding tells of them, and by then other workers have written more.
     constexpr uint64_t kLeastCounted = 256 << 10, kCountedForEachThread = 256;
     const bool isCheap = buffer->written.unsure() <= std::max(kLeastCounted, kCountedForEachThread * allThreads());
@@ -164,7 +168,8 @@ Region& LaunchCheck::regionOf(const BufferPointer& buffer) {
   region.marks = buffer->written.marks();
   if (region.marks == nullptr) region.writtenEnd = region.start + region.bytes;
   if (std::exchange(buffer->generation, ticks_.generation) != ticks_.generation) buffer->cells.clear();
-  if ((own.writes || any.writes) && !buffer->isFreed) region.cells = buffer->cells.cells(region.bytes + 4);
+  if ((own.writes || any.writes) && !buffer->isFreed)
+    region.cells = buffer->cells.cells(region.bytes + 4, /*hasMargins=*/buffer->allocation.id != 0);
   return region;
 }
 
@@ -172,6 +177,7 @@ const Footprint* LaunchCheck::enter(Region& region, uint32_t index, Stage stage)
   const abi::ProbeSite& site = table_.sites[index];
   std::optional<Usage> usage = usageOf(site);
   if (!usage && stage == Stage::Overlapping && (site.flags & abi::kSteers) == 0) usage = Usage::Read;
+  if (stage == Stage::Ordinary && abi::has(site, abi::kAfterChildren) && !work_->signalsDevice) stage = Stage::Parental;
   if (!usage || (usage == Usage::Read && !region.keepsReads)) return nullptr;
   const std::lock_guard lock(mutex_);
   if (site.kind != ProbeKind::Load) region.widestStore = std::max<uint32_t>(region.widestStore, site.bytes);
@@ -185,7 +191,7 @@ void LaunchCheck::finishRegion(Region& region) {
   Buffer& buffer = *region.buffer;
   if (buffer.allocation.isInternal) describe(buffer);
   // The earliest go first, since a later one may replace the use that they race with.
-  for (const Stage stage : {Stage::Overlapping, Stage::Unsignalled, Stage::Ordinary}) {
+  for (const Stage stage : {Stage::Overlapping, Stage::Unsignalled, Stage::Ordinary, Stage::Parental}) {
     for (size_t usage = 0; usage < kUsages; ++usage) {
       const Footprint* footprint = region.footprints[static_cast<size_t>(stage)][usage].get();
       if (footprint == nullptr || !footprint->isUsable()) continue;
@@ -197,6 +203,33 @@ void LaunchCheck::finishRegion(Region& region) {
   --buffer.kernels;
   buffer.widestStore = std::max(buffer.widestStore, region.widestStore);
   if (region.widestStore != 0) buffer.lastWriter = work_;
+}
+
+void LaunchCheck::expectChild(uint64_t parameters, uint32_t site) {
+  const std::lock_guard lock(mutex_);
+  childSites_[parameters] = site;
+}
+
+std::shared_ptr<void> LaunchCheck::onChild(const device::ChildRequest& request) {
+  using enum device::ChildRequest::Stream;
+  const auto child = std::make_shared<Work>(Work{.event = {.call = described().call,
+                                                           .stream = work_->event.stream,
+                                                           .streamIsNonBlocking = work_->event.streamIsNonBlocking},
+                                                 .device = work_->device,
+                                                 .isPlaced = work_->isPlaced,
+                                                 .stream = work_->stream,
+                                                 .number = work_->number,
+                                                 .clock = work_->clock,
+                                                 .descent = work_->descent.value_or(Descent())});
+  const std::lock_guard lock(mutex_);
+  if (const auto site = childSites_.extract(request.parameters.value())) child->event.place = placeOf(site.mapped());
+  if (request.stream == Tail) return child;
+  // Events may order the streams of one block, so those count as one.
+  const uint64_t block =
+      (uint64_t{request.block.z} * frame_.grid.y + request.block.y) * frame_.grid.x + request.block.x;
+  child->descent = {work_, work_->descent.value_or(Descent()).depth + 1,
+                    request.stream == OfBlock ? block : ~looseChildren_++};
+  return child;
 }
 
 void LaunchCheck::onEnd() {

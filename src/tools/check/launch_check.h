@@ -24,6 +24,7 @@ class LaunchCheck final : public device::LaunchObserver {
   std::unique_ptr<device::BlockObserver> observeBlocks(const abi::Kernel& code) override;
   bool admitsHelpers() const override { return workers_.admitsHelpers(); }
   uint32_t furtherProbes() const override { return furtherProbes_.load(std::memory_order_relaxed); }
+  std::shared_ptr<void> onChild(const device::ChildRequest& request) override;
   void onEnd() override;
 
   // The rest is for its workers, which may call it at once.
@@ -77,6 +78,9 @@ class LaunchCheck final : public device::LaunchObserver {
   /// What each block has written of its shared memory by its first barrier.
   std::span<const uint8_t> earlyMarks() const { return earlyMarks_; }
 
+  /// The site is about to launch a kernel with the parameters at that address.
+  void expectChild(uint64_t parameters, uint32_t site);
+
   void absorb(Tally& tally);
   /// The first of its key that a worker has met.
   void logEarly(findings::Finding finding);
@@ -84,7 +88,7 @@ class LaunchCheck final : public device::LaunchObserver {
  private:
   /// The sites that may touch a buffer.
   struct Reach {
-    bool reads = false, writes = false, writesStrongly = false;
+    bool reads = false, updates = false, writes = false, writesStrongly = false;
   };
 
   void log(findings::Finding finding);
@@ -118,6 +122,8 @@ class LaunchCheck final : public device::LaunchObserver {
   std::mutex mutex_;
   std::map<const Buffer*, Region> regions_;
   std::map<const std::byte*, std::shared_ptr<Cluster>> clusters_;
+  std::map<uint64_t, uint32_t> childSites_;
+  uint64_t looseChildren_ = 0;
   Tally tally_;
 };
 

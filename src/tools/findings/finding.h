@@ -33,6 +33,8 @@ struct Launch {
   /// Such as "triton". Both are empty unless a framework has described the kernel.
   std::string language;
   std::vector<Argument> arguments;
+  /// Where its parent kernel launched it, if it is a child. `call` is then that of the first kernel.
+  SourcePlace inParent;
 };
 
 enum class Storage : uint8_t {
@@ -46,6 +48,7 @@ enum class Storage : uint8_t {
   DynamicShared,
   Local,
   Parameter,
+  Pageable,  ///< The host's own.
 };
 
 /// An allocation or a variable.
@@ -116,6 +119,8 @@ enum class Ordering : uint8_t {
   BytesNotExpected,    ///< The same, and the mbarrier has got more bytes than it was told to expect.
   NoProxyFence,        ///< The later access is asynchronous, and they are ordered but for a proxy fence.
   NoPrerequisiteWait,  ///< The later kernel is a programmatic dependent of the earlier one, and has not waited for it.
+  ChildKernel,         ///< One kernel is a child, and the other its ancestor or another's child.
+  Allocation,          ///< The earlier work is the allocation of the memory, in a stream's order.
 };
 
 /// What an mbarrier still waits for.

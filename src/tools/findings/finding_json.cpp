@@ -26,7 +26,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCall, api, stack, script)
 // With defaults, so that results which lack a newer field can still be read.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Argument, name, elementType, elementBytes, address)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Launch, kernel, grid, block, dynamicSharedBytes, call, literal,
-                                                language, arguments)
+                                                language, arguments, inParent)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Object, storage, name, bytes, declared, allocated, freed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Event, actor, action, place, thread, block, threads, operation,
                                                 function, isVolatile, launch, call, operand, stream,

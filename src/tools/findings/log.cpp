@@ -49,6 +49,7 @@ std::string keyOf(Finding& finding) {
   for (const Event& event : finding.events) {
     addPlace(event.place);
     key += event.function;
+    if (event.launch) addPlace(event.launch->inParent);
   }
   forEachCall(finding, [&](const HostCall& call) {
     for (const HostFrame& frame : call.stack) key += fmt::format(" {:x}", frame.address);

@@ -31,6 +31,8 @@ HostCall HostCall::capture(std::string api, const void* returnAddress) {
   return {std::move(api), stackFrom(returnAddress), pythonStack()};
 }
 
+HostCall HostCall::captureNative(const void* returnAddress) { return {.stack = stackFrom(returnAddress)}; }
+
 HostCall HostCall::captureFault(const os::Fault& fault) {
   HostCall call{.stack = stackFrom(fault.instruction())};
   if (!call.stack.empty()) ++call.stack.front().address;

@@ -36,6 +36,9 @@ struct HostCall {
   /// It takes some microseconds, and may take Python's lock: hold no lock of your own.
   static HostCall capture(std::string api, const void* returnAddress = nullptr);
 
+  /// The same without Python's frames, so that the caller may hold any lock.
+  static HostCall captureNative(const void* returnAddress);
+
   /// In the handler of a fault: the stack from the faulting instruction.
   static HostCall captureFault(const os::Fault& fault);
 

@@ -52,6 +52,8 @@ def test_correct_program_has_no_error(heddle: Heddle, name: str) -> None:
         *[(name, options) for name in ("memory", "races", "streams") for options in ("--threads=1", "--threads=4")],
         ("pipelines", "--threads=4"),
         ("types", "--threads=1"),
+        ("host_memory", "--threads=1"),
+        ("children", "--threads=2"),
         ("later_blocks", "--threads=2"),
         ("sizes", "--threads=4"),
         ("memory", "--tier=thread"),

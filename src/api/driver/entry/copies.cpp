@@ -223,8 +223,10 @@ CUresult cuMemcpyBatchAsync_v2(CUdeviceptr* to, CUdeviceptr* from, size_t* sizes
     HEDDLE_TRY(checkBatch(stream, count));
     HEDDLE_TRY(checkAttributes({attributes, attributeCount}, firsts, count));
     if (std::count(sizes, sizes + count, 0) != 0) return invalidValue("a copy of the batch is empty");
-    for (size_t i = 0; i < count; ++i) {
-      HEDDLE_TRY(copyLine(stream, Place::anywhere(to[i]), Place::anywhere(from[i]), sizes[i], Asynchronous));
+    for (size_t i = 0, which = 0; i < count; ++i) {
+      if (which + 1 < attributeCount && firsts[which + 1] == i) ++which;
+      const CUDA_MEMCPY3D request = requestFor(Place::anywhere(to[i]), Place::anywhere(from[i]), sizes[i]);
+      HEDDLE_TRY(copyOfBatch(stream, request, attributes[which].srcAccessOrder));
     }
     return finishBatch(
         stream, std::ranges::count(std::span(attributes, attributeCount), CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL,
@@ -244,7 +246,7 @@ CUresult cuMemcpy3DBatchAsync_v2(size_t count, CUDA_MEMCPY3D_BATCH_OP* operation
       HEDDLE_LET(request, requestFor(operation));
       if (request.WidthInBytes == 0 || request.Height == 0 || request.Depth == 0)
         return invalidValue("a copy of the batch is empty");
-      HEDDLE_TRY(copy(stream, request, Asynchronous));
+      HEDDLE_TRY(copyOfBatch(stream, request, operation.srcAccessOrder));
       readsDuringCall |= operation.srcAccessOrder == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
     }
     return finishBatch(stream, readsDuringCall);

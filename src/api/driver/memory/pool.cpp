@@ -167,9 +167,13 @@ Result<DeviceAddress> Pool::allocate(Stream& stream, uint64_t bytes) {
   busy_[start] = {*range, bytes};
   if (device::observer() != nullptr) device::observer()->onLend(partOf(*range->chunk, start, bytes));
   used_.add(bytes);
-  auto& pools = immortal<Pools>();
-  const std::scoped_lock ownersLock(pools.mutex);
-  pools.owners[start] = {share(), bytes};
+  {
+    auto& pools = immortal<Pools>();
+    const std::scoped_lock ownersLock(pools.mutex);
+    pools.owners[start] = {share(), bytes};
+  }
+  lock.unlock();
+  if (device::Observer* tool = device::observer()) tool->onLendInOrder(start, stream.queue());
   return start;
 }
 

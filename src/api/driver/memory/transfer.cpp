@@ -147,6 +147,23 @@ device::CopyRequest::End requestedEnd(const End& end, const device::Box& box) {
           end.type == CU_MEMORYTYPE_HOST, end.type == CU_MEMORYTYPE_DEVICE};
 }
 
+void tellRequest(const CUDA_MEMCPY3D& request) {
+  const device::Box box = boxOf(request);
+  if (device::Observer* tool = device::observer())
+    tool->onCopyRequest({requestedEnd(destinationOf(request), box), requestedEnd(sourceOf(request), box)});
+}
+
+/// `stream` is null for a graph's node.
+void tellIfPageable(const Located& end, const device::Box& box, device::Stream* stream) {
+  if (device::Observer* tool = device::observer(); tool != nullptr && end.residence == Residence::Pageable)
+    tool->onPageableKept(end.rows.start, offsetOf(box.rowBytes, box.height - 1, box.depth - 1, end.rows), stream);
+}
+
+Transfer nodeFor(const CUDA_MEMCPY3D& request, const Located& to, const Located& from) {
+  for (const Located* end : {&to, &from}) tellIfPageable(*end, boxOf(request), nullptr);
+  return {request, copyBetween(to, from, boxOf(request))};
+}
+
 bool hostWaits(const Located& to, const Located& from, Timing timing) {
   if (timing == Timing::Synchronous) return to.residence != Residence::Device || from.residence != Residence::Device;
   return to.residence == Residence::Pageable || from.residence == Residence::Pageable ||
@@ -202,21 +219,20 @@ Result<CUDA_MEMCPY3D> requestFor(const CUDA_MEMCPY3D_BATCH_OP& operation) {
 Result<Transfer> makeTransfer(const CUDA_MEMCPY3D& request) {
   const device::Box box = boxOf(request);
   if (isEmpty(box)) return invalidValue("the copy is empty");
+  tellRequest(request);
   HEDDLE_LET(to, locate(destinationOf(request), box, device::Access::Write));
   HEDDLE_LET(from, locate(sourceOf(request), box));
-  return Transfer{request, copyBetween(to, from, box)};
+  return nodeFor(request, to, from);
 }
 
 Status copy(Stream& stream, const CUDA_MEMCPY3D& request, Timing timing) {
   const device::Box box = boxOf(request);
   if (isEmpty(box)) return {};
-  if (device::Observer* tool = device::observer()) {
-    tool->onCopyRequest({requestedEnd(destinationOf(request), box), requestedEnd(sourceOf(request), box)});
-  }
+  tellRequest(request);
   HEDDLE_LET(to, locate(destinationOf(request), box, device::Access::Write));
   HEDDLE_LET(from, locate(sourceOf(request), box));
   if (stream.isCapturing() && timing == Timing::Asynchronous) {
-    return stream.submit(Transfer{request, copyBetween(to, from, box)});
+    return stream.submit(nodeFor(request, to, from));
   }
   HEDDLE_TRY(stream.checkDirect());
   if (timing == Timing::Asynchronous && from.residence == Residence::Pageable && to.residence != Residence::Pageable &&
@@ -225,6 +241,14 @@ Status copy(Stream& stream, const CUDA_MEMCPY3D& request, Timing timing) {
   }
   stream.queue().copy(copyBetween(to, from, box));
   return hostWaits(to, from, timing) ? stream.queue().synchronize() : Status();
+}
+
+Status copyOfBatch(Stream& stream, const CUDA_MEMCPY3D& request, CUmemcpySrcAccessOrder order) {
+  HEDDLE_TRY(copy(stream, request, Timing::Asynchronous));
+  if (order != CU_MEMCPY_SRC_ACCESS_ORDER_STREAM || device::observer() == nullptr) return {};
+  HEDDLE_LET(from, locate(sourceOf(request), boxOf(request)));
+  tellIfPageable(from, boxOf(request), &stream.queue());
+  return {};
 }
 
 bool isAlwaysAwaited(const device::Allocation& allocation) {

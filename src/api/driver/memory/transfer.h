@@ -30,6 +30,7 @@ Result<CUDA_MEMCPY3D> requestFor(const CUDA_MEMCPY3D_BATCH_OP& operation);
 
 Result<Transfer> makeTransfer(const CUDA_MEMCPY3D& request);
 Status copy(Stream& stream, const CUDA_MEMCPY3D& request, Timing timing);
+Status copyOfBatch(Stream& stream, const CUDA_MEMCPY3D& request, CUmemcpySrcAccessOrder order);
 
 /// Whether the calls that are not asynchronous wait for their work on this allocation, even if it is device memory.
 bool isAlwaysAwaited(const device::Allocation& allocation);

@@ -10,10 +10,16 @@ namespace {
 
 using findings::Problem;
 
+/// Whether the site's accesses need no test for races.
+bool isQuietIn(const Region& region, const abi::ProbeSite& site) {
+  return region.cells.write == nullptr || (site.flags & abi::ProbeSite::kQuiet) != 0 ||
+         (!region.hasReaders && site.kind == abi::ProbeKind::Load && abi::has(site, abi::kOfUpdate));
+}
+
 SiteState::Path pathOf(const abi::ProbeSite& site, const Region& region) {
   using enum SiteState::Path;
   const bool isShared = site.space == abi::Space::Shared;
-  const bool isQuiet = region.cells.write == nullptr || (site.flags & abi::ProbeSite::kQuiet) != 0;
+  const bool isQuiet = isQuietIn(region, site);
   if (site.kind == abi::ProbeKind::Load && isQuiet) return QuietLoad;
   if (isQuiet || (site.flags & abi::ProbeSite::kFeedsAtomic) != 0) return Slow;
   if (site.kind == abi::ProbeKind::Atomic) return isShared || site.scope != abi::Scope::Block ? Atomic : Slow;
@@ -108,7 +114,7 @@ void Accesses::checkWithin(const abi::Probe& probe, const LaneAccess& access, co
   const abi::ProbeSite& site = siteOf(access);
   if (access.address % site.bytes != 0) return witness_.noteAccess(Problem::Misaligned, access, region);
   if (access.address + site.bytes > region.writtenEnd) checkWritten(access, region);
-  if (region.cells.write == nullptr || (site.flags & abi::ProbeSite::kQuiet) != 0) return;
+  if (isQuietIn(region, site)) return;
   const void* memory = region.buffer == nullptr ? shared + access.address
                                                 : device::DeviceAddress(Buffers::located(access.address)).pointer();
   races_.check(probe, access, region, static_cast<const std::byte*>(memory));

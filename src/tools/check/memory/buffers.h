@@ -2,36 +2,25 @@
 #pragma once
 
 #include <atomic>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
 
-#include <list>
 #include "device/memory/memory.h"
 #include "tools/check/races/cell.h"
-#include "tools/check/streams/footprint.h"
+#include "tools/check/streams/family.h"
 #include "tools/findings/finding.h"
 
 namespace heddle::check {
-
-struct Work;
-
-/// What one piece of work has done to a buffer.
-struct Use {
-  std::shared_ptr<const Work> work;
-  Usage usage;
-  std::vector<Interval> intervals;
-  findings::SourcePlace place;
-  Stage stage = Stage::Ordinary;
-  bool guardsHost = false;  ///< Whether the host's pages are protected for it.
-};
 
 /// The uses of a buffer in one stream, or one branch of a graph.
 struct UseList {
   std::list<Use> all;  ///< In the stream's order.
   /// The latest with this usage, first byte and end, which a repetition replaces.
   std::map<std::tuple<Usage, Stage, uint64_t, uint64_t>, std::list<Use>::iterator> latest;
+  FamilyUses family;
 };
 
 struct Buffer {

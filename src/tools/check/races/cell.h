@@ -57,11 +57,11 @@ struct Cells {
 class CellArrays {
  public:
   /// Its `write` is null if memory has run out.
-  Cells cells(uint64_t bytes) {
+  Cells cells(uint64_t bytes, bool hasMargins = true) {
     if (write_.data() == nullptr) {
-      write_ = Zeroed<Cell>(bytes / 4 + 1);
-      recent_ = Zeroed<Cell>(bytes / 4 + 1);
-      earlier_ = Zeroed<Cell>(bytes / 4 + 1, /*isDense=*/false);
+      write_ = Zeroed<Cell>(bytes / 4 + 1, /*isDense=*/true, hasMargins);
+      recent_ = Zeroed<Cell>(bytes / 4 + 1, /*isDense=*/true, hasMargins);
+      earlier_ = Zeroed<Cell>(bytes / 4 + 1, /*isDense=*/false, hasMargins);
     }
     if (recent_.data() == nullptr || earlier_.data() == nullptr) return {};
     return {write_.data(), recent_.data(), earlier_.data()};

@@ -200,7 +200,10 @@ std::optional<Problem> Races::judge(const Attempt& attempt, Cell old, uint32_t o
   const auto stores = [](const abi::ProbeSite& each) { return each.kind == abi::ProbeKind::Store; };
   Problem problem = Problem::Race;
   if (stores(before) && stores(site)) {
-    if (witness_.find({Problem::Race, first, second}) == nullptr && writesSameValue(attempt, old, oldBlock))
+    const bool standsForLoad =
+        !attempt.region.hasReaders && (abi::has(before, abi::kOfUpdate) || abi::has(site, abi::kOfUpdate));
+    if (!standsForLoad && witness_.find({Problem::Race, first, second}) == nullptr &&
+        writesSameValue(attempt, old, oldBlock))
       problem = Problem::SameValueRace;
     if (problem == Problem::SameValueRace && attempt.region.hasReaders) {
       agreeingAt(address, oldBlock, threadOf(old)) |= device::bitAt(threadOf(old) % abi::kWarpSize);

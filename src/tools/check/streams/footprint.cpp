@@ -19,6 +19,16 @@ void appendOnes(std::vector<Interval>& intervals, uint64_t word, uint64_t start)
 
 }  // namespace
 
+std::optional<Interval> firstOverlap(std::span<const Interval> left, std::span<const Interval> right) {
+  while (!left.empty() && !right.empty()) {
+    const Interval both = {std::max(left[0].begin, right[0].begin), std::min(left[0].end, right[0].end)};
+    if (both.begin < both.end) return both;
+    std::span<const Interval>& behind = left[0].end <= right[0].end ? left : right;
+    behind = {std::ranges::upper_bound(behind.subspan(1), both.begin, {}, &Interval::end), behind.end()};
+  }
+  return std::nullopt;
+}
+
 std::vector<Interval> Footprint::intervals() const {
   // A launch may use little of a huge allocation, so pages that it never touched are passed over.
   const uintptr_t pageBytes = os::pageBytes();

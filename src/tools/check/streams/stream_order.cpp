@@ -6,15 +6,29 @@ namespace heddle::check {
 
 using device::StreamKind;
 
+uint64_t StreamClock::at(size_t stream) const {
+  const auto found = std::ranges::lower_bound(counts_, stream, {}, &Count::stream);
+  return found != counts_.end() && found->stream == stream ? found->done : 0;
+}
+
 uint64_t StreamClock::advance(size_t stream) {
-  counts_.resize(std::max(counts_.size(), stream + 1));
-  return ++counts_[stream];
+  auto found = std::ranges::lower_bound(counts_, stream, {}, &Count::stream);
+  if (found == counts_.end() || found->stream != stream) found = counts_.insert(found, {stream, 0});
+  return ++found->done;
 }
 
 void StreamClock::merge(const StreamClock& other) {
-  counts_.resize(std::max(counts_.size(), other.counts_.size()));
-  for (size_t index = 0; index < other.counts_.size(); ++index)
-    counts_[index] = std::max(counts_[index], other.counts_[index]);
+  const auto known = static_cast<ptrdiff_t>(counts_.size());
+  for (const Count& count : other.counts_) {
+    const auto found =
+        std::ranges::lower_bound(counts_.begin(), counts_.begin() + known, count.stream, {}, &Count::stream);
+    if (found != counts_.begin() + known && found->stream == count.stream) {
+      found->done = std::max(found->done, count.done);
+    } else {
+      counts_.push_back(count);
+    }
+  }
+  std::ranges::inplace_merge(counts_, counts_.begin() + known, {}, &Count::stream);
 }
 
 StreamOrder::State& StreamOrder::stateOf(device::Stream& stream) {

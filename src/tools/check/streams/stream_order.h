@@ -16,12 +16,27 @@ namespace heddle::check {
 /// For each stream, and each branch of a graph, how much of its work is known to be done.
 class StreamClock {
  public:
-  uint64_t at(size_t stream) const { return stream < counts_.size() ? counts_[stream] : 0; }
+  uint64_t at(size_t stream) const;
   uint64_t advance(size_t stream);
   void merge(const StreamClock& other);
 
  private:
-  std::vector<uint64_t> counts_;
+  struct Count {
+    size_t stream;
+    uint64_t done;
+  };
+
+  std::vector<Count> counts_;  // By ascending stream. Most work knows of few streams.
+};
+
+struct Work;
+
+/// A child kernel's place in its family. A tail launch takes that of its parent, which has ended by then.
+struct Descent {
+  std::shared_ptr<const Work> parent;
+  uint32_t depth = 0;
+  /// The children of one parent with the same lane run one after another.
+  uint64_t lane = 0;
 };
 
 /// A launch, a copy, a fill or a routine that has been queued.
@@ -37,9 +52,12 @@ struct Work {
   bool signalsDevice = false, signalsHost = false;
   /// It may still read after it has let its programmatic dependents start.
   bool readsAfterRelease = false;
+  bool isAllocation = false;
+  /// A child kernel has those of the kernel that the host launched.
   size_t stream = 0;
   uint64_t number = 0;
   StreamClock clock;
+  std::optional<Descent> descent;
 
   bool isWithin(const StreamClock& other) const { return other.at(stream) >= number; }
 };

@@ -17,10 +17,6 @@ constexpr uint32_t kMostHostSteps = 4'000'000;
 constexpr uint8_t kClosedToWrites = 1, kClosedToAll = 2;
 constexpr std::array kProtections = {os::Protection::ReadWrite, os::Protection::Read, os::Protection::None};
 
-bool conflict(Usage one, Usage other) {
-  return one == Usage::Write || other == Usage::Write || (one == Usage::Read) != (other == Usage::Read);
-}
-
 /// Whether the two may have ordered themselves through a flag in memory.
 bool maySignal(const Use& one, const Use& other) {
   const Work &first = *one.work, &second = *other.work;
@@ -29,16 +25,6 @@ bool maySignal(const Use& one, const Use& other) {
   // A copy is how the host watches or sets a flag in device memory.
   return (!first.event.launch || !second.event.launch) &&
          (one.usage == Usage::Signal || other.usage == Usage::Signal || first.signalsHost || second.signalsHost);
-}
-
-std::optional<Interval> firstOverlap(std::span<const Interval> left, std::span<const Interval> right) {
-  while (!left.empty() && !right.empty()) {
-    const Interval both = {std::max(left[0].begin, right[0].begin), std::min(left[0].end, right[0].end)};
-    if (both.begin < both.end) return both;
-    std::span<const Interval>& behind = left[0].end <= right[0].end ? left : right;
-    behind = {std::ranges::upper_bound(behind.subspan(1), both.begin, {}, &Interval::end), behind.end()};
-  }
-  return std::nullopt;
 }
 
 findings::Event eventOf(const Use& use) {
@@ -81,7 +67,15 @@ void openAll(Buffer& buffer) {
 void StreamRaces::add(const BufferPointer& buffer, Use use) {
   if (!use.work->isPlaced || use.intervals.empty()) return;
   const std::lock_guard lock(mutex_);
-  for (const auto& [stream, uses] : buffer->uses) compare(*buffer, uses, use);
+  const Work& work = *use.work;
+  for (const auto& [stream, uses] : buffer->uses) {
+    if (!work.descent || stream != work.stream) compare(*buffer, uses, use);
+  }
+  if ((work.descent || use.stage == Stage::Parental) && !buffer->isFreed) {
+    used_.insert(buffer);
+    if (const auto race = buffer->uses[work.stream].family.add(use))
+      report(*buffer, race->earlier, eventOf(use), race->overlap, findings::Ordering::ChildKernel);
+  }
   if (!buffer->isFreed && !order_.isKnownToHost(*use.work)) keep(buffer, std::move(use));
 }
 
@@ -98,7 +92,9 @@ void StreamRaces::compare(Buffer& buffer, const UseList& earlier, const Use& use
     if (!conflict(old->usage, use.usage) || maySignal(*old, use)) continue;
     if (const auto overlap = firstOverlap(old->intervals, use.intervals)) {
       report(buffer, *old, eventOf(use), *overlap,
-             isPrerequisite ? findings::Ordering::NoPrerequisiteWait : findings::Ordering::Nothing);
+             isPrerequisite       ? findings::Ordering::NoPrerequisiteWait
+             : other.isAllocation ? findings::Ordering::Allocation
+                                  : findings::Ordering::Nothing);
       return;  // What came before it in that stream has the same cure.
     }
   }

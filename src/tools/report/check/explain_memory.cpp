@@ -174,6 +174,7 @@ void explainIndexOverflow(Explainer& say) {
 }
 
 void explainOutOfBounds(Explainer& say) {
+  if (explainPageable(say)) return;
   if (say.finding.problem == Problem::BadSubscript) return explainBadSubscript(say);
   if (say.finding.problem == Problem::PeerAccess) return explainPeerAccess(say);
   const Event& access = say.event();
@@ -226,7 +227,7 @@ void explainMisalignedAccess(Explainer& say) {
 }
 
 void explainUseAfterFree(Explainer& say) {
-  if (explainAsyncMemory(say)) return;
+  if (explainAsyncMemory(say) || explainPageable(say)) return;
   const Event& access = say.event();
   const std::string_view verb = verbOf(access.action);
   say.message("{} {} {} after it was freed", say.actor(access), verb, say.objectName());

@@ -132,7 +132,8 @@ void labelStreamSide(Explainer& say, const Event& side, std::string_view where) 
                            fmt::format("{}, in {}, {}", say.actor(side), streamName(say, side), what));
   }
   say.label(Role::Fault, side, fmt::format("{} {}", say.actor(side), what));
-  say.labelLaunch(Role::Background, launch, "launched here, in " + streamName(say, side));
+  say.labelLaunch(Role::Background, launch,
+                  launch.inParent.line != 0 ? "launched here" : "launched here, in " + streamName(say, side));
 }
 
 }  // namespace
@@ -174,16 +175,28 @@ void explainDataRace(Explainer& say) {
 }
 
 void explainStreamRace(Explainer& say) {
+  if (explainPageable(say)) return;
   const Event& earlier = say.event(0);
   const Event& later = say.event(1);
-  const std::string_view doing = earlier.action == Action::Read ? "reading" : "writing";
+  const bool allocates = say.finding.ordering == Ordering::Allocation;
+  const std::string_view doing = allocates ? "allocating" : earlier.action == Action::Read ? "reading" : "writing";
   say.message("{} {} {} while {} may still be {} it", say.actor(later), verbOf(later.action), say.objectName(),
               say.actor(earlier), doing);
   // Of the host's access, only the first byte is known.
   labelStreamSide(say, later, (later.actor == Actor::Host ? "it" : say.position(later)) + " without waiting");
+  if (allocates) {
+    say.label(Role::Fault, earlier, fmt::format("this allocates it in the order of {}", streamName(say, earlier)));
+    return say.help(
+        "the memory exists only once its stream has come to the allocation. Use it in that stream, or wait for that "
+        "with `cudaEventRecord` and `cudaStreamWaitEvent`");
+  }
   labelStreamSide(say, earlier, "it");
   say.labelObject();
-  if (say.finding.ordering == Ordering::NoPrerequisiteWait) {
+  if (say.finding.ordering == Ordering::ChildKernel) {
+    say.help(
+        "a child kernel may run beside its parent, and beside the children of other blocks or in "
+        "`cudaStreamFireAndForget`. Put what must follow it in a kernel that is launched into `cudaStreamTailLaunch`");
+  } else if (say.finding.ordering == Ordering::NoPrerequisiteWait) {
     say.help(
         "this launch may start before the one ahead of it has ended. Call `cudaGridDependencySynchronize()`, which is "
         "`griddepcontrol.wait`, before the access");

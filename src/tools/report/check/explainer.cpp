@@ -88,7 +88,9 @@ void Explainer::label(Role role, const Event& event, std::string text) {
 }
 
 void Explainer::labelLaunch(Role role, const Launch& launch, const std::string& text) {
-  labelCall(role, launch.call, demangle(launch.kernel), text.empty() ? "launched here, as " + shape(launch) : text);
+  const std::string said = text.empty() ? "launched here, as " + shape(launch) : text;
+  if (launch.inParent.line != 0) return label(role, SourcePlace{launch.inParent.file, launch.inParent.line}, said);
+  labelCall(role, launch.call, demangle(launch.kernel), said);
 }
 
 void Explainer::labelObject(uint64_t elementBytes) {
@@ -161,6 +163,8 @@ std::string Explainer::objectName() const {
       return fmt::format("the device variable `{}`", variable);
     case Storage::Parameter:
       return "the kernel's arguments";
+    case Storage::Pageable:
+      return "host memory";
     default:
       break;
   }

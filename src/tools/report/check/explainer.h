@@ -85,6 +85,8 @@ std::string shortName(const std::string& function);
 /// In explain_async.cpp. Each gives whether the finding is one of its own.
 bool explainAsyncRace(Explainer& say);
 bool explainAsyncMemory(Explainer& say);
+/// The same, in explain_pageable.cpp.
+bool explainPageable(Explainer& say);
 void explainMbarrierDeadlock(Explainer& say);
 
 /// "reads", "writes" or "atomically updates".

@@ -30,6 +30,11 @@ __global__ void splitSum(int* parts, unsigned* count, int* total) {
   if (atomicInc(count, gridDim.x - 1) == gridDim.x - 1) *total = parts[0];
 }
 
+__global__ void clamp(int* data, bool fixed) {
+  int& mine = data[blockIdx.x * (fixed ? 64 : 63) + threadIdx.x];
+  mine = max(mine, 1);  // BUG data-race
+}
+
 int main(int argc, char** argv) {
   const bool fixed = isFixed(argc, argv);
   Array<int> data(1 << 20), out(1 << 14);
@@ -37,6 +42,7 @@ int main(int argc, char** argv) {
   int *dataArgument = data, *outArgument = out;
   void* arguments[] = {&dataArgument, &outArgument, const_cast<bool*>(&fixed)};
   cudaLaunchCooperativeKernel(reinterpret_cast<void*>(afterManySteps), 132, 32, arguments);
+  clamp<<<1024, 64>>>(data, fixed);
   lateWrite<<<30000, 1>>>(data, counts, out, fixed);
 
   // The second stream is made only after the launch.
