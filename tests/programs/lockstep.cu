@@ -92,7 +92,7 @@ int main() {
   for (int lane = 0; lane < 32; ++lane) CHECK_EQ(shifted[lane], lane - 1);
   CHECK_EQ(shifted[32], 31 + 16);
   CHECK_EQ(winner[0], 2);
-  for (int at = 0; at < 128; ++at) CHECK_EQ(sums[at], 16 * tiles[at / 64]);
+  for (int at = 0; at < 128; ++at) CHECK_EQ(sums[at], 16 * tiles[at < 64 ? 0 : 1]);
   for (int turn = 0; turn < 4; ++turn) CHECK_EQ(masks[turn], 0x11111111U << turn);
   CHECK_EQ(masks[4], ~0U);
   CHECK_EQ(words[2], 150);

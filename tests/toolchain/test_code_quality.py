@@ -99,3 +99,21 @@ def test_a_load_from_memory_or_from_local_zeros_needs_no_local_memory(heddle: He
     heddle("cc", "-ptx", heddle.write("k.cu", source), "-o", "k.ptx")
     text = (heddle.folder / "k.ptx").read_text()
     assert (text.count("ld.global.v4"), ".local" in text) == (2, False)
+
+
+def test_neighbours_in_an_aligned_shared_array_are_loaded_together(heddle: Heddle) -> None:
+    source = """
+    __global__ void k(float* out, int rows) {
+      __shared__ __align__(16) float tile[64][128];
+      tile[threadIdx.y][threadIdx.x] = out[threadIdx.x];
+      __syncthreads();
+      float sum = 0;
+    #pragma unroll 1
+      for (int row = 0; row < rows; ++row) {
+        for (int i = 0; i < 8; ++i) sum += tile[row][(int)(threadIdx.x / 16 * 8) + i];
+      }
+      out[threadIdx.x] = sum;
+    }
+    """
+    heddle("cc", "-ptx", heddle.write("k.cu", source), "-o", "k.ptx")
+    assert re.findall(r"ld\.shared\S*", (heddle.folder / "k.ptx").read_text()) == ["ld.shared.v4.f32"] * 2

@@ -103,6 +103,9 @@ Status makeImage(const std::string& kind, llvm::Module& module, const std::strin
   alignLocalsForVectors(module);
   HEDDLE_TRY(backend->runPasses(module, "default<O3>"));
   restoreSignedIndices(module);
+  restoreLastOffsets(module);
+  // The back end joins neighbouring accesses to shared memory only where their alignment is stated.
+  HEDDLE_TRY(backend->runPasses(module, "function(infer-address-spaces,infer-alignment)"));
   if (kind != "relocatable") HEDDLE_TRY(checkReferences(module));
   // OpenCL tells of too much local memory at the launch.
   if (kind != "opencl") HEDDLE_TRY(checkMemoryLimits(module));

@@ -123,6 +123,10 @@ void keepVectorCopies(llvm::Module& module);
 ///   zext nneg (add nsw i, -1)  =>  sext (add nsw i, -1)
 void restoreSignedIndices(llvm::Module& module);
 
+/// The optimiser turns the last index of a run, `(x & ~7) + 7`, into `x | 7`, which hides that it follows the others.
+/// This turns it back.
+void restoreLastOffsets(llvm::Module& module);
+
 /// Puts the doubles of a loop that has many in constant memory, if there is room. ptxas then keeps them in registers,
 /// where it would build each literal anew in every iteration, with two moves.
 void poolLongConstants(llvm::Module& module);

@@ -1,6 +1,7 @@
 #include "tools/check/streams/stream_order.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace heddle::check {
 
@@ -18,17 +19,19 @@ uint64_t StreamClock::advance(size_t stream) {
 }
 
 void StreamClock::merge(const StreamClock& other) {
-  const auto known = static_cast<ptrdiff_t>(counts_.size());
+  std::vector<Count> added;
+  auto own = counts_.begin();
   for (const Count& count : other.counts_) {
-    const auto found =
-        std::ranges::lower_bound(counts_.begin(), counts_.begin() + known, count.stream, {}, &Count::stream);
-    if (found != counts_.begin() + known && found->stream == count.stream) {
-      found->done = std::max(found->done, count.done);
+    own = std::find_if(own, counts_.end(), [&](const Count& each) { return each.stream >= count.stream; });
+    if (own != counts_.end() && own->stream == count.stream) {
+      own->done = std::max(own->done, count.done);
     } else {
-      counts_.push_back(count);
+      added.push_back(count);
     }
   }
-  std::ranges::inplace_merge(counts_, counts_.begin() + known, {}, &Count::stream);
+  if (added.empty()) return;
+  const std::vector<Count> known = std::exchange(counts_, {});
+  std::ranges::merge(known, added, std::back_inserter(counts_), {}, &Count::stream, &Count::stream);
 }
 
 StreamOrder::State& StreamOrder::stateOf(device::Stream& stream) {

@@ -57,7 +57,7 @@ Json codeJson(const findings::Profile& profile, const findings::Measurement& lau
 Json hostJson(const findings::Profile& profile, Json& notes) {
   std::vector<findings::HostSpan> spans = profile.hostSpans;
   if (spans.size() > kMostHostSpans) {
-    std::ranges::stable_sort(spans, std::greater(), &findings::HostSpan::time);
+    std::ranges::partial_sort(spans, spans.begin() + kMostHostSpans, std::greater(), &findings::HostSpan::time);
     spans.resize(kMostHostSpans);
     notes.push_back(
         fmt::format("The timeline has the {} longest of the host's calls. --perfetto has all.", spans.size()));
