@@ -12,3 +12,11 @@ PROGRAMS = sorted((ROOT / "tests/programs").glob("*.cu"))
 def test_program_passes_its_own_checks(heddle: Heddle, built: Built, source: Path, tier: str) -> None:
     result = heddle.execute_on(tier, built(source, "-O2"))
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.skipif(" avx2" not in Path("/proc/cpuinfo").read_text(), reason="needs AVX2")
+@pytest.mark.parametrize("cpu", ["avx2", "baseline"])
+def test_packed_bytes_with_older_instructions(heddle: Heddle, built: Built, cpu: str) -> None:
+    program = built(ROOT / "tests/programs/packed_bytes.cu", "-O2")
+    result = heddle.execute_on("warp", program, env={"HEDDLE_CPU": cpu})
+    assert result.returncode == 0, result.stdout + result.stderr

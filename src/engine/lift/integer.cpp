@@ -107,11 +107,15 @@ void liftAbsoluteDifference(Lifter& lifter, const Instruction& inst) {
 }
 
 void liftDotProduct(Lifter& lifter, const Instruction& inst) {
-  const bool hasFour = inst.is(Opcode::Dp4a);
-  const size_t firstByte = hasFour ? 0 : 2 * inst.require({"lo", "hi"});
-  const Values a = split(lifter.read(inst, 1, Type::B32), hasFour ? 8 : 16);
-  const Values b = split(lifter.read(inst, 2, Type::B32), 8);
+  const Value left = lifter.read(inst, 1, Type::B32), right = lifter.read(inst, 2, Type::B32);
   Value sum = lifter.read(inst, 3, Type::B32);
+  if (inst.is(Opcode::Dp4a)) {
+    const uint32_t signs = (isSigned(inst.type(0)) ? 1 : 0) | (isSigned(inst.type(1)) ? 2 : 0);
+    return lifter.define(inst, sum.with(ir::create(sum.builder(), ir::Op::DotBytes, signs, sum.type(),
+                                                   {left.get(), right.get(), sum.get()})));
+  }
+  const size_t firstByte = 2 * inst.require({"lo", "hi"});
+  const Values a = split(left, 16), b = split(right, 8);
   for (size_t i = 0; i < a.size(); ++i) {
     sum = sum + a[i].resized(32, isSigned(inst.type(0))) * b[firstByte + i].resized(32, isSigned(inst.type(1)));
   }

@@ -43,6 +43,15 @@ class Target {
   virtual llvm::Value* permute(llvm::IRBuilderBase& /*ir*/, llvm::Value* /*values*/, llvm::Value* /*sources*/) const {
     return nullptr;
   }
+  /// Words of four bytes. Bytes under 128 may be read in both ways.
+  struct Bytes {
+    llvm::Value* words;
+    bool maySign, mayNotSign;
+  };
+  /// In each lane, `sums` plus the four products of the bytes. The vectors fill whole registers.
+  virtual llvm::Value* dotOfBytes(llvm::IRBuilderBase& /*ir*/, Bytes /*a*/, Bytes /*b*/, llvm::Value* /*sums*/) const {
+    return nullptr;
+  }
   /// For a vector of floats, to 14 bits.
   virtual llvm::Value* estimateInverseSquareRoot(llvm::IRBuilderBase& /*ir*/, llvm::Value* /*values*/) const {
     return nullptr;

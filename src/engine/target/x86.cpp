@@ -73,6 +73,22 @@ class X86 final : public Target {
     });
   }
 
+  Value* dotOfBytes(llvm::IRBuilderBase& ir, Bytes a, Bytes b, Value* sums) const override {
+    // The instructions take an unsigned side first, and then a signed one.
+    if (!a.mayNotSign || !b.maySign) std::swap(a, b);
+    const unsigned count = registerLanes();
+    llvm::SmallVector<Value*> parts;
+    for (unsigned first = 0; first < llvm::cast<llvm::FixedVectorType>(sums->getType())->getNumElements();
+         first += count) {
+      const auto part = [&](Value* all) {
+        return ir.CreateShuffleVector(all, llvm::createSequentialMask(first, count, 0));
+      };
+      const Bytes left = {part(a.words), a.maySign, a.mayNotSign}, right = {part(b.words), b.maySign, b.mayNotSign};
+      parts.push_back(hasVnni_ ? dotByVnni(ir, left, right, part(sums)) : dotByPairs(ir, left, right, part(sums)));
+    }
+    return parts.size() == 1 ? parts.front() : llvm::concatenateVectors(ir, parts);
+  }
+
   Value* estimateInverseSquareRoot(llvm::IRBuilderBase& ir, Value* values) const override {
     if (!hasAvx512_ || llvm::cast<llvm::FixedVectorType>(values->getType())->getNumElements() < 16) return nullptr;
     return byRegisters(ir, values, 16, [&](Value* part) {
@@ -105,14 +121,56 @@ class X86 final : public Target {
   }
 
  private:
+  Value* dotByVnni(llvm::IRBuilderBase& ir, Bytes a, Bytes b, Value* sums) const {
+    const auto dot = [&](Value* to, Value* unsignedSide, Value* signedSide) {
+      return ir.CreateIntrinsic(
+          hasAvx512_ ? llvm::Intrinsic::x86_avx512_vpdpbusd_512 : llvm::Intrinsic::x86_avx512_vpdpbusd_256, {},
+          {to, unsignedSide, signedSide});
+    };
+    // A side of the wrong kind is moved by 128, and what that adds is taken off.
+    Value* signs = llvm::ConstantInt::get(sums->getType(), 0x8080'8080);
+    Value* zero = llvm::Constant::getNullValue(sums->getType());
+    if (!a.mayNotSign) return ir.CreateSub(dot(sums, ir.CreateXor(a.words, signs), b.words), dot(zero, signs, b.words));
+    if (!b.maySign) return ir.CreateSub(dot(sums, a.words, ir.CreateXor(b.words, signs)), dot(zero, a.words, signs));
+    return dot(sums, a.words, b.words);
+  }
+
+  Value* dotByPairs(llvm::IRBuilderBase& ir, Bytes a, Bytes b, Value* sums) const {
+    using namespace llvm::Intrinsic;
+    llvm::Type* halves = llvm::FixedVectorType::get(ir.getInt16Ty(), 2 * registerLanes());
+    const auto plusPairs = [&](Value* to, Value* left, Value* right) {
+      const ID add = hasAvx512_ ? ID{x86_avx512_pmaddw_d_512}
+                     : hasAvx2_ ? ID{x86_avx2_pmadd_wd}
+                                : ID{x86_sse2_pmadd_wd};
+      return ir.CreateAdd(to, ir.CreateIntrinsic(add, {}, {left, right}));
+    };
+    // Two products cannot saturate if the unsigned side is under 128.
+    if (hasAvx2_ && a.mayNotSign && a.maySign && b.maySign) {
+      llvm::Type* bytes = llvm::FixedVectorType::get(ir.getInt8Ty(), 4 * registerLanes());
+      Value* pairs = ir.CreateIntrinsic(hasAvx512_ ? x86_avx512_pmaddubs_w_512 : x86_avx2_pmadd_ub_sw, {},
+                                        {ir.CreateBitCast(a.words, bytes), ir.CreateBitCast(b.words, bytes)});
+      return plusPairs(sums, pairs, llvm::ConstantInt::get(halves, 1));
+    }
+    for (const unsigned above : {0, 8}) {
+      const auto widened = [&](const Bytes& side) {
+        Value* highest = ir.CreateShl(ir.CreateBitCast(side.words, halves), above);
+        return side.mayNotSign ? ir.CreateLShr(highest, 8) : ir.CreateAShr(highest, 8);
+      };
+      Value* left = widened(a);
+      sums = plusPairs(sums, left, widened(b));
+    }
+    return sums;
+  }
+
   llvm::ArrayRef<const char*> optionalFeatures() const override {
-    static constexpr std::array kFeatures = {"avx", "avx2", "fma", "avx512f", "avx512vbmi"};
+    static constexpr std::array kFeatures = {"avx", "avx2", "fma", "avx512f", "avx512vbmi", "avx512vnni", "avxvnni"};
     return kFeatures;
   }
   bool has(llvm::StringRef features) const { return machine().getMCSubtargetInfo()->checkFeatures(features); }
 
   bool hasAvx2_ = has("+avx2");
   bool hasAvx512_ = has("+avx512bw,+avx512dq,+avx512vl");
+  bool hasVnni_ = hasAvx512_ ? has("+avx512vnni") : has("+avxvnni");
   bool gathersQuickly_ = has("+fast-gather");
 };
 

@@ -123,6 +123,8 @@ class FunctionLowering {
         return ir_.CreateLoad(ir_.getInt32Ty(), tileWord(operation.detail()));
       case Op::Table:
         return ir::defineTable(operation);
+      case Op::DotBytes:
+        return ir::spellOutDot(ir_, operation.detail(), operation.operands());
       case Op::Rsqrt:
         return ir_.CreateFDiv(llvm::ConstantFP::get(operation.call()->getType(), 1),
                               ir_.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, operation.operand(0)));

@@ -101,6 +101,11 @@ def compare_halves(w: Writer, operand: Callable[[], str]) -> str:
     return w.compute("selp.b32", 5, 8, w.compute(f"setp.{w.pick('lt', 'geu', 'eq', 'nan')}.f32", left, right, kind="p"))
 
 
+def dot_bytes(w: Writer, operand: Callable[[], str]) -> str:
+    sides = [w.compute("and.b32", operand(), 0x7F0F7F7F) if w.chance(0.3) else operand() for _ in range(2)]
+    return w.compute(f"dp4a.{w.pick('s32', 'u32')}.{w.pick('s32', 'u32')}", *sides, operand())
+
+
 def select(w: Writer, operand: Callable[[], str]) -> str:
     return w.compute("selp.b32", operand(), operand(), compare(w, operand))
 
@@ -130,6 +135,7 @@ OPERATIONS = (
     (0.5, through_16_bits),
     (1, through_floats),
     (0.3, compare_halves),
+    (0.6, dot_bytes),
     (1.5, select),
     (1.5, look_up),
 )

@@ -64,6 +64,7 @@ Value* emitSpecial(Group& group, ir::Special which) {
 Value* emitOperation(Group& group, const ir::Operation& operation) {
   if (operation.is(ir::Op::Special)) return emitSpecial(group, operation.detailAs<ir::Special>());
   if (operation.is(ir::Op::Variable)) return group.frame().variable(operation.detail());
+  if (operation.is(ir::Op::DotBytes)) return dotOfBytes(group, operation);
   assert(operation.is(ir::Op::Rsqrt));
   Value* value = operation.operand(0);
   return inverseSquareRoot(group, group.shape(operation.call()).isVarying() ? group.lanes(value) : group.held(value));

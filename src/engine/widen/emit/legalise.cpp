@@ -1,5 +1,7 @@
 #include "engine/widen/emit/legalise.h"
 
+#include <llvm/Analysis/ValueTracking.h>
+
 #include <llvm/Analysis/VectorUtils.h>
 
 #include <cmath>
@@ -99,6 +101,22 @@ Value* inverseSquareRoot(Group& group, Value* value) {
   Value* error = fma(ir.CreateFNeg(ir.CreateFMul(value, estimate)), ir.CreateFMul(estimate, real(0.5)), real(0.5));
   error = ir.CreateSelect(ir.CreateFCmpOLT(error, real(0.5)), error, real(0.5));
   return fma(estimate, error, estimate);
+}
+
+Value* dotOfBytes(Group& group, const ir::Operation& dot) {
+  const bool varies = group.shape(dot.call()).isVarying();
+  ir::Values operands;
+  for (Value* operand : dot.operands()) operands.push_back(varies ? group.lanes(operand) : group.held(operand));
+  const auto bytesOf = [&](unsigned side) -> Target::Bytes {
+    const bool isSmall =
+        llvm::MaskedValueIsZero(dot.operand(side), llvm::APInt(32, 0x8080'8080), dot.call()->getDataLayout());
+    const bool isSigned = (dot.detail() >> side & 1) != 0;
+    return {operands[side], isSmall || isSigned, isSmall || !isSigned};
+  };
+  const bool fillsRegisters =
+      operands[2]->getType()->isVectorTy() && group.width() % group.target().registerLanes() == 0;
+  Value* sum = fillsRegisters ? group.target().dotOfBytes(group.ir(), bytesOf(0), bytesOf(1), operands[2]) : nullptr;
+  return sum != nullptr ? sum : ir::spellOutDot(group.ir(), dot.detail(), operands);
 }
 
 Value* permute(Group& group, Value* values, Value* sources) {

@@ -120,16 +120,43 @@ class WordReader {
       return eachWord(
           [&](int64_t byte) { return ir_.CreateShuffleVector(spread(first + byte), spread(last + byte), choice); });
     }
+    if (const Offsets windows = windowsOver(offsets); windows.size() * count_ <= lanes * 3 / 4)
+      return eachWord([&](int64_t byte) { return pickFrom(windows, offsets, byte); });
     if (count_ == 1) return {gather(offsets)};
     return transposeRows(ir_, ir::Values(llvm::map_range(offsets, [&](int64_t offset) { return load(4, offset); })));
   }
 
+  bool holds(int64_t window, int64_t offset, unsigned lanes) const {
+    return offset >= window && (offset - window) % 4 == 0 && (offset - window) / 4 + count_ <= lanes;
+  }
+
+  /// Where to load registers so that each lane's words lie in one of them.
+  Offsets windowsOver(llvm::ArrayRef<int64_t> offsets) const {
+    Offsets ascending(offsets), windows;
+    llvm::sort(ascending);
+    for (const int64_t offset : ascending) {
+      if (llvm::none_of(windows, [&](int64_t window) { return holds(window, offset, offsets.size()); }))
+        windows.push_back(offset);
+    }
+    return windows;
+  }
+
+  Value* pickFrom(const Offsets& windows, llvm::ArrayRef<int64_t> offsets, int64_t byte) {
+    const unsigned lanes = offsets.size();
+    Value* picked = llvm::PoisonValue::get(vectorOf(lanes));
+    for (const int64_t window : windows) {
+      auto order = llvm::createSequentialMask(0, lanes, 0);
+      for (const auto& [lane, offset] : llvm::enumerate(offsets)) {
+        if (holds(window, offset, lanes)) order[lane] = static_cast<int>(lanes + (offset - window + byte) / 4);
+      }
+      picked = ir_.CreateShuffleVector(picked, load(lanes, window), order);
+    }
+    return picked;
+  }
+
+  /// A gather instruction is no faster where the offsets are known.
   Value* gather(llvm::ArrayRef<int64_t> offsets) {
     llvm::Type* type = vectorOf(offsets.size());
-    if (group_.target().gathersQuickly() && group_.target().hasGather(4)) {
-      Value* pointers = ir_.CreatePtrAdd(start_, constantOf(ir_.getInt32Ty(), Offsets(offsets)));
-      return group_.within({scope_}, ir_.CreateMaskedGather(type, pointers, llvm::Align(1)));
-    }
     Value* words = llvm::PoisonValue::get(type);
     for (const auto& [lane, offset] : llvm::enumerate(offsets))
       words = ir_.CreateInsertElement(words, load(1, offset), lane);
