@@ -59,7 +59,8 @@ class Taints {
   bool carries(llvm::Instruction& instruction) const {
     if (!llvm::isa<llvm::CallInst>(instruction)) return !instruction.getType()->isVoidTy();
     return shuffles_.contains(&instruction) || llvm::isa<llvm::IntrinsicInst>(instruction) ||
-           Operation(&instruction).is(Op::Rsqrt) || Operation(&instruction).is(Op::DotBytes);
+           Operation(&instruction).is(Op::Rsqrt) || Operation(&instruction).is(Op::Exp2) ||
+           Operation(&instruction).is(Op::DotBytes);
   }
 
   static bool isUse(const llvm::Instruction& instruction) {

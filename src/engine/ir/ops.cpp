@@ -221,19 +221,6 @@ void fault(Builder& ir, abi::Fault fault) {
   ir.CreateUnreachable();
 }
 
-llvm::Value* spellOutDot(Builder& ir, uint32_t detail, llvm::ArrayRef<llvm::Value*> operands) {
-  llvm::Value* sum = operands[2];
-  for (unsigned above = 0; above < 32; above += 8) {
-    const auto byteOf = [&](unsigned side) {
-      llvm::Value* highest = ir.CreateShl(operands[side], above);
-      return (detail >> side & 1) != 0 ? ir.CreateAShr(highest, 24) : ir.CreateLShr(highest, 24);
-    };
-    llvm::Value* left = byteOf(0);
-    sum = ir.CreateAdd(sum, ir.CreateMul(left, byteOf(1)));
-  }
-  return sum;
-}
-
 llvm::Value* rsqrt(Builder& ir, llvm::Value* value) { return create(ir, Op::Rsqrt, 0, value->getType(), {value}); }
 
 }  // namespace heddle::ir

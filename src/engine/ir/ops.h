@@ -188,7 +188,5 @@ llvm::Constant* defineTable(const Operation& table);
 /// Ends the current basic block.
 void fault(Builder& ir, abi::Fault fault);
 llvm::Value* rsqrt(Builder& ir, llvm::Value* value);
-/// What an Op::DotBytes gives for these operands, which may be vectors, in LLVM's own arithmetic.
-llvm::Value* spellOutDot(Builder& ir, uint32_t detail, llvm::ArrayRef<llvm::Value*> operands);
 
 }  // namespace heddle::ir

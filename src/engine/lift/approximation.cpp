@@ -16,30 +16,13 @@ constexpr double kLeastNormal = 0x1p-126;
 
 /// The coefficients run from the highest power down.
 Value polynomial(Value x, llvm::ArrayRef<double> coefficients) {
-  if (coefficients.size() == 6) {
-    // Pairs of terms, which the CPU works out side by side. The last step alone decides the rounding, as in Horner's.
-    const auto pair = [&](size_t at) { return fma(x.like(coefficients[at]), x, coefficients[at + 1]); };
-    const Value square = x * x;
-    return fma(fma(pair(0), square, pair(2)), square, pair(4));
-  }
   Value sum = x.like(coefficients.front());
   for (const double coefficient : coefficients.drop_front()) sum = fma(sum, x, coefficient);
   return sum;
 }
 
-/// 2^floor(x) times a polynomial. The exponent fields 0 and 255 give the underflow and the overflow.
-Value flushedExp2(Value x) {
-  x = select(x < -127, x.like(-127), x);
-  x = select(x > 128, x.like(128), x);
-  const Value whole = intrinsic(llvm::Intrinsic::floor, {x});
-  const Value power = ((whole + (0x1p23 + 127)).bits() << 23).asFloat();
-  return power * polynomial(x - whole, {0.00186713011, 0.00901703022, 0.0557999132, 0.24016445, 0.693151312, 1});
-}
-
 Value exp2(Value x, Subnormals subnormals) {
-  if (subnormals == Subnormals::Flushed) return flushedExp2(x);
-  const Value isSmall = x < -126;
-  return flushedExp2(select(isSmall, x + 32, x)) * select(isSmall, x.like(0x1p-32), 1);
+  return x.with(ir::create(x.builder(), ir::Op::Exp2, subnormals == Subnormals::Flushed ? 1 : 0, x.type(), {x.get()}));
 }
 
 /// x = 2^e * m, with m within a factor of sqrt(2) of 1.
@@ -78,7 +61,7 @@ Value cosine(Value angle) { return sineOfTurns(angle.like(0.25) - magnitude(turn
 
 Value hyperbolicTangent(Value x) {
   const Value nearZero = x * polynomial(x * x, {-0.0514330501, 0.13324263, -0.333332406, 1});
-  const Value power = flushedExp2(magnitude(x) * (2 * std::numbers::log2e));
+  const Value power = exp2(magnitude(x) * (2 * std::numbers::log2e), Subnormals::Flushed);
   return select(magnitude(x) < 0.25, nearZero, copySign(x.like(1) - x.like(2) / (power + 1), x));
 }
 

@@ -16,6 +16,7 @@ bool computesFloat(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   if (!instruction.getType()->isFloatTy()) return false;
   if (call != nullptr) return call->getIntrinsicID() != llvm::Intrinsic::copysign;
+  if (ir::Operation(&instruction).is(ir::Op::Exp2)) return true;
   return llvm::isa<llvm::BinaryOperator, llvm::UnaryOperator, llvm::FPExtInst>(instruction);
 }
 

@@ -52,6 +52,12 @@ class Target {
   virtual llvm::Value* dotOfBytes(llvm::IRBuilderBase& /*ir*/, Bytes /*a*/, Bytes /*b*/, llvm::Value* /*sums*/) const {
     return nullptr;
   }
+  virtual bool scales() const { return false; }
+  /// `values` times 2^floor(`exponents`), or 0 in the lanes of `isZero`. An infinite exponent outweighs a NaN value.
+  virtual llvm::Value* scale(llvm::IRBuilderBase& /*ir*/, llvm::Value* /*values*/, llvm::Value* /*exponents*/,
+                             llvm::Value* /*isZero*/) const {
+    return nullptr;
+  }
   /// For a vector of floats, to 14 bits.
   virtual llvm::Value* estimateInverseSquareRoot(llvm::IRBuilderBase& /*ir*/, llvm::Value* /*values*/) const {
     return nullptr;

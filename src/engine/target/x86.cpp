@@ -8,6 +8,7 @@
 #include <llvm/Support/TargetSelect.h>
 
 #include <array>
+#include <utility>
 
 #include "engine/target/architecture.h"
 
@@ -87,6 +88,19 @@ class X86 final : public Target {
       parts.push_back(hasVnni_ ? dotByVnni(ir, left, right, part(sums)) : dotByPairs(ir, left, right, part(sums)));
     }
     return parts.size() == 1 ? parts.front() : llvm::concatenateVectors(ir, parts);
+  }
+
+  bool scales() const override { return hasAvx512_; }
+  Value* scale(llvm::IRBuilderBase& ir, Value* values, Value* exponents, Value* isZero) const override {
+    constexpr uint32_t kUsualRounding = 4;
+    unsigned first = 0;
+    return byRegisters(ir, values, 16, [&](Value* part) {
+      const auto lanes = llvm::createSequentialMask(std::exchange(first, first + 16), 16, 0);
+      Value* kept = ir.CreateBitCast(ir.CreateNot(ir.CreateShuffleVector(isZero, lanes)), ir.getInt16Ty());
+      return ir.CreateIntrinsic(llvm::Intrinsic::x86_avx512_mask_scalef_ps_512, {},
+                                {part, ir.CreateShuffleVector(exponents, lanes),
+                                 llvm::Constant::getNullValue(part->getType()), kept, ir.getInt32(kUsualRounding)});
+    });
   }
 
   Value* estimateInverseSquareRoot(llvm::IRBuilderBase& ir, Value* values) const override {

@@ -5,6 +5,7 @@
 #include "abi/jit.h"
 #include "engine/ir/local_layout.h"
 #include "engine/ir/probe_op.h"
+#include "engine/ir/spelling.h"
 #include "engine/ir/walk.h"
 #include "engine/thread/memory.h"
 
@@ -125,6 +126,8 @@ class FunctionLowering {
         return ir::defineTable(operation);
       case Op::DotBytes:
         return ir::spellOutDot(ir_, operation.detail(), operation.operands());
+      case Op::Exp2:
+        return ir::spellOutExp2(ir_, operation.operand(0), operation.detail() != 0);
       case Op::Rsqrt:
         return ir_.CreateFDiv(llvm::ConstantFP::get(operation.call()->getType(), 1),
                               ir_.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, operation.operand(0)));

@@ -145,6 +145,7 @@ ir::Pipeline pipeline(ir::ThreadKernel& kernel, const Target& target, ir::Lowere
       {"narrow-arithmetic", kOptional, on(narrowArithmetic)},
       {"unroll", kOptional, [w] { w->unroll(); }},
       {"simplify", kOptional, llvmPasses(kSimplify)},
+      {"drop-hidden-nans", kOptional, on(dropHiddenNans)},
       {"chain-products", kOptional, on(chainProducts)},
       {"make-reducible", kRequired, llvmPasses(kMakeReducible), ir::kReducible},
       {"isolate-latches", kRequired, on(isolateLatches), ir::kOneLatch},

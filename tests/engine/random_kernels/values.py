@@ -101,6 +101,13 @@ def compare_halves(w: Writer, operand: Callable[[], str]) -> str:
     return w.compute("selp.b32", 5, 8, w.compute(f"setp.{w.pick('lt', 'geu', 'eq', 'nan')}.f32", left, right, kind="p"))
 
 
+def chain_on_halves(w: Writer, operand: Callable[[], str]) -> str:
+    pair = operand()
+    for _ in range(w.pick(2, 3)):
+        pair = w.compute(w.pick("add.rn.f16x2", "mul.rn.f16x2"), pair, operand())
+    return pair
+
+
 def dot_bytes(w: Writer, operand: Callable[[], str]) -> str:
     sides = [w.compute("and.b32", operand(), 0x7F0F7F7F) if w.chance(0.3) else operand() for _ in range(2)]
     return w.compute(f"dp4a.{w.pick('s32', 'u32')}.{w.pick('s32', 'u32')}", *sides, operand())
@@ -136,6 +143,7 @@ OPERATIONS = (
     (1, through_floats),
     (0.3, compare_halves),
     (0.6, dot_bytes),
+    (0.3, chain_on_halves),
     (1.5, select),
     (1.5, look_up),
 )

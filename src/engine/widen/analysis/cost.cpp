@@ -67,6 +67,7 @@ unsigned sizeOf(const llvm::Instruction& inst, const Divergence& divergence) {
   if (operation.accessesMemory()) {
     return (abi::isWindowed(operation.access().space) ? 2 : 16) * (isDenseAccess(operation, divergence) ? 1 : 8);
   }
+  if (operation.is(ir::Op::Exp2) || operation.is(ir::Op::DotBytes)) return divergence.shape(&inst).isVarying() ? 12 : 0;
   const bool isFree = operation || llvm::isa<llvm::ExtractValueInst, llvm::PHINode>(inst);
   return !isFree && divergence.shape(&inst).isVarying() ? 1 : 0;
 }

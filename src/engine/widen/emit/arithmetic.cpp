@@ -65,9 +65,11 @@ Value* emitOperation(Group& group, const ir::Operation& operation) {
   if (operation.is(ir::Op::Special)) return emitSpecial(group, operation.detailAs<ir::Special>());
   if (operation.is(ir::Op::Variable)) return group.frame().variable(operation.detail());
   if (operation.is(ir::Op::DotBytes)) return dotOfBytes(group, operation);
+  Value* x = operation.operand(0);
+  x = group.shape(operation.call()).isVarying() ? group.lanes(x) : group.held(x);
+  if (operation.is(ir::Op::Exp2)) return powerOfTwo(group, x, operation.detail() != 0);
   assert(operation.is(ir::Op::Rsqrt));
-  Value* value = operation.operand(0);
-  return inverseSquareRoot(group, group.shape(operation.call()).isVarying() ? group.lanes(value) : group.held(value));
+  return inverseSquareRoot(group, x);
 }
 
 Value* widenIntrinsic(Group& group, llvm::IntrinsicInst& call) {

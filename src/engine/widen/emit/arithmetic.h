@@ -5,7 +5,7 @@
 
 namespace heddle::widen {
 
-/// Emits an instruction of LLVM's own, or a Special, Variable, DotBytes or Rsqrt, and defines its results.
+/// Emits an instruction of LLVM's own, or a Special, Variable, DotBytes, Exp2 or Rsqrt, and defines its results.
 void emitArithmetic(Group& group, llvm::Instruction& inst);
 
 /// The lanes of a group that hold threads of the block.

@@ -2,6 +2,8 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 
+#include "engine/ir/spelling.h"
+
 #include <llvm/Analysis/VectorUtils.h>
 
 #include <cmath>
@@ -101,6 +103,15 @@ Value* inverseSquareRoot(Group& group, Value* value) {
   Value* error = fma(ir.CreateFNeg(ir.CreateFMul(value, estimate)), ir.CreateFMul(estimate, real(0.5)), real(0.5));
   error = ir.CreateSelect(ir.CreateFCmpOLT(error, real(0.5)), error, real(0.5));
   return fma(estimate, error, estimate);
+}
+
+Value* powerOfTwo(Group& group, Value* x, bool flushes) {
+  llvm::IRBuilder<>& ir = group.ir();
+  const Target& target = group.target();
+  if (!target.scales() || !x->getType()->isVectorTy() || group.width() % target.registerLanes() != 0)
+    return ir::spellOutExp2(ir, x, flushes);
+  Value* isZero = ir.CreateFCmpOLT(x, llvm::ConstantFP::get(x->getType(), flushes ? -126 : -151));
+  return target.scale(ir, ir::significandOfExp2(ir, x), x, isZero);
 }
 
 Value* dotOfBytes(Group& group, const ir::Operation& dot) {

@@ -15,6 +15,9 @@ llvm::Value* convertSaturating(Group& group, llvm::Value* values, llvm::Type* in
 /// Op::Rsqrt, of a scalar or a vector.
 llvm::Value* inverseSquareRoot(Group& group, llvm::Value* value);
 
+/// Op::Exp2, likewise.
+llvm::Value* powerOfTwo(Group& group, llvm::Value* x, bool flushes);
+
 llvm::Value* dotOfBytes(Group& group, const ir::Operation& dot);
 
 /// In each lane, the lane of `values` that `sources` names. Both hold 32 lanes of 32 bits.

@@ -65,4 +65,8 @@ void chainProducts(llvm::Function& kernel);
 /// Exchanges the x and y axes of a block of known size, so that groups run down its columns.
 void swapAxes(ir::ThreadKernel& kernel);
 
+/// Takes out the step that gives a NaN the GPU's bits, where only arithmetic uses the result, as in a chain on halves.
+///   h = isnan(x) ? 0x7fff : half(x);  y = float(h) * z   =>   y = float(half(x)) * z
+void dropHiddenNans(llvm::Function& kernel);
+
 }  // namespace heddle::widen
