@@ -1,11 +1,13 @@
 """Operations that LLVM would do lane by lane cost few instructions on each target."""
 
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 from harness import HOME
 
+JIT = HOME / "lib/heddle/bin/heddle-jit"
 KERNEL = """
 .version 8.1
 .target sm_90
@@ -44,8 +46,7 @@ OPERATIONS = {
 def count_instructions(folder: Path, statement: str, target: str) -> int:
     source = folder / "sample.ptx"
     source.write_text(KERNEL.format(statement))
-    jit = HOME / "lib/heddle/bin/heddle-jit"
-    command = [str(jit), str(source), "sample", "--block", "32", "--cpu", target, "--emit-asm"]
+    command = [str(JIT), str(source), "sample", "--block", "32", "--cpu", target, "--emit-asm"]
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     body = text.partition("\nsample:")[2].partition(".Lfunc_end")[0]
     return sum(line.startswith("\t") and line[1].isalpha() for line in body.splitlines())
@@ -57,3 +58,13 @@ def test_each_operation_stays_short(tmp_path: Path, target: str) -> None:
     assert plain > 0
     added = {name: count_instructions(tmp_path, text, target) - plain for name, (text, _) in OPERATIONS.items()}
     assert {name: count for name, count in added.items() if count > OPERATIONS[name][1][TARGETS.index(target)]} == {}
+
+
+def test_a_helper_saves_registers_within_its_own_frame_on_aarch64(tmp_path: Path) -> None:
+    source = tmp_path / "sample.ptx"
+    # A pointer from memory may be the host's, so the access has a slow path.
+    source.write_text(KERNEL.format("ld.global.u64 %far, [%memory]; mad.wide.s32 %own, %t, 4, %far;"))
+    command = [str(JIT), str(source), "sample", "--block", "32", "--cpu", "aarch64", "--emit-asm"]
+    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "helper.transfer_progression:" in text
+    assert max(map(int, re.findall(r"stp\tx\d+, x\d+, \[sp, #(\d+)\]", text))) < 512

@@ -4,6 +4,20 @@
 #include "engine/target/architecture.h"
 
 namespace heddle {
+namespace {
+
+class Aarch64 final : public Target {
+ public:
+  using Target::Target;
+
+  /// `preserve_all` would keep more, but LLVM 19 then saves registers past the 512 bytes that `stp` reaches, and its
+  /// offsets wrap.
+  void preserveRegisters(llvm::Function& helper) const override {
+    helper.setCallingConv(llvm::CallingConv::AArch64_VectorCall);
+  }
+};
+
+}  // namespace
 
 const Architecture kAarch64 = {
     .type = llvm::Triple::aarch64,
@@ -16,6 +30,6 @@ const Architecture kAarch64 = {
         },
     .features = "",
     .describe =
-        [](std::unique_ptr<llvm::TargetMachine> machine) { return std::make_unique<Target>(std::move(machine)); }};
+        [](std::unique_ptr<llvm::TargetMachine> machine) -> std::unique_ptr<Target> { return std::make_unique<Aarch64>(std::move(machine)); }};
 
 }  // namespace heddle

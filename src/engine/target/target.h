@@ -63,10 +63,8 @@ class Target {
     return nullptr;
   }
 
-  /// Makes a finished function save every register that it uses, so that its callers keep their vectors in registers.
-  virtual void preserveRegisters(llvm::Function& helper) const {
-    helper.setCallingConv(llvm::CallingConv::PreserveAll);
-  }
+  /// Makes a finished function save the registers that it uses, so that its callers keep their vectors in registers.
+  virtual void preserveRegisters(llvm::Function& helper) const = 0;
   /// Hides from instruction selection how integer masks were merged, where it cannot cope with that.
   virtual void sealMasks(llvm::Function& /*function*/) const {}
 
