@@ -30,6 +30,12 @@ __global__ void guarded(int* out, const int* in) {
   const int t = threadIdx.x;
   if (t >= 3) out[t] = in[t - 3];
 }
+__global__ void taps(float* out, const float* in, int count, int n) {
+  const int t = threadIdx.x;
+  float sum = 0;
+  for (int tap = -count; tap < count; ++tap) if (t + tap >= 0 && t + tap < n) sum += in[t + tap];
+  out[t] = sum;
+}
 __global__ void grows(float* x) { *x = expf(*x); }
 }
 """
@@ -38,6 +44,7 @@ WANTED = {
     "partly": [r"ld\.global\.v4"],
     "counted": [r"ld\.global\.nc", r"fma\.rn[^:]*setp\.(lt|ge)\.s32"],
     "guarded": [r"\+-12\]"],
+    "taps": [r"(?s)add\.s64\s+(%rd\d+), \1, 4;.*ld\.global\.f32\s+%f\d+, \[\1\]|\[(%rd\d+)\].*add\.s64\s+\2, \2, 4;"],
     "grows": [r"ex2\.approx"],
 }
 

@@ -8,6 +8,7 @@
 
 #include "support/files.h"
 #include "toolchain/lower/chosen_loads.h"
+#include "toolchain/lower/guarded_addresses.h"
 #include "toolchain/lower/steps.h"
 #include "toolchain/lower/unrolling.h"
 #include "toolchain/marks.h"
@@ -78,6 +79,7 @@ Status Backend::runPasses(llvm::Module& module, const char* pipeline) const {
   llvm::PassBuilder builder(machine_.get(), tuning);
   addUnrollingSteps(builder);
   addChosenLoadStep(builder);
+  addGuardedAddressStep(builder);
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
