@@ -9,9 +9,9 @@ namespace {
 
 using Microseconds = std::chrono::duration<double, std::micro>;
 
-/// Less than this between two calls counts as nothing, so that a prediction does not carry the CPU's noise. An
+/// Less than this between two calls counts as nothing, so that a prediction does not carry the CPU's interrupts. An
 /// interpreter's calls pass through heddle's own Python, which a GPU would not need.
-constexpr double kNegligible = 50, kNegligibleInPython = 2000;
+constexpr double kNegligible = 200, kNegligibleInPython = 2000;
 
 struct HostThreadTime {
   const HostTime* owner;

@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 
+import pytest
 from harness import Built, Heddle
 
 HERE = Path(__file__).parent
@@ -17,13 +18,31 @@ def verdicts_in(results: Path) -> str:
     return "".join("1" if "\nfinding " in lines or "\nagain " in lines else "0" for lines in programs)
 
 
-def test_random_programs_get_the_verdicts_of_the_reference(heddle: Heddle, built: Built, tier: str) -> None:
-    """`programs SEED 1 show` prints one that differs."""
+def judge_programs(heddle: Heddle, built: Built, tier: str, first: int, count: int) -> list[tuple[str, str]]:
+    """The reference's verdict on each random program, and the checker's. `programs SEED 1 show` prints one."""
     (results := heddle.folder / "results").mkdir()
     env = {"HEDDLE_TOOL": "check", "HEDDLE_RESULTS": results, "HEDDLE_TIER": tier}
-    expected = heddle.execute(built(HERE / "random/programs.cu"), 0, PROGRAMS, env=env, timeout=600).stdout
+    expected = heddle.execute(built(HERE / "random/programs.cu"), first, count, env=env, timeout=1200).stdout
+    return list(zip(expected, verdicts_in(results), strict=True))
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [
+        pytest.param(1567, id="a read of a shared sum after __syncwarp"),
+        pytest.param(7381, id="an arrival after half a warp has met"),
+        pytest.param(8519, id="a reader outside a named barrier, and an atomic"),
+        pytest.param(9270, id="a reader outside a named barrier, and a store"),
+    ],
+)
+def test_finds_a_race_that_few_programs_have(heddle: Heddle, built: Built, tier: str, seed: int) -> None:
+    assert judge_programs(heddle, built, tier, seed, 1) == [("1", "1")]
+
+
+def test_random_programs_get_the_verdicts_of_the_reference(heddle: Heddle, built: Built, tier: str) -> None:
+    pairs = judge_programs(heddle, built, tier, 0, PROGRAMS)
+    expected = [verdict for verdict, _ in pairs]
     assert PROGRAMS / 4 < expected.count("0") < PROGRAMS * 3 / 4
-    pairs = list(zip(expected, verdicts_in(results), strict=True))
     assert [seed for seed, pair in enumerate(pairs) if pair in {("0", "1"), ("1", "0")}] == []
     # The bytes of a word share its cells.
     assert pairs.count(("2", "0")) <= expected.count("2") / 10

@@ -24,8 +24,12 @@ SiteState::Path pathOf(const abi::ProbeSite& site, const Region& region) {
   if (isQuiet || (site.flags & abi::ProbeSite::kFeedsAtomic) != 0) return Slow;
   if (site.kind == abi::ProbeKind::Atomic) return isShared || site.scope != abi::Scope::Block ? Atomic : Slow;
   if (site.order != abi::Order::Weak) return Slow;
-  // A load has to look past an atomic of its own thread's, at those of others.
-  return site.kind == abi::ProbeKind::Store ? Store : region.hasStrongWriters ? Slow : Load;
+  return site.kind == abi::ProbeKind::Store ? Store : Load;
+}
+
+bool writesSharedStrongly(const abi::ProbeSite& site) {
+  return site.space == abi::Space::Shared &&
+         (site.kind == abi::ProbeKind::Atomic || (site.kind == abi::ProbeKind::Store && site.order != abi::Order::Weak));
 }
 
 }  // namespace
@@ -50,7 +54,9 @@ Accesses::Accesses(LaunchCheck& launch, BlockOrder& order, const Waits& waits, W
   if (sharedRegions_.empty()) return;
   const uint64_t bytes = sharedRegions_.back().start + sharedRegions_.back().bytes - abi::kSharedMargin;
   sharedMarks_ = Zeroed<uint8_t>(bytes / 4 + 1);
+  const bool hasStrongWriters = std::any_of(table.sites, table.sites + table.siteCount, writesSharedStrongly);
   for (Region& region : sharedRegions_) {
+    region.hasStrongWriters = hasStrongWriters;
     region.marks = sharedMarks_.data();
     region.cells = sharedCells_.cells(bytes);
   }

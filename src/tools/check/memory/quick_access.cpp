@@ -59,6 +59,7 @@ class WarpAccess {
         marks_(state.region->marks),
         cells_(state.region->cells),
         hasReaders_(state.region->hasReaders),
+        looksPastWrites_(kPath == Path::Load && state.region->hasStrongWriters),
         isShared_(state.isShared),
         footprint_(state.footprint),
         lastWord_(state.lastWord),
@@ -144,15 +145,22 @@ class WarpAccess {
     return missing == 0;
   }
 
-  /// Whether the cells of all the lanes, idle or not, are over, or are all their own since the last tick.
+  /// The cells of all the lanes, idle or not.
   template <unsigned kLanes>
-  [[gnu::always_inline]] bool areAtRest(const Cell* cells, Cell first) const {
-    Octet latest = {}, differences = {};
+  [[gnu::always_inline]] bool areOver(const Cell* cells) const {
+    Octet latest = {};
     for (unsigned at = 0; at < kLanes * kWords; at += 8) {
       const auto octet = loadFrom<Octet>(cells + at);
       latest = latest > octet ? latest : octet;
     }
-    if (!anyOf(!horizon_.isOver(latest))) return true;
+    return !anyOf(!horizon_.isOver(latest));
+  }
+
+  /// Whether they are over, or are all their lanes' own since the last tick.
+  template <unsigned kLanes>
+  [[gnu::always_inline]] bool areAtRest(const Cell* cells, Cell first) const {
+    if (areOver<kLanes>(cells)) return true;
+    Octet differences = {};
     for (unsigned at = 0; at < kLanes * kWords; at += 8) {
       differences |= loadFrom<Octet>(cells + at) ^ (first + (kOctetIndices + at) / kWords);
     }
@@ -167,6 +175,7 @@ class WarpAccess {
       for (unsigned at = 0; at < kLanes; at += 8) __builtin_prefetch(cells_.write + next + at, 1);
       __builtin_prefetch(marks_ + next, 1);
     }
+    if (looksPastWrites_ && !areOver<kLanes>(cells_.write + word)) return false;
     const bool isAtRest = areAtRest<kLanes>(cells_.write + word, first) &&
                           (!hasReaders_ || areAtRest<kLanes>(cells_.recent + word, first));
     if (kOnlyAtRest && !isAtRest) return false;
@@ -254,12 +263,16 @@ class WarpAccess {
     if (kPath == Path::Atomic) {
       const auto isAlike = [&](Cell cell) { return static_cast<uint32_t>(cell ^ mine) < kCellHasEarlier; };
       if (!(isAlike(write) || horizon_.isOver(write)) || !(horizon_.isOver(recent) || isAlike(recent))) return false;
-      // So that a thread which goes on to read the sum still meets another block's part in it.
-      if (!isShared_ && !horizon_.isOver(write) && tickOf(write) - horizon_.first > horizon_.span)
-        cells_.recent[word] = write;
+      // So that a thread which goes on to read the sum still meets the furthest part in it.
+      const auto apart = [&](Cell cell) {
+        return horizon_.isOver(cell) ? 0 : isShared_ ? (cell ^ mine) & kCellThread : horizon_.separation(cell, mine);
+      };
+      const bool isFurther = apart(write) > (hasReaders_ ? apart(recent) : kCellThread);
+      if (isShared_ || isFurther) cells_.recent[word] = isFurther ? write : recent;
       cells_.write[word] = mine;
       return true;
     }
+    if (looksPastWrites_ && !horizon_.isOver(write)) return false;
     const auto isApart = [&](Cell cell) { return kBytes < 4 && (cell & mine & kCellBytes) == 0; };
     const bool isOpenRun = kBytes < 4 && (write & kCellIsRun) != 0 && !horizon_.isOver(write);
     if ((isOpenRun ? !horizon_.precedes(write, mine ^ 1) || !horizon_.precedes(write, mine)
@@ -296,7 +309,7 @@ class WarpAccess {
   const uint64_t start_, places_, origin_, writtenEnd_;
   uint8_t* const marks_;
   const Cells cells_;
-  const bool hasReaders_, isShared_;
+  const bool hasReaders_, looksPastWrites_, isShared_;
   const Footprint* const footprint_;
   int64_t& lastWord_;
   const Horizon horizon_;

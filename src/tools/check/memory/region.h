@@ -21,6 +21,7 @@ struct Region {
   /// Null if nothing in the launch may write here, so that nothing can race.
   Cells cells;
   bool hasReaders = true;
+  /// Then a load has to look past a write of its own thread's, at the atomics of others.
   bool hasStrongWriters = false;
 
   /// For a shared variable, its index in the probe table.

@@ -26,7 +26,7 @@ void BlockOrder::startBlock(uint32_t block, std::optional<Tick> floor) {
   block_ = block;
   // The blocks of a launch are much alike.
   takeTicks(std::exchange(used_, 0) + 1);
-  barrier_ = now_;
+  start_ = barrier_ = now_;
   sharedFloor_ = floor_ = floor.value_or(now_);
   untoldLanes_ = {};
   observations_.clear();
@@ -181,15 +181,38 @@ void BlockOrder::shareFences(uint32_t warp, uint32_t members) {
   for (const bool reachesGrid : {false, true}) {
     if ((fencers_[reachesGrid][warp] & members) == 0) continue;
     fencers_[reachesGrid][warp] &= ~members;
-    for (const uint32_t lane : Bits(members)) {
-      Thread& thread = threadAt(warp, lane);
-      thread.fences[reachesGrid] = fencedNow(warp, thread);
-    }
+    noteFence(warp, members, reachesGrid);
   }
 }
 
-BlockOrder::Fenced BlockOrder::fencedNow(uint32_t warp, const Thread& thread) const {
-  return {now_, std::max(warpSyncs_[warp], partialSyncs_[warp]), barrier_, thread.known, known_};
+BlockOrder::Fenced BlockOrder::fencedNow(uint32_t warp, uint32_t lanes, Knowledge known) const {
+  const Tick common = std::max(warpSyncs_[warp], barrier_);
+  if (partialSyncs_[warp] > common) {
+    std::array<Tick, abi::kWarpSize> seen = {};
+    for (const uint32_t lane : Bits(lanes)) std::ranges::transform(seen, laneTicks_[warp][lane], seen.begin(), std::ranges::max);
+    for (uint32_t rest = device::lowBits(threads_ - warp * abi::kWarpSize); rest != 0;) {
+      const Tick tick = seen[std::countr_zero(rest)];
+      uint32_t alike = 0;
+      for (const uint32_t lane : Bits(rest)) alike |= seen[lane] == tick ? bitAt(lane) : 0;
+      if (tick > common) raise(known.seen, Activity::Accesses, warp, alike, tick);
+      rest &= ~alike;
+    }
+  }
+  return {now_, warpSyncs_[warp], barrier_, std::move(known), known_};
+}
+
+void BlockOrder::noteFence(uint32_t warp, uint32_t lanes, bool reachesGrid) {
+  const bool rowsDiffer = partialSyncs_[warp] > std::max(warpSyncs_[warp], barrier_);
+  std::optional<uint32_t> last;
+  for (const uint32_t lane : Bits(lanes)) {
+    Thread& thread = threadAt(warp, lane);
+    // Lanes that share a clock are released together.
+    const bool isAsLast = last && threadAt(warp, *last).known == thread.known &&
+                          (!rowsDiffer || laneTicks_[warp][*last] == laneTicks_[warp][lane]);
+    thread.fences[reachesGrid] =
+        isAsLast ? threadAt(warp, *last).fences[reachesGrid] : fencedNow(warp, bitAt(lane), thread.known);
+    last = lane;
+  }
 }
 
 Knowledge BlockOrder::knowledgeOf(const Fenced& fenced, uint32_t warp, uint32_t lanes) const {
@@ -204,7 +227,7 @@ Knowledge BlockOrder::knowledgeOf(const Fenced& fenced, uint32_t warp, uint32_t 
 
 Knowledge BlockOrder::publish(uint32_t warp, uint32_t lanes) {
   advance();
-  return knowledgeOf(fencedNow(warp, {.known = knownToAny(warp, lanes)}), warp, lanes);
+  return knowledgeOf(fencedNow(warp, lanes, knownToAny(warp, lanes)), warp, lanes);
 }
 
 void BlockOrder::learn(uint32_t warp, uint32_t lanes, const Knowledge& news) {
@@ -223,10 +246,7 @@ void BlockOrder::fence(uint32_t warp, uint32_t lanes, abi::Scope scope) {
     if (reachesGrid && scope == abi::Scope::Block) continue;
     fencers_[reachesGrid][warp] |= lanes;
     anyFencer_[reachesGrid] = true;
-    for (const uint32_t lane : Bits(lanes)) {
-      Thread& thread = threadAt(warp, lane);
-      thread.fences[reachesGrid] = fencedNow(warp, thread);
-    }
+    noteFence(warp, lanes, reachesGrid);
   }
 }
 

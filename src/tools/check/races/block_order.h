@@ -32,7 +32,7 @@ class BlockOrder {
   bool isSound() const { return isSound_; }
 
   [[gnu::always_inline]] Horizon horizon(uint32_t warp, bool isShared) const {
-    return {isShared ? sharedFloor_ : launch_.first, first_, now_ - first_, barrier_, warpSyncs_[warp]};
+    return {isShared ? sharedFloor_ : launch_.first, first_, now_ - first_, barrier_, warpSyncs_[warp], start_};
   }
 
   void passBarrier();
@@ -102,7 +102,9 @@ class BlockOrder {
 
   void takeTicks(uint32_t count);
   Thread& threadAt(uint32_t warp, uint32_t lane);
-  Fenced fencedNow(uint32_t warp, const Thread& thread) const;
+  /// `known` is what the lanes know beyond their block.
+  Fenced fencedNow(uint32_t warp, uint32_t lanes, Knowledge known) const;
+  void noteFence(uint32_t warp, uint32_t lanes, bool reachesGrid);
   Knowledge knowledgeOf(const Fenced& fenced, uint32_t warp, uint32_t lanes) const;
   void raise(Clock& clock, Activity activity, uint32_t warp, uint32_t lanes, Tick tick) const;
   /// What any of the lanes knows beyond its block.
@@ -121,7 +123,7 @@ class BlockOrder {
   const bool isInCluster_;
 
   uint32_t block_ = 0;
-  Tick now_ = 0, barrier_ = 0, floor_ = 0, sharedFloor_ = 0;
+  Tick now_ = 0, start_ = 0, barrier_ = 0, floor_ = 0, sharedFloor_ = 0;
   Tick first_ = 0, end_ = 0;  // The block's latest ticks.
   Tick spare_ = 0, spareEnd_ = 0;
   uint32_t used_ = 0;

@@ -46,8 +46,8 @@ constexpr Cell withNarrowWrite(Cell write, Cell mine) {
   return follows ? mine | kCellIsRun | (write & kCellBytes) : mine;
 }
 
-/// For each word, the last write and two other accesses. Threads join only in nested groups (lanes, warps, blocks), so
-/// a write that races with any read races with one of two reads that are furthest apart.
+/// For each word, the last write and two other accesses. Where threads join only in nested groups (aligned powers of
+/// two, and blocks), a write that races with any read races with one of two reads that are furthest apart.
 struct Cells {
   Cell* write = nullptr;
   Cell* recent = nullptr;
@@ -74,12 +74,16 @@ class CellArrays {
 
 /// What a warp can tell of an earlier access without looking anything up. `T` is a Cell or a vector of them.
 struct Horizon {
+  static constexpr uint64_t kOtherBlock = kCellThread + 1;
+
   /// All before this tick is over: earlier launches, or for shared memory all before the last barrier.
   uint64_t floor;
   /// The ticks from `first` to `first + span` are this block's.
   uint64_t first, span;
   uint64_t barrier;
   uint64_t warpSync;
+  /// The block's very first tick. Other workers' blocks may have some of those from here to `first`.
+  uint64_t start;
 
   template <class T>
   [[gnu::always_inline]] auto isOver(const T& cell) const {
@@ -96,12 +100,15 @@ struct Horizon {
   [[gnu::always_inline]] auto bothPrecede(const T& recent, const T& thread) const {
     return isOver(recent) || ((recent & kCellHasEarlier) == 0 && precedes(recent, thread));
   }
-  /// 0 for an access that precedes, and then more for another lane, warp or block.
+  /// More for a larger smallest group that holds both threads, and most for another block.
+  template <class T>
+  [[gnu::always_inline]] T separation(const T& cell, const T& thread) const {
+    return (cell >> 32) - start > first + span - start ? T{} + kOtherBlock : (cell ^ thread) & kCellThread;
+  }
+  /// The same, but 0 for an access that precedes.
   template <class T>
   [[gnu::always_inline]] T distance(const T& cell, const T& thread) const {
-    const T none = {};
-    const T apart = (cell >> 32) - first > span ? none + 3 : ((cell ^ thread) & kCellThread) > 31 ? none + 2 : none + 1;
-    return precedes(cell, thread) ? none : apart;
+    return precedes(cell, thread) ? T{} : separation(cell, thread);
   }
 };
 

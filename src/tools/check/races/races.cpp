@@ -122,7 +122,8 @@ void Races::remember(const Attempt& attempt, uint64_t word, Cell added) const {
     const uint64_t distance = attempt.horizon.distance(cell, attempt.thread);
     const bool isImplied =
         distance == 0 && (isPlain(addedSite) || !isPlain(*site)) && (cell & ~added & kCellBytes) == 0;
-    return isImplied ? 0 : 1 + distance + (isPlain(*site) ? 8 : writes(*site) ? 4 : 0);
+    const uint64_t rank = isPlain(*site) ? 2 : writes(*site) ? 1 : 0;
+    return isImplied ? 0 : 1 + distance + rank * 2 * Horizon::kOtherBlock;
   };
   Cell kept = cells.recent[word];
   if ((kept & kCellHasEarlier) != 0 && !attempt.horizon.isOver(kept) && worth(cells.earlier[word]) > worth(kept))

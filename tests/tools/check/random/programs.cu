@@ -1,7 +1,7 @@
 // Usage: programs FIRST COUNT [show]. For each seed it launches `begin`, runs a random kernel or a random program of
 // streams, and prints 0 if the reference finds no race in that. Otherwise it prints 1, or 2 if the kernel has accesses
 // of under 4 bytes.
-// link: -arch=sm_90
+// link: -arch=sm_90 -O2
 #include <cstdio>
 #include <cstdlib>
 #include <numeric>
