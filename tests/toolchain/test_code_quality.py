@@ -36,6 +36,12 @@ __global__ void taps(float* out, const float* in, int count, int n) {
   for (int tap = -count; tap < count; ++tap) if (t + tap >= 0 && t + tap < n) sum += in[t + tap];
   out[t] = sum;
 }
+__global__ void stages(float* out, const float* in) {
+  __shared__ float tile[1024];
+  for (int i = threadIdx.x; i < 1024; i += 256) tile[i] = in[i];
+  __syncthreads();
+  out[threadIdx.x] = tile[1023 - threadIdx.x];
+}
 __global__ void grows(float* x) { *x = expf(*x); }
 }
 """
@@ -45,6 +51,7 @@ WANTED = {
     "counted": [r"ld\.global\.nc", r"fma\.rn[^:]*setp\.(lt|ge)\.s32"],
     "guarded": [r"\+-12\]"],
     "taps": [r"(?s)add\.s64\s+(%rd\d+), \1, 4;.*ld\.global\.f32\s+%f\d+, \[\1\]|\[(%rd\d+)\].*add\.s64\s+\2, \2, 4;"],
+    "stages": [r"ld\.global[^:]*\+1024\][^:]*\+2048\][^:]*\+3072\]"],
     "grows": [r"ex2\.approx"],
 }
 
@@ -124,3 +131,27 @@ def test_neighbours_in_an_aligned_shared_array_are_loaded_together(heddle: Heddl
     """
     heddle("cc", "-ptx", heddle.write("k.cu", source), "-o", "k.ptx")
     assert re.findall(r"ld\.shared\S*", (heddle.folder / "k.ptx").read_text()) == ["ld.shared.v4.f32"] * 2
+
+
+def test_unrolled_and_stepped_loops_give_every_block_size_its_results(heddle: Heddle, tier: str) -> None:
+    source = """
+    #include <cstdio>
+    __host__ __device__ int work(const int* in, int t, int count) {
+      int sum = 0;
+      for (int i = t; i < 256; i += 64) sum = sum * 3 + in[i];
+      for (int tap = -count; tap <= count; ++tap) if (t + tap >= 0 && t + tap < 256) sum += in[t + tap] * tap;
+      return sum;
+    }
+    __global__ void all(int* out, const int* in, int count) { out[threadIdx.x] = work(in, threadIdx.x, count); }
+    int main() {
+      int *in, *out, wrong = 0;
+      cudaMallocManaged(&in, 1024), cudaMallocManaged(&out, 2048);
+      for (int i = 0; i < 256; ++i) in[i] = i * i % 101;
+      for (int threads : {1, 48, 64, 80, 300}) {
+        all<<<1, threads>>>(out, in, 5), cudaDeviceSynchronize();
+        for (int t = 0; t < threads; ++t) wrong += out[t] != work(in, t, 5);
+      }
+      printf("%d wrong", wrong);
+    }
+    """
+    assert heddle("run", "--tier", tier, heddle.write("loops.cu", source)).stdout == "0 wrong"

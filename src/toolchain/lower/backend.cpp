@@ -9,6 +9,7 @@
 #include "support/files.h"
 #include "toolchain/lower/chosen_loads.h"
 #include "toolchain/lower/guarded_addresses.h"
+#include "toolchain/lower/staging_loops.h"
 #include "toolchain/lower/steps.h"
 #include "toolchain/lower/unrolling.h"
 #include "toolchain/marks.h"
@@ -77,6 +78,7 @@ Status Backend::runPasses(llvm::Module& module, const char* pipeline) const {
   llvm::PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = false;
   llvm::PassBuilder builder(machine_.get(), tuning);
+  addStagingLoopStep(builder);
   addUnrollingSteps(builder);
   addChosenLoadStep(builder);
   addGuardedAddressStep(builder);

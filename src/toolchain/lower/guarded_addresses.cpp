@@ -23,7 +23,8 @@ const llvm::SCEVAddRecExpr* steppingIndex(llvm::Instruction& address, const llvm
       !index->getType()->isIntegerTy(32))
     return nullptr;
   const auto* steps = llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(index));
-  return steps != nullptr && steps->getLoop() == &loop && steps->getStepRecurrence(evolution)->isOne() ? steps : nullptr;
+  return steps != nullptr && steps->getLoop() == &loop && steps->getStepRecurrence(evolution)->isOne() ? steps
+                                                                                                       : nullptr;
 }
 
 void stepWithLoop(llvm::GetElementPtrInst& address, llvm::Value* firstIndex, const llvm::Loop& loop) {
@@ -56,7 +57,8 @@ struct StepGuardedAddressesPass : llvm::PassInfoMixin<StepGuardedAddressesPass> 
         }
       }
       if (found.size() > kMostPointers) continue;
-      for (const auto& [address, start] : found) stepWithLoop(*address, expander.expandCodeFor(start, nullptr, before), *loop);
+      for (const auto& [address, start] : found)
+        stepWithLoop(*address, expander.expandCodeFor(start, nullptr, before), *loop);
     }
     return llvm::PreservedAnalyses::none();
   }
