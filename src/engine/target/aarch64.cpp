@@ -19,17 +19,17 @@ class Aarch64 final : public Target {
 
 }  // namespace
 
-const Architecture kAarch64 = {
-    .type = llvm::Triple::aarch64,
-    .initialise =
-        [] {
-          LLVMInitializeAArch64TargetInfo();
-          LLVMInitializeAArch64Target();
-          LLVMInitializeAArch64TargetMC();
-          LLVMInitializeAArch64AsmPrinter();
-        },
-    .features = "",
-    .describe =
-        [](std::unique_ptr<llvm::TargetMachine> machine) -> std::unique_ptr<Target> { return std::make_unique<Aarch64>(std::move(machine)); }};
+const Architecture kAarch64 = {.type = llvm::Triple::aarch64,
+                               .initialise =
+                                   [] {
+                                     LLVMInitializeAArch64TargetInfo();
+                                     LLVMInitializeAArch64Target();
+                                     LLVMInitializeAArch64TargetMC();
+                                     LLVMInitializeAArch64AsmPrinter();
+                                   },
+                               .features = "",
+                               .describe = [](std::unique_ptr<llvm::TargetMachine> machine) -> std::unique_ptr<Target> {
+                                 return std::make_unique<Aarch64>(std::move(machine));
+                               }};
 
 }  // namespace heddle

@@ -32,6 +32,7 @@ class Target {
   virtual bool hasGather(unsigned /*elementBytes*/) const { return false; }
   /// Whether a gather beats a load for each lane.
   virtual bool gathersQuickly() const { return false; }
+  virtual bool scattersQuickly(unsigned /*elementBytes*/) const { return false; }
   /// Whether a store that bypasses the caches is worth its fence.
   virtual bool hasStreamingStores() const { return false; }
   /// Whether that is so even for short pieces of many rows.

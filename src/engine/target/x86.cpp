@@ -52,6 +52,9 @@ class X86 final : public Target {
     return (hasAvx512_ || (hasAvx2_ && gathersQuickly_)) && elementBytes >= 4;
   }
   bool gathersQuickly() const override { return gathersQuickly_; }
+  bool scattersQuickly(unsigned elementBytes) const override {
+    return hasAvx512_ && gathersQuickly_ && elementBytes >= 4;
+  }
   bool hasStreamingStores() const override { return true; }
   /// Only AMD's CPUs have SSE4a. On Intel's Xeons a tiled transpose takes four times as long.
   bool streamsRowsQuickly() const override { return has("+sse4a"); }

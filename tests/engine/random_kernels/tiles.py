@@ -26,6 +26,16 @@ def multiply_tile(w: Writer, scope: Scope) -> None:
         w.emit("fma.rn.f32", total, factors[at // SIDE], factors[SIDE + at % SIDE], total)
     w.emit("add.s32", counter, counter, 1)
     w.emit(f"@{w.compute('setp.lt.u32', counter, w.pick(2, 4, 6, 8, 12), kind='p')} bra", head)
+    if w.chance(0.3):
+        # The last link of each chain stands past a branch.
+        for at, total in enumerate(sums):
+            w.emit("fma.rn.f32", total, factors[at % SIDE], factors[SIDE], total)
+        past = w.label()
+        w.emit(f"@{w.compute('setp.lt.u32', seeds[0], seeds[1], kind='p')} bra", past)
+        keep(w, seeds[2])
+        w.place(past)
+        for at, total in enumerate(sums):
+            w.emit("fma.rn.f32", total, factors[at // SIDE], factors[-1], total)
     if may_wait and w.chance(0.7):
         barrier(w, scope)
     for total in sums:

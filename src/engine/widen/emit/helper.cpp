@@ -9,6 +9,8 @@ namespace {
 using llvm::BasicBlock;
 using llvm::Value;
 
+constexpr int64_t kNextTileBytes = 128;
+
 /// Its parameters: base, indices, buffer, lanes.
 void emitLaneMover(llvm::IRBuilder<>& ir, llvm::ArrayRef<Value*> parameters, const LaneMove& move, unsigned width) {
   llvm::Type* indexType = move.indices->getType()->getScalarType();
@@ -19,6 +21,11 @@ void emitLaneMover(llvm::IRBuilder<>& ir, llvm::ArrayRef<Value*> parameters, con
     Value* index = ir.CreateLoad(indexType, ir.CreateGEP(indexType, parameters[1], lane));
     Value* far = ir.CreateGEP(llvm::ArrayType::get(ir.getInt8Ty(), move.scale), parameters[0], index);
     Value* near = ir.CreateGEP(llvm::ArrayType::get(ir.getInt8Ty(), move.bytes), parameters[2], lane);
+    if (move.looksAlongRows) {
+      ir.CreateIntrinsic(
+          llvm::Intrinsic::prefetch, {far->getType()},
+          {ir.CreatePtrAdd(far, ir.getInt64(kNextTileBytes)), ir.getInt32(0), ir.getInt32(2), ir.getInt32(1)});
+    }
     for (unsigned at = 0; at < move.bytes; at += pieceBytes) {
       Value* value = ir.CreateLoad(piece, ir.CreatePtrAdd(move.isStore ? near : far, ir.getInt64(at)));
       ir.CreateStore(value, ir.CreatePtrAdd(move.isStore ? far : near, ir.getInt64(at)));
@@ -79,8 +86,10 @@ llvm::CallInst* callHelper(Group& group, const llvm::Twine& name, llvm::Type* re
 
 void moveLanes(Group& group, const LaneMove& move, AliasScope scope) {
   llvm::IRBuilder<>& ir = group.ir();
-  const std::string name = (move.isStore ? "scatter." : "gather.") + std::to_string(move.bytes) + ".by." +
-                           std::to_string(move.scale) + ".i" +
+  const std::string name = (move.isStore          ? "scatter."
+                            : move.looksAlongRows ? "gather_tile."
+                                                  : "gather.") +
+                           std::to_string(move.bytes) + ".by." + std::to_string(move.scale) + ".i" +
                            std::to_string(move.indices->getType()->getScalarSizeInBits());
   const ir::Values arguments = {move.base, group.spill(move.indices), move.buffer,
                                 ir.CreateZExt(group.mask(), ir.getInt32Ty())};

@@ -21,6 +21,8 @@ struct LaneMove {
   llvm::Value* buffer;
   unsigned bytes;
   bool isStore;
+  /// The next tile mostly lies further along the same rows, which are too far apart for the CPU to notice.
+  bool looksAlongRows = false;
 };
 void moveLanes(Group& group, const LaneMove& move, AliasScope scope);
 

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "engine/ir/atomics.h"
+#include "engine/widen/analysis/cost.h"
 #include "engine/widen/emit/helper.h"
 #include "engine/widen/emit/patterned.h"
 #include "engine/widen/emit/rows.h"
@@ -141,6 +142,11 @@ class Mover {
   }
   Value* lowest(Value* start, Span span) { return at(start, -int64_t{span.place(0)} * elementBytes_); }
 
+  bool isOfRows(Span span) const {
+    return count_ == 4 && elementBytes_ == 4 && span.pitch == 4 && span.lanes == group_.width() &&
+           span.lanes % 16 == 0 && group_.target().registerLanes() == 16;
+  }
+
   /// Idle lanes are read too: the whole run is known to be readable.
   ir::Values loadRuns(const Runs& runs, AliasScope scope) {
     const Span span = spanOf(runs);
@@ -152,6 +158,7 @@ class Mover {
         continue;
       }
       Value* whole = read(vectorOf(span.size()), lowest(start, span), scope);
+      if (isOfRows(span)) return splitRows(ir_, whole);
       for (unsigned k = 0; k < count_; ++k) {
         llvm::SmallVector<int, abi::kWarpSize> picks;
         for (unsigned lane = 0; lane < span.lanes; ++lane) picks.push_back(span.place(lane) + k);
@@ -171,6 +178,7 @@ class Mover {
   }
 
   Value* interleave(llvm::ArrayRef<Value*> values, Span span, unsigned firstLane) {
+    if (isOfRows(span)) return mergeRows(ir_, values);
     return ir_.CreateShuffleVector(joinVectors(ir_, values),
                                    spread(span, firstLane, group_.width(), llvm::PoisonMaskElem));
   }
@@ -266,20 +274,31 @@ class Mover {
     return scatter({.base = runs.starts.front(), .indices = offsets, .scale = 1}, values);
   }
 
+  Value* pointersOf(const Scatter& places) {
+    return ir_.CreateGEP(llvm::ArrayType::get(ir_.getInt8Ty(), places.scale), places.base, places.indices);
+  }
+
   ir::Values gather(const Scatter& places) {
     if (count_ == 1 && group_.target().hasGather(elementBytes_)) {
       llvm::Type* type = group_.vectorOf(type_);
-      Value* pointers = ir_.CreateGEP(llvm::ArrayType::get(ir_.getInt8Ty(), places.scale), places.base, places.indices);
-      return {group_.within({locator_.scope()}, ir_.CreateMaskedGather(type, pointers, align_, group_.maskLanes(),
-                                                                       llvm::Constant::getNullValue(type)))};
+      return {
+          group_.within({locator_.scope()}, ir_.CreateMaskedGather(type, pointersOf(places), align_, group_.maskLanes(),
+                                                                   llvm::Constant::getNullValue(type)))};
     }
     Value* buffer = group_.buffer();
-    moveLanes(group_, {places.base, places.indices, places.scale, buffer, access_.bytes(), /*isStore=*/false},
+    const bool isOfTile =
+        !locator_.isWindowed() && access_.bytes() == kRowBytes && !followsData(access_.operand(0), group_.divergence());
+    moveLanes(group_, {places.base, places.indices, places.scale, buffer, access_.bytes(), /*isStore=*/false, isOfTile},
               locator_.scope());
     return loadRuns({.starts = {buffer}, .stride = access_.bytes()}, AliasScope::Scratch);
   }
 
   ir::Values scatter(const Scatter& places, llvm::ArrayRef<Value*> values) {
+    if (count_ == 1 && group_.target().scattersQuickly(elementBytes_)) {
+      group_.within({locator_.scope()},
+                    ir_.CreateMaskedScatter(values.front(), pointersOf(places), align_, group_.maskLanes()));
+      return {};
+    }
     Value* buffer = group_.spill(interleave(values, packed(), 0));
     moveLanes(group_, {places.base, places.indices, places.scale, buffer, access_.bytes(), /*isStore=*/true},
               locator_.scope());

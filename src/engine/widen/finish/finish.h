@@ -42,6 +42,21 @@ void interleaveGroups(llvm::Function& entry);
 /// register allocator would otherwise copy them all to its own slots and back.
 void useSavedInPlace(llvm::Function& entry);
 
+/// Mixes long chains of arithmetic that do not depend on each other, as far as the registers allow.
+///   a1 a2 a3 b1 b2 b3   =>   a1 b1 a2 b2 a3 b3
+void overlapChains(llvm::Function& entry, const Target& target);
+
+/// Whether it is an access to what a group keeps over a barrier.
+bool isSavedAccess(const llvm::Instruction& access);
+
+/// Joins the arrays that hold a saved value for each group into one array of frames. One register then points to all of
+/// a group's values, and they do not compete for the same sets of the cache.
+///   a[group], b[group]   =>   frames[group].a, frames[group].b
+void packSaved(llvm::Function& entry);
+
+/// In a long run of multiply-adds, loads and arranges each factor just before its first use, so that it is not spilled.
+void placeFactors(llvm::Function& entry);
+
 /// Undoes LLVM's narrowing of comparisons to halves, which it then makes lane by lane.
 void compareHalvesAsFloats(llvm::Function& entry);
 

@@ -20,13 +20,6 @@ constexpr size_t kManyValues = 12;
 constexpr size_t kMostPlaces = 4;
 constexpr size_t kFarthestBlocks = 256;
 
-bool isSavedAccess(const Instruction& access) {
-  const llvm::MDNode* scopes = access.getMetadata(llvm::LLVMContext::MD_alias_scope);
-  return scopes != nullptr && llvm::any_of(scopes->operands(), [](const llvm::MDOperand& scope) {
-           return llvm::cast<llvm::MDNode>(scope)->getOperand(0).equalsStr("saved");
-         });
-}
-
 struct Slot {
   explicit Slot(Instruction& access) : access(&access) {
     const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&access);
@@ -162,6 +155,13 @@ class Mover {
 };
 
 }  // namespace
+
+bool isSavedAccess(const Instruction& access) {
+  const llvm::MDNode* scopes = access.getMetadata(llvm::LLVMContext::MD_alias_scope);
+  return scopes != nullptr && llvm::any_of(scopes->operands(), [](const llvm::MDOperand& scope) {
+           return llvm::cast<llvm::MDNode>(scope)->getOperand(0).equalsStr("saved");
+         });
+}
 
 void useSavedInPlace(llvm::Function& entry) { Mover(entry).run(entry); }
 

@@ -12,11 +12,6 @@ bool isRecast(const llvm::Value* value) {
   return llvm::isa<llvm::BitCastInst, llvm::FPExtInst, llvm::FPTruncInst>(value);
 }
 
-llvm::Value* beforeRecasts(llvm::Value* value) {
-  while (isRecast(value)) value = llvm::cast<llvm::Instruction>(value)->getOperand(0);
-  return value;
-}
-
 /// `isnan(tested) ? nan : kept`
 struct Mending {
   llvm::Value* tested;
@@ -39,15 +34,31 @@ struct Mending {
   }
 };
 
+bool isArithmetic(const llvm::User* user) {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(user);
+  return user->getType()->isFloatingPointTy() &&
+         (llvm::isa<llvm::BinaryOperator>(user) || (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::fma));
+}
+
+/// Whether `value` is a NaN whenever `tested` is.
+bool follows(llvm::Value* value, llvm::Value* tested, unsigned depth = 6) {
+  if (value == tested || (isRecast(tested) && follows(value, llvm::cast<llvm::User>(tested)->getOperand(0), depth)))
+    return true;
+  auto* user = llvm::dyn_cast<llvm::Instruction>(value);
+  if (user == nullptr || depth == 0) return false;
+  if (const std::optional<Mending> earlier = Mending::of(user)) return follows(earlier->kept->get(), tested, depth - 1);
+  return (isRecast(user) || isArithmetic(user) || llvm::isa<llvm::UnaryOperator>(user)) &&
+         llvm::any_of(user->operand_values(),
+                      [&](llvm::Value* operand) { return follows(operand, tested, depth - 1); });
+}
+
 /// Whether it is all one to the user which NaN it gets when `tested` is one.
 bool ignoresPayload(const llvm::Use& use, llvm::Value* tested) {
   llvm::User* user = use.getUser();
   if (const std::optional<Mending> later = Mending::of(user)) return later->kept == &use && later->tested == tested;
   if (isRecast(user))
     return llvm::all_of(user->uses(), [&](const llvm::Use& next) { return ignoresPayload(next, tested); });
-  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(user);
-  return use->getType()->isFloatingPointTy() && (llvm::isa<llvm::BinaryOperator, llvm::FCmpInst>(user) ||
-                                                 (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::fma));
+  return isArithmetic(user) || llvm::isa<llvm::FCmpInst>(user);
 }
 
 }  // namespace
@@ -56,14 +67,7 @@ void dropHiddenNans(llvm::Function& kernel) {
   for (llvm::BasicBlock& block : llvm::reverse(kernel)) {
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::reverse(block))) {
       const std::optional<Mending> mending = Mending::of(&instruction);
-      if (!mending) continue;
-      // What is kept may have been mended before.
-      llvm::Value* source = beforeRecasts(mending->kept->get());
-      if (const auto earlier =
-              llvm::isa<llvm::SelectInst>(source) ? Mending::of(llvm::cast<llvm::User>(source)) : std::nullopt;
-          earlier && source != mending->tested)
-        source = beforeRecasts(earlier->kept->get());
-      if (source != beforeRecasts(mending->tested)) continue;
+      if (!mending || !follows(mending->kept->get(), mending->tested)) continue;
       instruction.replaceUsesWithIf(mending->kept->get(),
                                     [&](llvm::Use& use) { return ignoresPayload(use, mending->tested); });
       if (instruction.use_empty()) instruction.eraseFromParent();

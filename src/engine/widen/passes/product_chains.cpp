@@ -1,3 +1,4 @@
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -111,9 +112,29 @@ void unrollProductLoops(llvm::Function& kernel) {
   }
 }
 
+/// A compiler may have sunk each chain's last link past a branch, to where the sum is used.
+void rejoinLastLinks(llvm::Function& kernel) {
+  llvm::SmallVector<std::pair<llvm::Instruction*, llvm::Instruction*>> parted;
+  for (llvm::Instruction& link : llvm::instructions(kernel)) {
+    auto* addend = isFma(&link) ? llvm::dyn_cast<llvm::Instruction>(link.getOperand(2)) : nullptr;
+    if (addend != nullptr && isFma(addend) && addend->hasOneUse() && addend->getParent() != link.getParent())
+      parted.emplace_back(&link, addend);
+  }
+  if (parted.size() < kManySums) return;
+  const llvm::DominatorTree dominators(kernel);
+  const llvm::LoopInfo loops(dominators);
+  for (const auto& [link, addend] : parted) {
+    llvm::Instruction* end = addend->getParent()->getTerminator();
+    if (loops.getLoopFor(link->getParent()) == loops.getLoopFor(addend->getParent()) &&
+        dominators.dominates(link->getOperand(0), end) && dominators.dominates(link->getOperand(1), end))
+      link->moveBefore(end);
+  }
+}
+
 }  // namespace
 
 void chainProducts(llvm::Function& kernel) {
+  rejoinLastLinks(kernel);
   unrollProductLoops(kernel);
   for (llvm::BasicBlock& block : kernel) {
     std::vector<Chain> chains = chainsIn(block);
