@@ -44,7 +44,7 @@ constexpr uint32_t bitsOf(MatrixElement element) {
 
 /// A register holds 32 bits of elements, the first in its low bits, or one double.
 constexpr uint32_t elementsPerRegister(MatrixElement element) {
-  return bitsOf(element) < 32 ? 32 / bitsOf(element) : 1;
+  return bitsOf(element) < 32 ? 32 >> std::countr_zero(bitsOf(element)) : 1;
 }
 
 struct MatrixPosition {
@@ -82,12 +82,14 @@ struct MatrixProduct {
   constexpr uint32_t elements(Matrix matrix) const {
     return (matrix == Matrix::B ? k() : m) * (matrix == Matrix::A ? k() : n()) / kWarpSize;
   }
-  constexpr uint32_t registers(Matrix matrix) const { return elements(matrix) / elementsPerRegister(element(matrix)); }
+  constexpr uint32_t registers(Matrix matrix) const {
+    return elements(matrix) >> std::countr_zero(elementsPerRegister(element(matrix)));
+  }
   /// The 32-bit words that an instruction gives for it. Those of a matrix in shared memory are its descriptor.
   constexpr uint32_t words(Matrix matrix) const {
     if ((matrix == Matrix::A && hasSharedA) || (matrix == Matrix::B && isOfWarpgroup)) return 2;
-    return registers(matrix) * (element(matrix) == MatrixElement::F64 ? 2 : 1) /
-           (matrix == Matrix::A && isSparse ? 2 : 1);
+    return registers(matrix) << (element(matrix) == MatrixElement::F64 ? 1 : 0) >>
+           (matrix == Matrix::A && isSparse ? 1 : 0);
   }
 
   /// Which element of the matrix a lane holds at `index`. This is the layout of `mma`; `wmma`, whose layout PTX leaves

@@ -37,6 +37,7 @@ class BlockMemory {
   Status bind(const abi::Kernel& kernel, const abi::Launch& launch, Environment& environment, abi::Block& block,
               std::byte* clusterShared);
 
+  const abi::Launch& launch() const { return *block_->launch; }
   /// Where global memory lies for the CPU, or null.
   std::byte* global(uint64_t address, uint32_t bytes) const {
     const abi::Launch& launch = *block_->launch;

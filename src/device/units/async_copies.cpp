@@ -29,6 +29,28 @@ void copySmall(const BlockMemory& memory, uint32_t target, uint64_t source, uint
   if (taken != 0) std::memcpy(to, memory.globalOrFault(source, taken, kBytes), taken);
 }
 
+/// Tests the bounds of all lanes at once. False if they need a closer look.
+template <uint32_t kBytes>
+bool copyForWholeWarp(const BlockMemory& memory, const WarpWords& words) {
+  const abi::Launch& launch = memory.launch();
+  const uint64_t others = ~launch.deviceBit, base = launch.arenaBase;
+  // What is out of bounds sets the sign bit, which needs no comparison of 64 bits.
+  uint64_t excess = 0, anyBits = 0, shortfall = 0;
+  for (uint32_t lane = 0; lane < abi::kWarpSize; ++lane) {
+    const uint64_t target = static_cast<uint32_t>(words(0, lane)), source = (words(1, lane) & others) - base;
+    excess |= source | (launch.arenaBytes - kBytes - source) | (uint64_t{launch.sharedWindowBytes} - kBytes - target);
+    anyBits |= source | target, shortfall |= words(3, lane) ^ kBytes;
+  }
+  if (excess >> 63 != 0 || shortfall != 0 || anyBits % kBytes != 0) return false;
+  std::byte* window = memory.shared(0, kBytes, kBytes);
+  for (uint32_t lane = 0; lane < abi::kWarpSize; ++lane) {
+    const auto* source = reinterpret_cast<const std::byte*>(words(1, lane) & others);
+    __builtin_prefetch(source + kNextTileBytes, 0, 2);
+    std::memcpy(window + static_cast<uint32_t>(words(0, lane)), source, kBytes);
+  }
+  return true;
+}
+
 void moveBytes(CopyForm form, std::byte* to, const std::byte* from, uint32_t bytes) {
   form.reduces ? Reduction{form.reduction, form.elementBytes}.apply(to, from, bytes)
                : void(std::memmove(to, from, bytes));
@@ -40,6 +62,7 @@ void AsyncUnit::copy(ResidentBlock& block, uint32_t warp, uint32_t lanes) {
   const WarpWords words = block.wordsOf(warp);
   const BlockMemory& memory = block.memory();
   const auto withSize = [&]<uint32_t kBytes> {
+    if (!defers_ && lanes == ~0U && copyForWholeWarp<kBytes>(memory, words)) return;
     for (const uint32_t lane : Bits(lanes)) {
       const auto work = [&memory, target = words(0, lane), source = words(1, lane), taken = words(3, lane)] {
         copySmall<kBytes>(memory, target, source, taken);

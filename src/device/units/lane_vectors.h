@@ -44,4 +44,15 @@ HEDDLE_INLINE auto shuffled(Value value) {
   return shuffled<kSource>(value, std::make_index_sequence<kCount>());
 }
 
+template <class Value, size_t... kPlaces>
+HEDDLE_INLINE auto joinedTo(Value first, Value second, std::index_sequence<kPlaces...> /*places*/) {
+  return __builtin_shufflevector(first, second, kPlaces...);
+}
+
+/// A vector of twice the length.
+template <class Value>
+HEDDLE_INLINE auto joinedTo(Value first, Value second) {
+  return joinedTo(first, second, std::make_index_sequence<2 * sizeof(Value) / sizeof(first[0])>());
+}
+
 }  // namespace heddle::device

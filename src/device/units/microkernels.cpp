@@ -24,6 +24,10 @@ constexpr size_t columnOfLane(size_t lane) {
   return (lane % 4 * 2 + kParity) * 4 + kMember;
 }
 
+constexpr Words kLanes = []<size_t... kAll>(std::index_sequence<kAll...>) {
+  return Words{kAll...};
+}(std::make_index_sequence<abi::kWarpSize>());
+
 template <class Vectors>
 struct KernelsFor {
   /// From the low 16 bits.
@@ -217,6 +221,23 @@ struct KernelsFor {
     }
   }
 
+  HEDDLE_INLINE static uint32_t farthestRow(const TileWord& offsets, uint32_t count) {
+    const Words all = loadAs<Words>(&offsets), marked = all | bitsAs<Words>(all % 16 != 0);
+    return __builtin_reduce_max(marked & bitsAs<Words>(kLanes < 8 * count));
+  }
+
+  /// Whole registers are stored, since whole ones are soon loaded.
+  HEDDLE_INLINE static void fetchRows(const std::byte* start, const TileWord& offsets, uint32_t count,
+                                      TileWord* words) {
+    for (size_t matrix = 0; matrix < count; ++matrix) {
+      const auto row = [&](size_t at) __attribute__((always_inline)) {
+        return loadAs<Vector<uint32_t, 4>>(start + offsets[8 * matrix + at]);
+      };
+      storeAt(words + matrix, joinedTo(joinedTo(joinedTo(row(0), row(1)), joinedTo(row(2), row(3))),
+                                       joinedTo(joinedTo(row(4), row(5)), joinedTo(row(6), row(7)))));
+    }
+  }
+
   HEDDLE_INLINE static void transpose(TileWord* words, uint32_t count) {
     for (uint32_t word = 0; word < count; ++word)
       storeAt(words + word, shuffled<transposedPlace, 64>(loadAs<Vector<uint16_t, 64>>(words + word)));
@@ -227,6 +248,8 @@ struct KernelsFor {
       Vectors::template call<sortB, MatrixProduct, Fragment, TileWord*>,
       Vectors::template call<accumulate, MatrixProduct, std::span<const Factors>, TileWord*, bool>,
       Vectors::template call<multiplyDoubles, MatrixProduct, Fragment, Fragment, TileWord*>,
+      Vectors::template call<farthestRow, const TileWord&, uint32_t>,
+      Vectors::template call<fetchRows, const std::byte*, const TileWord&, uint32_t, TileWord*>,
       Vectors::template call<transpose, TileWord*, uint32_t>};
 };
 

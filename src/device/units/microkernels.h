@@ -28,6 +28,9 @@ struct Microkernels {
   void (*accumulate)(abi::MatrixProduct product, std::span<const Factors> terms, TileWord* sums, bool addsC);
   /// Doubles are multiplied as they lie.
   void (*multiplyDoubles)(abi::MatrixProduct product, Fragment a, Fragment b, TileWord* sums);
+  /// Of the eight offsets that each of `count` matrices has for its rows. If one is misaligned, it is UINT32_MAX.
+  uint32_t (*farthestRow)(const TileWord& offsets, uint32_t count);
+  void (*fetchRows)(const std::byte* start, const TileWord& offsets, uint32_t count, TileWord* words);
   /// Each word as a matrix of 8 by 8 halves.
   void (*transpose)(TileWord* words, uint32_t count);
 };

@@ -28,15 +28,9 @@ void loadMatrices(const TileStep& step, const WarpTiles& tiles, const BlockMemor
   auto* rows = reinterpret_cast<std::byte*>(&tiles[step.results]);
   const uint64_t base = move.isGeneric != 0 ? pairAt(tiles, &step.inputs[1]) : abi::windowBase(abi::Space::Shared);
   const uint32_t count = 8 * move.count;
-  uint32_t farthest = 0, anyBits = 0;
-  for (size_t lane = 0; lane < count; ++lane) farthest = std::max(farthest, offsets[lane]), anyBits |= offsets[lane];
-  const std::byte* start =
-      (base | anyBits) % kRowBytes == 0 ? memory.generic(base, uint64_t{farthest} + kRowBytes) : nullptr;
-  for (size_t first = 0; start != nullptr && first < count; first += 8) {
-#pragma unroll
-    for (size_t row = 0; row < 8; ++row)
-      std::memcpy(rows + (first + row) * kRowBytes, start + offsets[first + row], kRowBytes);
-  }
+  const uint32_t farthest = microkernels().farthestRow(offsets, move.count);
+  const std::byte* start = base % kRowBytes == 0 ? memory.generic(base, uint64_t{farthest} + kRowBytes) : nullptr;
+  if (start != nullptr) microkernels().fetchRows(start, offsets, move.count, &tiles[step.results]);
   for (size_t lane = 0; start == nullptr && lane < count; ++lane)
     std::memcpy(rows + lane * kRowBytes, memory.genericOrFault(base + offsets[lane], kRowBytes), kRowBytes);
   if (move.isTransposed != 0) microkernels().transpose(&tiles[step.results], move.count);
@@ -128,7 +122,7 @@ class Prepared {
   void forgetA() { spreadNumbers_.fill(-1); }
   void forgetB() { sortedStarts_.assign(1, 0); }
 
-  /// Takes the first product, and any after it that go on adding to the same floats. Gives how many it took.
+  /// Takes the first product, and any after it that the same microkernel can. Gives how many it took.
   size_t multiply(std::span<const TileStep> steps, const WarpTiles& tiles, uint32_t warpInGroup,
                   const BlockMemory& memory, Numerics numerics) {
     const TileStep& first = steps.front();
@@ -143,9 +137,9 @@ class Prepared {
       return 1;
     }
     prepare(first, operands, memory);
+    if (!product.isOfWarpgroup) return multiplyAlongRow(steps, product, tiles, memory);
     size_t count = 1;
-    for (; product.isOfWarpgroup && product.d == abi::MatrixElement::F32 && count < std::min(steps.size(), kSlots);
-         ++count) {
+    for (; product.d == abi::MatrixElement::F32 && count < std::min(steps.size(), kSlots); ++count) {
       const TileStep& next = steps[count];
       Operands its(next, tiles, warpInGroup);
       if (next.form != first.form || next.results != first.results || next.aNumber != first.aNumber + count ||
@@ -161,7 +155,37 @@ class Prepared {
   }
 
  private:
-  static constexpr size_t kSlots = 4;
+  static constexpr size_t kSlots = 4, kMostInRow = 16;
+
+  /// Products of one A, whose Bs and sums lie side by side, are one wider product.
+  size_t multiplyAlongRow(std::span<const TileStep> steps, MatrixProduct product, const WarpTiles& tiles,
+                          const BlockMemory& memory) {
+    const TileStep& first = steps.front();
+    const size_t sumWords = size_t{product.m} / 4 * product.nTiles, sortedWords = Microkernels::wordsOfB(product);
+    const bool isOfFloats = product.c == abi::MatrixElement::F32 && product.d == abi::MatrixElement::F32;
+    size_t count = 1;
+    for (; isOfFloats && count < std::min(steps.size(), kMostInRow); ++count) {
+      const TileStep& next = steps[count];
+      if (next.op != first.op || next.form != first.form || next.aNumber != first.aNumber ||
+          next.bNumber != first.bNumber + count || &tiles[next.results] != &tiles[first.results] + count * sumWords)
+        break;
+      if (!isSorted(next)) {
+        // Its B may be a sum that this row has yet to make.
+        const auto inputs = std::span(next.inputs).subspan(product.words(Matrix::A), product.words(Matrix::B));
+        if (std::ranges::any_of(inputs, [&](uint16_t word) { return word >= first.results && word < next.results; }))
+          break;
+        Operands its(next, tiles, 0);
+        prepare(next, its, memory);
+      }
+      if (sortedStarts_[next.bNumber] != sortedStarts_[first.bNumber] + count * sortedWords) break;
+    }
+    product.nTiles *= count;
+    const Factors term = {spread_[first.aNumber % kSlots].data(), &sorted_[sortedStarts_[first.bNumber]]};
+    kernels_.accumulate(product, {&term, 1}, &tiles[first.results], /*addsC=*/true);
+    return count;
+  }
+
+  bool isSorted(const TileStep& step) const { return step.bNumber + size_t{1} < sortedStarts_.size(); }
 
   void prepare(const TileStep& step, Operands& operands, const BlockMemory& memory) {
     const MatrixProduct product = operands.product;
@@ -170,7 +194,7 @@ class Prepared {
       grow(spread_[slot], Microkernels::wordsOfA(product));
       kernels_.spreadA(product, operands.fragment(Matrix::A, memory), spread_[slot].data());
     }
-    if (step.bNumber + size_t{1} >= sortedStarts_.size()) {
+    if (!isSorted(step)) {
       sortedStarts_.resize(step.bNumber + 1, sortedStarts_.back());
       grow(sorted_, sortedStarts_.emplace_back(sortedStarts_.back() + Microkernels::wordsOfB(product)));
       kernels_.sortB(product, operands.fragment(Matrix::B, memory), &sorted_[sortedStarts_[step.bNumber]]);
@@ -205,10 +229,11 @@ void takeSteps(std::span<const TileStep> steps, const WarpTiles& tiles, const Bl
   Prepared& prepared = Prepared::ofThisThread();
   prepared.forgetA();
   prepared.forgetB();
-  for (const TileStep& step : steps) {
+  while (!steps.empty()) {
+    const TileStep& step = steps.front();
     if (step.op == abi::TileOp::Load) loadMatrices(step, tiles, memory);
     if (step.op == abi::TileOp::Store) storeMatrices(step, tiles, memory);
-    if (step.op == abi::TileOp::Product) prepared.multiply({&step, 1}, tiles, 0, memory, numerics);
+    steps = steps.subspan(step.op == abi::TileOp::Product ? prepared.multiply(steps, tiles, 0, memory, numerics) : 1);
   }
 }
 
