@@ -49,7 +49,7 @@ def test_the_checker_finds_each_bug_at_its_line(python: Python) -> None:
     assert access["label"].endswith("of program (3,0,0) writes element 1000, but the last is 999")
     assert "1000 elements of float16" in allocation["label"]
     assert (PROGRAMS / "triton_bugs.py").read_text().splitlines()[launch["line"] - 1].endswith("# launch")
-    advice = {finding["kind"]: finding["help"] for finding in findings}
+    advice = {finding["kind"]: finding["help"] for finding in findings if finding["severity"] == "error"}
     assert "`mask=`" in advice["out-of-bounds"]
     assert "`tl.atomic_add`" in advice["data-race"]
     assert "wait_stream" in advice["stream-race"]

@@ -9,18 +9,23 @@ from .. import sources
 from . import imports, libraries
 
 
+def _on_cpu() -> bool:
+    """PyTorch imports the bindings as it is imported itself."""
+    return libraries.framework_on_cpu() if "torch" in sys.modules else libraries.on_cpu()
+
+
 def _load_driver() -> None:
-    libraries.on_cpu()
+    _on_cpu()
 
 
 def _choose_nvrtc() -> None:
     # numba-cuda compiles NVIDIA's own headers, which are written for NVIDIA's compiler, and asks it only for PTX.
-    if libraries.on_cpu() and not ("numba" in sys.modules and imports.is_installed("numba_cuda")):
+    if _on_cpu() and not ("numba" in sys.modules and imports.is_installed("numba_cuda")):
         libraries.preload("libnvrtc.so.13")
 
 
 def _adapt_nvrtc(nvrtc: Any) -> None:
-    if not libraries.on_cpu():
+    if not _on_cpu():
         return
     create = nvrtc.nvrtcCreateProgram
 

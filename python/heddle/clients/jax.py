@@ -50,7 +50,8 @@ def _prepare() -> None:
         XLA_PYTHON_CLIENT_PREALLOCATE="false",
     )
     if pools.is_checked():
-        os.environ["XLA_PYTHON_CLIENT_ALLOCATOR"] = "platform"
+        # This one asks the driver for each array.
+        os.environ["XLA_PYTHON_CLIENT_ALLOCATOR"] = "cuda_async"
         pools.register()
 
 

@@ -29,7 +29,8 @@ BlockCheck::BlockCheck(LaunchCheck& launch)
       accesses_(launch, order_, waits_, witness_),
       hazards_(launch, order_, accesses_, witness_),
       pipelines_(launch, order_, accesses_, hazards_, witness_),
-      isUnusual_(launch.hasAsyncWork() || launch.clusterBlocks() > 1 || launch.firstStage() != Stage::Ordinary) {
+      isUnusual_(launch.hasAsyncWork() || launch.clusterBlocks() > 1 || launch.firstStage() != Stage::Ordinary ||
+                 launch.described().language == findings::kTriton) {
   receive = [](abi::ProbeSink* sink, const abi::Probe* probe)
                 __attribute__((flatten)) { static_cast<BlockCheck*>(sink)->onProbe(*probe); };
   ranges = accesses_.ranges();
@@ -50,6 +51,7 @@ void BlockCheck::onBlockStart(abi::Extent index) {
 }
 
 void BlockCheck::onBlockEnd() {
+  accesses_.races().endBlock();
   hazards_.endBlock();
   if (launch_.awaitsExample()) offerExample();
   witness_.progress().endBlock();
@@ -106,6 +108,7 @@ Stage BlockCheck::stageOf(uint32_t thread) const {
 
 [[gnu::noinline]] void BlockCheck::onUnusualAccess(const abi::Probe& probe, const abi::ProbeSite& site) {
   const bool isShared = site.space == abi::Space::Shared;
+  if (site.kind != abi::ProbeKind::Load && !abi::isWindowed(site.space)) accesses_.races().noteWriters(probe);
   accesses_.setStage(isShared ? Stage::Ordinary : stageOf(probe.warp * abi::kWarpSize + std::countr_zero(probe.lanes)));
   const bool hasHazards = isShared && (launch_.hasAsyncWork() || launch_.clusterBlocks() > 1);
   const uint32_t own = hasHazards ? hazards_.checkAccess(probe) : probe.lanes;

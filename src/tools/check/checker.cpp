@@ -230,6 +230,7 @@ class Checker final : public device::Observer {
     if (isProgramsOwn && allocation.bytes > process_.mostBytes) process_.mostBytes = allocation.bytes;
     // The host's writes to memory that it can reach are not seen.
     const auto buffer = std::make_shared<Buffer>(allocation, !isProgramsOwn || allocation.kind != Device);
+    buffer->isProgramsOwn = isProgramsOwn;
     buffer->mayLeak = isProgramsOwn && allocation.kind <= Pinned;
     process_.buffers.add(buffer);
     if (isProgramsOwn) calls_.noteAllocated(buffer);

@@ -50,6 +50,9 @@ LaunchCheck::LaunchCheck(Process& process, const device::ObservedLaunch& launch,
       work_(std::move(work)),
       number_(process.log.startLaunch(described().kernel, described().literal)) {
   for (const abi::ProbeObject& object : std::span(table_.objects, table_.objectCount)) {
+    // Triton's compiler leaves that mark when another program, such as XLA, has called it.
+    if (object.kind == ObjectKind::Shared && object.bytes == 0 && function_.describe(object).name == "global_smem")
+      work_->event.launch->language = findings::kTriton;
     uint64_t& address = objectAddresses_.emplace_back();
     if (object.kind == ObjectKind::Variable) address = frame_.variables[object.id];
     if (object.kind == ObjectKind::Parameter && object.id + sizeof address <= launch.code.parameterBytes) {

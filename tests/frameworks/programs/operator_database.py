@@ -17,6 +17,8 @@ from torch.utils._pytree import tree_leaves, tree_map
 TOLERANCES = {torch.float32: 1e-4, torch.bfloat16: 3e-2}
 # A GPU keeps their mean and deviation in float32, and the CPU does not.
 WIDE_STATISTICS = {"native_layer_norm", "native_batch_norm", "_native_batch_norm_legit"}
+# The device rounds the windowed signal, and the CPU's float32 does not. So the error follows the largest result.
+ROUNDED_BETWEEN = {"stft"}
 
 
 class WrongError(Exception):
@@ -100,9 +102,11 @@ def check_sample(op, sample, dtype):
         wanted = op(*cpu_args, **cpu_kwargs)
     except Exception:
         return False
-    is_certain = not (spy.draws or op.has_nondeterministic_output or "empty" in op.name or kwargs.get("dropout_p"))
+    varies = getattr(op, "has_nondeterministic_output", False)  # Older releases do not say.
+    is_certain = not (spy.draws or varies or "empty" in op.name or kwargs.get("dropout_p"))
     got = op(*args, **kwargs)
-    compare(got, wanted, dtype, values=is_certain, types=not widens and op.name not in WIDE_STATISTICS)
+    scale = max(1, float(wanted.abs().max()) / 8) if widens and op.name in ROUNDED_BETWEEN else 1
+    compare(got, wanted, dtype, values=is_certain, types=not widens and op.name not in WIDE_STATISTICS, scale=scale)
     if not is_certain or dtype is not torch.float32:
         return True
     try:

@@ -39,12 +39,30 @@ def sum_of_squares(source, target, block: tl.constexpr):
     tl.store(target + tl.program_id(0), tl.sum(row * row, 0))
 
 
+@triton.jit
+def take_ticket(counter, target, block: tl.constexpr):
+    """Each thread loads the scalar for itself."""
+    ticket = tl.load(counter)
+    tl.store(counter, ticket + 1)  # BUG data-race
+    tl.store(target + tl.arange(0, block), ticket)
+
+
+@triton.jit
+def count_and_note(counter, note):
+    """Only the thread that stores uses its copy."""
+    old = tl.load(counter)
+    tl.store(counter, old + 1)
+    tl.store(note, old)
+
+
 sum_of_squares[(16,)](torch.randn(16, 128, device="cuda"), torch.empty(16, device="cuda"), 128)
 
 x = torch.rand(1000, dtype=torch.half, device="cuda")
 one_too_many[(4,)](x, torch.empty_like(x), 1000, 256)  # launch
 accumulate[(1,)](x, torch.empty(512, device="cuda"), 512)
 add_up[(3,)](x, torch.zeros(1, device="cuda"), 256)
+take_ticket[(1,)](torch.zeros(1, device="cuda"), torch.empty(128, device="cuda"), 128)
+count_and_note[(1,)](torch.zeros(1, device="cuda"), torch.empty(1, device="cuda"))
 
 rows = torch.empty(10, 100, device="cuda")
 softmax[(9,)](x, rows, 100, 128)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ... import installation
-from .. import imports, libraries, triton
+from .. import imports, libraries, pools, triton
 from . import extensions
 
 _TOO_LATE = (
@@ -85,9 +85,16 @@ def _adapt_builder(builder: Any) -> None:
         extensions.adapt(builder, _cuda_major)
 
 
+def _adapt_autotuner(heuristics: Any) -> None:
+    """Without a pool, Inductor would save the arguments of its trials on the host, unwritten ones too."""
+    if _cuda_major and pools.is_checked():
+        heuristics.CachingAutotuner.copy_args_to_cpu_if_needed = lambda *_, **__: {}
+
+
 BEFORE: imports.Before = {"torch": _load_libraries}
 AFTER: imports.After = {
     "torch": _adapt,
+    "torch._inductor.runtime.triton_heuristics": _adapt_autotuner,
     "torch.utils.cpp_extension": _adapt_builder,
     "torchaudio": _serve_companion,
     "torchvision": _serve_companion,

@@ -59,9 +59,14 @@ def _follow(owner: Any, name: str, after: Callable[..., None]) -> None:
 
 
 def _adapt_graphs(graph: Any) -> None:
-    end, replay = graph.capture_end, graph.replay
+    begin, end, replay = graph.capture_begin, graph.capture_end, graph.replay
 
-    def begun(self: Any, *_: Any) -> None:
+    @functools.wraps(begin)
+    def capture_begin(self: Any, *args: Any, **kwargs: Any) -> None:
+        if pools.is_checked():
+            # An older tensor that dies meanwhile is in no pool, and only this mode lets it be freed.
+            args, kwargs["capture_error_mode"] = args[:1], "relaxed"
+        begin(self, *args, **kwargs)
         self._host_nodes = []
         _capturing.append(self._host_nodes)
         _count_private_pool(1)
@@ -80,8 +85,7 @@ def _adapt_graphs(graph: Any) -> None:
         if getattr(self, "_host_nodes", None):
             await_stream(torch.cuda.current_device())
 
-    _follow(graph, "capture_begin", begun)
-    graph.capture_end, graph.replay = capture_end, replay_and_wait
+    graph.capture_begin, graph.capture_end, graph.replay = capture_begin, capture_end, replay_and_wait
 
 
 def install() -> None:

@@ -77,7 +77,10 @@ def _operands(schema: Schema, given: dict[str, Any], result: Any) -> Iterator[Op
         needs_values = access != _WRITE and (uses_all or name in _PRODUCTS.get(schema.family, ()))
         for tensor in tensors_in(value):
             seen.add(id(tensor))
-            yield from (_operand(name, part, access, needs_values) for part in parts_of(tensor) if part.is_cuda)
+            parts = parts_of(tensor)
+            # A sparse tensor that is changed may have new parts by now.
+            is_tested = needs_values and (access == _READ or len(parts) == 1)
+            yield from (_operand(name, part, access, is_tested) for part in parts if part.is_cuda)
     for tensor in tensors_in(result):
         if id(tensor) not in seen:
             yield from (_operand("result", part, _WRITE) for part in parts_of(tensor))

@@ -28,8 +28,8 @@ SiteState::Path pathOf(const abi::ProbeSite& site, const Region& region) {
 }
 
 bool writesSharedStrongly(const abi::ProbeSite& site) {
-  return site.space == abi::Space::Shared &&
-         (site.kind == abi::ProbeKind::Atomic || (site.kind == abi::ProbeKind::Store && site.order != abi::Order::Weak));
+  return site.space == abi::Space::Shared && (site.kind == abi::ProbeKind::Atomic ||
+                                              (site.kind == abi::ProbeKind::Store && site.order != abi::Order::Weak));
 }
 
 }  // namespace

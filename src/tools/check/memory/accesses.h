@@ -38,6 +38,7 @@ class Accesses {
   /// Null if no variable is there.
   Region* sharedAt(uint64_t address);
   const Races& races() const { return races_; }
+  Races& races() { return races_; }
 
   void onMalloc(const abi::Probe& probe);
   void onFree(const abi::Probe& probe);

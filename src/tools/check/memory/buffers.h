@@ -47,6 +47,8 @@ struct Buffer {
   findings::Object object;
   /// The program is to free it, and has not tried.
   bool mayLeak = false;
+  /// False if it is heddle's, or older than the check.
+  bool isProgramsOwn = true;
   WrittenBytes written;
   uint32_t widestStore = 0;
   std::shared_ptr<const Work> lastWriter;

@@ -189,7 +189,8 @@ BlockOrder::Fenced BlockOrder::fencedNow(uint32_t warp, uint32_t lanes, Knowledg
   const Tick common = std::max(warpSyncs_[warp], barrier_);
   if (partialSyncs_[warp] > common) {
     std::array<Tick, abi::kWarpSize> seen = {};
-    for (const uint32_t lane : Bits(lanes)) std::ranges::transform(seen, laneTicks_[warp][lane], seen.begin(), std::ranges::max);
+    for (const uint32_t lane : Bits(lanes))
+      std::ranges::transform(seen, laneTicks_[warp][lane], seen.begin(), std::ranges::max);
     for (uint32_t rest = device::lowBits(threads_ - warp * abi::kWarpSize); rest != 0;) {
       const Tick tick = seen[std::countr_zero(rest)];
       uint32_t alike = 0;

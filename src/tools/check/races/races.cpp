@@ -180,16 +180,34 @@ void Races::compare(const Attempt& attempt, uint64_t word, Cell old, Cell mine) 
   const auto [first, second] = std::minmax({siteOf(old), attempt.access.site});
   const Tally::Key key = {*problem, first, second};
   const uint64_t count = std::exchange(attempt.isCounted, true) && witness_.find(key) != nullptr ? 0 : 1;
-  witness_.note(key, count, [&](findings::Finding& finding) {
+  const auto describe = [&](findings::Finding& finding) {
     const uint64_t at = attempt.region.origin + word * 4 + std::countr_zero(bytesOf(old & mine));
     finding.events = {
         witness_.eventOf({siteOf(old), threadOf(old), at - at % before->bytes}, oldBlock, attempt.region.start),
         witness_.eventOf({attempt.access.site, threadOf(mine), at - at % site.bytes}, witness_.block(),
                          attempt.region.start)};
-    if (*problem != Problem::OverwriteAfterFlag) launch_.workers().noteRace();
     finding.object = witness_.objectOf(attempt.region);
     finding.ordering = orderingOf(attempt, old, oldBlock);
-  });
+  };
+  if (*problem == Problem::RaceWithCopy) {
+    findings::Finding& finding = doubtful_[{key, threadOf(writes(site) ? old : mine)}];
+    if (finding.events.empty()) finding.count = 0, describe(finding);
+    finding.count += count;
+    return;
+  }
+  if (*problem != Problem::OverwriteAfterFlag && witness_.find(key) == nullptr) launch_.workers().noteRace();
+  witness_.note(key, count, describe);
+}
+
+void Races::endBlock() {
+  for (auto& [whose, found] : doubtful_) {
+    const auto [key, reader] = whose;
+    if ((writers_[reader / abi::kWarpSize] & device::bitAt(reader % abi::kWarpSize)) == 0) continue;
+    found.problem = key.problem;
+    witness_.note(key, found.count, [&found = found](findings::Finding& finding) { finding = std::move(found); });
+  }
+  doubtful_.clear();
+  writers_ = {};
 }
 
 std::optional<Problem> Races::judge(const Attempt& attempt, Cell old, uint32_t oldBlock) {

@@ -25,6 +25,10 @@ class Races {
   /// The side in global memory of a bulk copy.
   void checkSpan(const LaneAccess& access, uint64_t bytes, const Region& region);
 
+  /// For Triton's kernels: the probe is of a write to global memory.
+  void noteWriters(const abi::Probe& probe) { writers_[probe.warp] |= probe.lanes; }
+  void endBlock();
+
   /// BlockOrder::isOrdered for an ordinary access at any site.
   bool isOrdered(Cell earlier, uint32_t block, uint32_t thread) const;
 
@@ -58,6 +62,9 @@ class Races {
   const Waits& waits_;
   Witness& witness_;
   std::map<std::tuple<uint64_t, uint32_t, uint32_t>, uint32_t> agreeing_;
+  /// Races with the reader of a copy, by that thread. They do no harm unless it writes something.
+  std::map<std::pair<Tally::Key, uint32_t>, findings::Finding> doubtful_;
+  std::array<uint32_t, 32> writers_ = {};
 };
 
 }  // namespace heddle::check

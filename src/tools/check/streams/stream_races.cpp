@@ -103,7 +103,7 @@ void StreamRaces::compare(Buffer& buffer, const UseList& earlier, const Use& use
 void StreamRaces::keep(const BufferPointer& buffer, Use use) {
   const Work& work = *use.work;
   use.guardsHost = buffer->hasHostView() && use.usage != Usage::Signal && !work.signalsHost;
-  if (buffer->isForHost() && !buffer->hasHostView())
+  if (buffer->isForHost() && buffer->isProgramsOwn && !buffer->hasHostView())
     log_.giveUp(
         "the host's use of some managed or pinned memory was not watched: that needs fewer than 5 devices, and at most "
         "12,000 such allocations");
