@@ -44,7 +44,7 @@ KINDS = {
     "greedy": (
         KERNEL % GUARDED + SOLVE % f"void* p; if (cudaMalloc(&p, 3ul << 31) == 0) {LAUNCH}",
         [0, 0, 0],
-        "c[0] is",
+        "out of memory",
     ),
     "library": ("#include <cublas_v2.h>\n" + SOLVE % BY_LIBRARY, [60, 20, 0], "a library does work"),
     "endless": (KERNEL % ENDLESS + SOLVE % LAUNCH, [0, 0, 0], "ran for more than"),
