@@ -136,20 +136,24 @@ def test_neighbours_in_an_aligned_shared_array_are_loaded_together(heddle: Heddl
 def test_unrolled_and_stepped_loops_give_every_block_size_its_results(heddle: Heddle, tier: str) -> None:
     source = """
     #include <cstdio>
-    __host__ __device__ int work(const int* in, int t, int count) {
+    __host__ __device__ int work(const int* in, int* own, int t, int count) {
       int sum = 0;
-      for (int i = t; i < 256; i += 64) sum = sum * 3 + in[i];
+      for (int i = t; i < 256; i += 64) own[i / 64] = sum = sum * 3 + in[i];
+      for (int i = t; i < 256; i += 64) sum ^= own[i / 64] * count;
       for (int tap = -count; tap <= count; ++tap) if (t + tap >= 0 && t + tap < 256) sum += in[t + tap] * tap;
       return sum;
     }
-    __global__ void all(int* out, const int* in, int count) { out[threadIdx.x] = work(in, threadIdx.x, count); }
+    __global__ void all(int* out, const int* in, int count) {
+      __shared__ int tile[300][4];
+      out[threadIdx.x] = work(in, tile[threadIdx.x], threadIdx.x, count);
+    }
     int main() {
-      int *in, *out, wrong = 0;
+      int *in, *out, own[4], wrong = 0;
       cudaMallocManaged(&in, 1024), cudaMallocManaged(&out, 2048);
       for (int i = 0; i < 256; ++i) in[i] = i * i % 101;
       for (int threads : {1, 48, 64, 80, 300}) {
         all<<<1, threads>>>(out, in, 5), cudaDeviceSynchronize();
-        for (int t = 0; t < threads; ++t) wrong += out[t] != work(in, t, 5);
+        for (int t = 0; t < threads; ++t) wrong += out[t] != work(in, own, t, 5);
       }
       printf("%d wrong", wrong);
     }

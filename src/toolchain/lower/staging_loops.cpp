@@ -1,6 +1,7 @@
 #include "toolchain/lower/staging_loops.h"
 
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -10,6 +11,7 @@
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 #include "abi/address.h"
+#include "toolchain/lower/steps.h"
 
 namespace heddle::compiler {
 namespace {
@@ -26,7 +28,12 @@ bool copiesPlainly(const llvm::BasicBlock& body) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     return call != nullptr && call->isConvergent();
   };
-  return llvm::any_of(body, llvm::IsaPred<llvm::LoadInst>) && llvm::none_of(body, waits);
+  // A loop that only streams is faster on a CPU as it is.
+  const auto storesShared = [](const llvm::Instruction& instruction) {
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+    return store != nullptr && llvm::getUnderlyingObject(store->getPointerOperand())->getType()->getPointerAddressSpace() == kSharedSpace;
+  };
+  return llvm::any_of(body, llvm::IsaPred<llvm::LoadInst>) && llvm::any_of(body, storesShared) && llvm::none_of(body, waits);
 }
 
 std::optional<Staging> asStaging(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {

@@ -21,6 +21,8 @@ class Value;
 
 namespace heddle::compiler {
 
+inline constexpr unsigned kSharedSpace = 3;
+
 constexpr unsigned kSharedAddresses = 3, kConstantAddresses = 4;
 
 struct LinkInput {

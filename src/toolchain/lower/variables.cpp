@@ -73,10 +73,9 @@ void markManagedVariables(llvm::Module& module) {
 }
 
 void defineSizedSharedExterns(llvm::Module& module) {
-  constexpr unsigned kShared = 3;
   for (llvm::GlobalVariable& variable : module.globals()) {
     llvm::Type* type = variable.getValueType();
-    if (variable.getAddressSpace() != kShared || !variable.isDeclaration() || !type->isSized()) continue;
+    if (variable.getAddressSpace() != kSharedSpace || !variable.isDeclaration() || !type->isSized()) continue;
     if (module.getDataLayout().getTypeAllocSize(type) == 0) {
       // Programs declare it as bytes, and keep anything there.
       variable.setAlignment(std::max(variable.getAlign().valueOrOne(), llvm::Align(kWidestAccess)));
