@@ -29,6 +29,7 @@ void countToZero(llvm::Function& entry);
 
 /// In an innermost loop, tests a scattered access by its index alone. The full test runs only if that one fails.
 ///   base + 4 * index < room   =>   index < (room - base) / 4 || base + 4 * index < room
+/// It also prefetches what the loop reads beside that.
 void testIndices(llvm::Function& entry);
 
 /// Marks the latch of a loop whose turn runs several groups through a stretch that stores nothing but saved values.

@@ -55,6 +55,20 @@ llvm::Instruction* outsideLoops(const llvm::Loop* loop, const Value* a, const Va
   return loop->getLoopPreheader()->getTerminator();
 }
 
+/// The lists of indices and weights beside a gather. Its misses hold up the CPU's own prefetcher.
+void prefetchLists(const IndexTest& test) {
+  constexpr int64_t kAheadBytes = 1024;
+  for (BasicBlock* block : test.loop->blocks()) {
+    for (llvm::Instruction& load : llvm::make_filter_range(*block, llvm::IsaPred<llvm::LoadInst>)) {
+      Value* address = load.getOperand(0);
+      if (test.loop->isLoopInvariant(address) || llvm::is_contained(test.addresses, address)) continue;
+      llvm::IRBuilder<> ir(&load);
+      ir.CreateIntrinsic(llvm::Intrinsic::prefetch, {address->getType()},
+                         {ir.CreatePtrAdd(address, ir.getInt64(kAheadBytes)), ir.getInt32(0), ir.getInt32(3), ir.getInt32(1)});
+    }
+  }
+}
+
 /// Gives how many indices from zero on pass the test.
 Value* indexDirectly(const IndexTest& test) {
   llvm::IRBuilder<> before(outsideLoops(test.loop, test.room, test.base));
@@ -86,9 +100,12 @@ void testIndices(llvm::Function& entry) {
   llvm::SmallVector<std::pair<IndexTest, Value*>> tests;
   for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
     if (!loop->isInnermost() || loop->getLoopPreheader() == nullptr) continue;
+    llvm::SmallVector<IndexTest, 2> found;
     for (BasicBlock* block : loop->blocks()) {
-      if (std::optional<IndexTest> test = findTest(*block, *loop)) tests.emplace_back(*test, indexDirectly(*test));
+      if (const std::optional<IndexTest> test = findTest(*block, *loop)) found.push_back(*test);
     }
+    if (found.size() == 1) prefetchLists(found.front());
+    for (const IndexTest& test : found) tests.emplace_back(test, indexDirectly(test));
   }
   for (const auto& [test, count] : tests) testIndexFirst(test, count);
 }
