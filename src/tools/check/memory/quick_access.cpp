@@ -170,8 +170,8 @@ class WarpAccess {
   template <unsigned kLanes, bool kOnlyAtRest>
   [[gnu::always_inline]] bool recordRun(int64_t word, Cell first, uint64_t lanes) {
     if (!isShared_ && kWords == 1) {
-      // A tile's rows lie too far apart for the CPU to foresee the next.
-      const int64_t next = 2 * word - std::exchange(lastWord_, word);
+      // A tile's rows lie too far apart for the CPU to foresee the next, and a stream's cells go by too fast.
+      const int64_t step = word - std::exchange(lastWord_, word), next = word + (step == kLanes ? 8 : 1) * step;
       for (unsigned at = 0; at < kLanes; at += 8) __builtin_prefetch(cells_.write + next + at, 1);
       __builtin_prefetch(marks_ + next, 1);
     }
@@ -233,6 +233,9 @@ class WarpAccess {
 
   template <class AddressOf>
   [[gnu::always_inline]] uint32_t checkLanes(uint32_t lanes, AddressOf addressOf) {
+    // The tests of a few lanes fill the CPU's window, and it would wait for their cells in turn.
+    for (const uint32_t lane : device::Bits(kPath == Path::Store && !isShared_ ? lanes : 0))
+      __builtin_prefetch(cells_.write + (addressOf(lane) - origin_) / 4, 1);
     uint32_t rest = 0;
     for (const uint32_t lane : device::Bits(lanes)) {
       if (!checkLane(addressOf(lane), lane)) [[unlikely]] {
@@ -267,8 +270,8 @@ class WarpAccess {
       const auto apart = [&](Cell cell) {
         return horizon_.isOver(cell) ? 0 : isShared_ ? (cell ^ mine) & kCellThread : horizon_.separation(cell, mine);
       };
-      const bool isFurther = apart(write) > (hasReaders_ ? apart(recent) : kCellThread);
-      if (isShared_ || isFurther) cells_.recent[word] = isFurther ? write : recent;
+      const bool hasOtherWarp = isShared_ && apart(recent) >= abi::kWarpSize;
+      if (!hasOtherWarp && apart(write) > (hasReaders_ ? apart(recent) : kCellThread)) cells_.recent[word] = write;
       cells_.write[word] = mine;
       return true;
     }
