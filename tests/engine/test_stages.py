@@ -25,3 +25,13 @@ def test_thousands_of_products_keep_their_sums_in_tiles(heddle: Heddle) -> None:
     ptx = heddle.write("k.ptx", f"{head}.shared .f32 out;\n{products}st.shared.f32 [out], %s0;\n}}\n")
     text = heddle.execute(heddle.toolkit / "bin/heddle-opt", ptx, "--passes=prepare").stdout
     assert 0 < text.count("@heddle.get") < 10
+
+
+def test_a_long_run_of_loads_shares_its_bounds_tests(heddle: Heddle) -> None:
+    loads = "".join(f"ld.global.f32 %x, [%at+{28 * tap}]; fma.rn.f32 %sum, %sum, 0.5, %x;\n" for tap in range(1000))
+    head = ".version 8.1\n.target sm_90\n.address_size 64\n.entry k(.param .u64 data) {\n"
+    start = ".reg .b32 %t;\n.reg .b64 %at;\n.reg .f32 %x, %sum;\nld.param.u64 %at, [data];\nmov.u32 %t, %tid.x;\n"
+    body = f"mad.wide.u32 %at, %t, 4, %at;\nmov.f32 %sum, 0.0;\n{loads}st.global.f32 [%at], %sum;\n}}\n"
+    ptx = heddle.write("k.ptx", head + start + body)
+    text = heddle.execute(heddle.toolkit / "bin/heddle-jit", ptx, "k", "--block", 256, "--emit-llvm").stdout
+    assert 0 < text.count("call void @helper.fail") < 40

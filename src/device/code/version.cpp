@@ -148,7 +148,7 @@ const CompiledKernel* Version::improve(const Workload& launch, Seconds spent, Se
   Final& final = finalFor(reach);
   if (final.code.load(std::memory_order_acquire) == nullptr && !final.hasFailed) {
     // The first blocks also pay for cold caches and fresh pages, so they say little about the rest.
-    if (total < price_.warpCode / 32) ahead = {};
+    if (total < price_.warpCode / 8) ahead = {};
     // An estimate may be twice too high, and the compiler may have a core to itself.
     if (mostBlocks ? isDue : ahead > price_.warpCode / 2) {
       std::ignore = finish(reach, Compiler::Urgency::Now);

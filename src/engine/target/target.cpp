@@ -62,13 +62,14 @@ Result<std::unique_ptr<Target>> Target::create(std::string_view name) {
 
   // Strength reduction turns one index into a counter for each array, and takes long to do so. Moving integer
   // work into mask registers takes time that is quadratic in the kernel. The scheduler breaks up the
-  // chains of a register tile, which then spills at each step; but on AArch64 it pairs loads and stores. The last two
-  // save time and lose nothing.
+  // chains of a register tile, which then spills at each step; but on AArch64 it pairs loads and stores. InstCombine
+  // would sink a chain past each bounds test in turn. The last two save time and lose nothing.
   const bool schedules = llvm::Triple(cpu.triple).isAArch64();
   const std::array switches = {"heddle-jit",
                                "-disable-lsr",
                                "-disable-x86-domain-reassignment",
                                schedules ? "-enable-misched=true" : "-enable-misched=false",
+                               "-instcombine-code-sinking=false",
                                "-disable-post-ra",
                                "-experimental-debug-variable-locations=false"};
   llvm::cl::ParseCommandLineOptions(switches.size(), switches.data());

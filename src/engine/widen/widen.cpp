@@ -23,11 +23,13 @@ constexpr llvm::StringLiteral kMakeReducible =
 constexpr llvm::StringLiteral kToSsa = "function(simplifycfg,mem2reg,instsimplify,adce,simplifycfg)";
 constexpr llvm::StringLiteral kStraighten =
     "function(sroa,instsimplify,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
-constexpr llvm::StringLiteral kOptimise =
-    "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm<allowspeculation>),"
-    "loop(indvars,loop-unroll-full),correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg,early-cse<"
-    "memssa>,"
-    "loop-mssa(licm<allowspeculation>),adce,simplifycfg)";
+constexpr llvm::StringLiteral kCleanUp = "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg)";
+constexpr llvm::StringLiteral kSimplifyLoops =
+    "function(loop-mssa(licm<allowspeculation>),loop(indvars,loop-unroll-full),correlated-propagation,instcombine<no-"
+    "verify-fixpoint>,simplifycfg,early-cse<memssa>)";
+constexpr llvm::StringLiteral kHoist = "function(loop-mssa(licm<allowspeculation>),adce,simplifycfg)";
+/// Each bounds test leaves its loops, and LLVM's analysis of a loop is quadratic in its exits.
+constexpr long kMostFaults = 512;
 
 /// What the stages hand on to each other. Its functions are those that take more than one call.
 class Widening {
@@ -59,6 +61,10 @@ class Widening {
     lowered_.entry = sites.reduceToLoops()
                          ? emitBlockLoops(*body_, plan.divergence(), sites, geometry, plan.groupsPerIteration())
                          : emitResumeWarp(*body_);
+    // LLVM aligns the stack only for what it knows of before it spills, and a spill across two lines is slow.
+    if (!geometry.isScalar())
+      lowered_.entry->addFnAttr(
+          llvm::Attribute::getWithStackAlignment(function().getContext(), llvm::Align(4 * target_.registerLanes())));
     lowered_.form = sites.reduceToLoops() ? abi::Form::Blocks : abi::Form::Warps;
     lowered_.note = plan.describe();
     lowered_.lanes = geometry.block ? geometry.groups() * geometry.width : 0;
@@ -91,8 +97,14 @@ class Widening {
     widen::forwardShared(function(), target_);
   }
 
+  void optimise() const {
+    runLlvm(kCleanUp);
+    if (hasFewFaults()) runLlvm(kSimplifyLoops);
+    runLlvm(kHoist);
+  }
+
   void hoistBoundsTests() const {
-    if (!hasLoops_) return;
+    if (!hasLoops_ || !hasFewFaults()) return;
     runLlvm("function(loop-simplify,lcssa)");
     widen::hoistBoundsTests(function());
     runLlvm("function(simplifycfg,sink,dce)");
@@ -112,6 +124,13 @@ class Widening {
   Plan plan;
 
  private:
+  bool hasFewFaults() const {
+    const auto faults = [](const llvm::BasicBlock& block) {
+      return llvm::isa<llvm::UnreachableInst>(block.getTerminator());
+    };
+    return llvm::count_if(function(), faults) <= kMostFaults;
+  }
+
   ir::ThreadKernel& kernel_;
   const Target& target_;
   ir::LoweredKernel& lowered_;
@@ -180,7 +199,7 @@ ir::Pipeline pipeline(ir::ThreadKernel& kernel, const Target& target, ir::Lowere
          if (lowered.form != abi::Form::Warps) hoistInvariants(w->function(), kernel.parameterBytes);
        }},
       {"forward-shared", kOptional, [w] { w->forwardShared(); }},
-      {"optimise", kOptional, llvmPasses(kOptimise)},
+      {"optimise", kOptional, [w] { w->optimise(); }},
       {"use-saved-in-place", kOptional, on(useSavedInPlace)},
       {"hoist-bounds-tests", kOptional, [w] { w->hoistBoundsTests(); }},
       {"tighten-loops", kOptional, [w] { w->tightenLoops(); }},

@@ -16,7 +16,6 @@
 namespace heddle::compiler {
 namespace {
 
-
 /// Under --use_fast_math, the library's __heddle_fast_NAME stands in for NAME.
 void callFastFunctions(llvm::Module& module, const llvm::Module& library) {
   for (llvm::Function& function : llvm::make_early_inc_range(module)) {

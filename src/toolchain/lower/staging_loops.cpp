@@ -31,9 +31,11 @@ bool copiesPlainly(const llvm::BasicBlock& body) {
   // A loop that only streams is faster on a CPU as it is.
   const auto storesShared = [](const llvm::Instruction& instruction) {
     const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-    return store != nullptr && llvm::getUnderlyingObject(store->getPointerOperand())->getType()->getPointerAddressSpace() == kSharedSpace;
+    return store != nullptr &&
+           llvm::getUnderlyingObject(store->getPointerOperand())->getType()->getPointerAddressSpace() == kSharedSpace;
   };
-  return llvm::any_of(body, llvm::IsaPred<llvm::LoadInst>) && llvm::any_of(body, storesShared) && llvm::none_of(body, waits);
+  return llvm::any_of(body, llvm::IsaPred<llvm::LoadInst>) && llvm::any_of(body, storesShared) &&
+         llvm::none_of(body, waits);
 }
 
 std::optional<Staging> asStaging(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {

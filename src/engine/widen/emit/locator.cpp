@@ -162,10 +162,12 @@ void Locator::addRun(Runs& runs, Value* first, int64_t step, unsigned lanes, boo
   const auto keepsAlignment = [&](const Term& term) {
     return std::countr_zero<uint64_t>(term.scale) + term.shape.zeros() >= zeros;
   };
-  const bool offsetIsNear = std::abs(offset_) <= kReach / 2 && offset_ % bytes_ == 0;
+  // Offsets that lie near each other share one test.
+  const int64_t misaligned = offset_ % bytes_ == 0 ? 0 : offset_, aligned = offset_ - misaligned;
+  const int64_t near = std::abs(aligned) <= kReach / 2 ? aligned : aligned & (kReach / 2 - 1);
   Value* origin = ir_.CreateAdd(arenaBase(), ir_.getInt64(kReach));
   Value* place = ir_.CreateSub(withoutDeviceBit(pointer_ != nullptr ? pointer_ : first), origin);
-  if (!offsetIsNear) place = ir_.CreateAdd(place, ir_.getInt64(offset_));
+  if (misaligned != 0) place = ir_.CreateAdd(place, ir_.getInt64(misaligned));
   for (const Term& term : terms) {
     if (!keepsAlignment(term)) place = ir_.CreateAdd(place, scaled(term.held, term, term.scale));
   }
@@ -173,12 +175,13 @@ void Locator::addRun(Runs& runs, Value* first, int64_t step, unsigned lanes, boo
   if (zeros > 0) place = ir_.CreateXor(place, ir_.CreateShl(place, 64 - zeros));
   for (const Term& term : llvm::make_filter_range(terms, keepsAlignment))
     place = ir_.CreateAdd(place, scaled(term.held, term, term.scale));
+  if (near != aligned) place = ir_.CreateAdd(place, ir_.getInt64(aligned - near));
 
   Value* room = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, group_.arenaBytes(), ir_.getInt64(kReach));
   runs.valid = ir_.CreateAnd(ir_.CreateICmpULT(place, room), runs.valid);
   Value* start = ir_.CreatePtrAdd(ir_.CreateIntToPtr(origin, ir_.getPtrTy()), place);
-  runs.starts.push_back(offsetIsNear && offset_ != 0 ? ir_.CreatePtrAdd(start, ir_.getInt64(offset_)) : start);
-  if (runs.place == nullptr) runs.place = ir_.CreateAdd(place, ir_.getInt64(kReach + (offsetIsNear ? offset_ : 0)));
+  runs.starts.push_back(near != 0 ? ir_.CreatePtrAdd(start, ir_.getInt64(near)) : start);
+  if (runs.place == nullptr) runs.place = ir_.CreateAdd(place, ir_.getInt64(kReach + near));
 }
 
 std::optional<Runs> Locator::proven() {

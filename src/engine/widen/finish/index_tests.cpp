@@ -63,8 +63,9 @@ void prefetchLists(const IndexTest& test) {
       Value* address = load.getOperand(0);
       if (test.loop->isLoopInvariant(address) || llvm::is_contained(test.addresses, address)) continue;
       llvm::IRBuilder<> ir(&load);
-      ir.CreateIntrinsic(llvm::Intrinsic::prefetch, {address->getType()},
-                         {ir.CreatePtrAdd(address, ir.getInt64(kAheadBytes)), ir.getInt32(0), ir.getInt32(3), ir.getInt32(1)});
+      ir.CreateIntrinsic(
+          llvm::Intrinsic::prefetch, {address->getType()},
+          {ir.CreatePtrAdd(address, ir.getInt64(kAheadBytes)), ir.getInt32(0), ir.getInt32(3), ir.getInt32(1)});
     }
   }
 }
