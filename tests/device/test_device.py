@@ -55,6 +55,15 @@ def test_waiting_work_finishes_on_any_number_of_workers(heddle: Heddle, built: B
     heddle.execute(built(ROOT / f"tests/programs/{name}.cu", "-O2"), env={"HEDDLE_THREADS": threads})
 
 
+def test_another_worker_sees_a_strong_vector_whole(heddle: Heddle, built: Built, tier: str) -> None:
+    program = built(Path(__file__).with_name("whole_vectors.cu"))
+    rounds = 3_000_000 if tier == "warp" else 300_000
+    assert (
+        heddle.execute(program, rounds, env={"HEDDLE_TIER": tier, "HEDDLE_THREADS": 2}).stdout
+        == "cudaSuccess, 0 torn\n"
+    )
+
+
 def test_waiting_work_finishes_under_the_checker(heddle: Heddle, built: Built) -> None:
     assert "failed" not in heddle("check", built(ROOT / "tests/programs/polling.cu", "-O2"), status=None).stdout
 

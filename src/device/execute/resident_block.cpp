@@ -107,10 +107,14 @@ void ResidentBlock::transfer(abi::Transfer* transfer) {
   const size_t size = transfer->elementBytes;
   for (const uint32_t lane : Bits(transfer->lanes)) {
     std::byte* memory = locate(*transfer, transfer->addresses[lane]);
-    for (size_t element = 0; element < transfer->elements; ++element, memory += size) {
-      std::byte* value = transfer->values + (element * abi::kWarpSize + lane) * size;
-      transfer->isStore != 0 ? std::memcpy(memory, value, size) : std::memcpy(value, memory, size);
+    // Other workers see a lane's elements together.
+    std::array<std::byte, 32> whole;
+    if (transfer->isStore == 0) std::memcpy(whole.data(), memory, size * transfer->elements);
+    for (size_t element = 0; element < transfer->elements; ++element) {
+      std::byte *value = transfer->values + (element * abi::kWarpSize + lane) * size, *part = &whole[element * size];
+      transfer->isStore != 0 ? std::memcpy(part, value, size) : std::memcpy(value, part, size);
     }
+    if (transfer->isStore != 0) std::memcpy(memory, whole.data(), size * transfer->elements);
   }
 }
 

@@ -125,6 +125,16 @@ unsigned Operation::elementCount() const {
   return is(Op::Store) ? operandCount() - 1 : 1;
 }
 
+bool Operation::isIndivisible() const { return access().order != Order::Weak && !abi::isWindowed(access().space); }
+
+llvm::Value* vectorOf(Builder& ir, llvm::ArrayRef<llvm::Value*> elements) {
+  llvm::Value* vector =
+      llvm::PoisonValue::get(llvm::FixedVectorType::get(elements.front()->getType(), elements.size()));
+  for (const auto& [index, element] : llvm::enumerate(elements))
+    vector = ir.CreateInsertElement(vector, element, index);
+  return vector;
+}
+
 llvm::IntegerType* addressType(Builder& ir, abi::Space space) { return ir.getIntNTy(abi::isWindowed(space) ? 32 : 64); }
 
 uint32_t pack(Access access) { return std::bit_cast<uint32_t>(access); }

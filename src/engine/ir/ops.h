@@ -149,11 +149,16 @@ class Operation {
   llvm::Type* elementType() const;
   unsigned elementCount() const;
   unsigned bytes() const { return elementCount() * elementType()->getScalarSizeInBits() / 8; }
+  /// Whether other workers must see all its bytes together. PTX does not promise that of a strong vector
+  /// access, but GPUs do it, and CUB's scans keep a flag and a sum in one.
+  bool isIndivisible() const;
 
  private:
   llvm::CallInst* call_ = nullptr;
   Op op_ = Op::None;
 };
+
+llvm::Value* vectorOf(Builder& ir, llvm::ArrayRef<llvm::Value*> elements);
 
 /// i32 for a windowed space, and otherwise i64.
 llvm::IntegerType* addressType(Builder& ir, abi::Space space);

@@ -78,9 +78,15 @@ Value* lowerLoad(ir::Builder& ir, const ir::Operation& load, Value* pointer) {
   const ir::Access access = load.access();
   llvm::Type* element = load.elementType();
   Value* result = llvm::PoisonValue::get(load.call()->getType());
+  Value* whole = load.isIndivisible() && load.elementCount() > 1
+                     ? ir.CreateAlignedLoad(llvm::FixedVectorType::get(element, load.elementCount()), pointer,
+                                            llvm::Align(1), /*isVolatile=*/true)
+                     : nullptr;
   for (unsigned i = 0; i < load.elementCount(); ++i) {
-    Value* place = ir.CreateConstGEP1_32(element, pointer, i);
-    result = ir.CreateInsertValue(result, ir.CreateLoad(element, place, access.order != ir::Order::Weak), i);
+    Value* value = whole != nullptr ? ir.CreateExtractElement(whole, i)
+                                    : ir.CreateLoad(element, ir.CreateConstGEP1_32(element, pointer, i),
+                                                    access.order != ir::Order::Weak);
+    result = ir.CreateInsertValue(result, value, i);
   }
   if (abi::synchronises(access.order)) lowerFence(ir, access);
   return result;
@@ -89,6 +95,9 @@ Value* lowerLoad(ir::Builder& ir, const ir::Operation& load, Value* pointer) {
 void lowerStore(ir::Builder& ir, const ir::Operation& store, Value* pointer) {
   const ir::Access access = store.access();
   if (abi::synchronises(access.order)) lowerFence(ir, access);
+  if (store.isIndivisible() && store.elementCount() > 1)
+    return void(ir.CreateAlignedStore(ir::vectorOf(ir, ir::Values(store.operands(1))), pointer, llvm::Align(1),
+                                      /*isVolatile=*/true));
   for (unsigned i = 0; i < store.elementCount(); ++i) {
     Value* place = ir.CreateConstGEP1_32(store.elementType(), pointer, i);
     ir.CreateStore(store.operand(i + 1), place, access.order != ir::Order::Weak);

@@ -10,13 +10,12 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
-#include "abi/address.h"
 #include "toolchain/lower/steps.h"
 
 namespace heddle::compiler {
 namespace {
 
-constexpr uint64_t kMostIterations = 16, kMostInstructions = 384;
+constexpr uint64_t kLeastStep = 32, kMostIterations = 16, kMostInstructions = 384;
 
 struct Staging {
   llvm::Value* start;
@@ -54,7 +53,7 @@ std::optional<Staging> asStaging(const llvm::Loop& loop, llvm::ScalarEvolution& 
   for (llvm::PHINode& counter : body->phis()) {
     llvm::Value* next = counter.getIncomingValueForBlock(body);
     if ((tested != &counter && tested != next) || !match(next, m_Add(m_Specific(&counter), m_ConstantInt(step))) ||
-        step < abi::kWarpSize || limit % step != 0)
+        step < kLeastStep || limit % step != 0)
       continue;
     const uint64_t iterations = limit / step + (tested == next ? 0 : 1);
     if (iterations >= 2 && iterations <= kMostIterations && iterations * body->sizeWithoutDebug() <= kMostInstructions)

@@ -100,6 +100,7 @@ class Mover {
   }
   Value* read(llvm::Type* type, Value* pointer, AliasScope scope) {
     llvm::LoadInst* load = group_.within({scope}, ir_.CreateAlignedLoad(type, pointer, align_));
+    load->setVolatile(scope != AliasScope::Scratch && access_.isIndivisible());
     const abi::Space space = access_.access().space;
     if (scope != AliasScope::Scratch && (space == abi::Space::Parameter || space == abi::Space::Constant)) {
       load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(ir_.getContext(), {}));
@@ -107,27 +108,33 @@ class Mover {
     return load;
   }
   llvm::StoreInst* write(Value* value, Value* pointer, AliasScope scope) {
-    return group_.within({scope}, ir_.CreateAlignedStore(value, pointer, align_));
+    return group_.within({scope}, ir_.CreateAlignedStore(value, pointer, align_, access_.isIndivisible()));
   }
 
   ir::Values loadOne(Value* pointer) {
+    Value* whole = access_.isIndivisible() && count_ > 1 ? read(vectorOf(count_), pointer, locator_.scope()) : nullptr;
     ir::Values values;
     for (unsigned k = 0; k < count_; ++k)
-      values.push_back(read(type_, at(pointer, k * elementBytes_), locator_.scope()));
+      values.push_back(whole != nullptr ? ir_.CreateExtractElement(whole, k)
+                                        : read(type_, at(pointer, k * elementBytes_), locator_.scope()));
     return values;
   }
 
   /// Of lanes that store to one address, the highest wins.
   void storeOne(Value* pointer) {
-    for (const auto& [k, value] : llvm::enumerate(access_.operands(1))) {
-      Value* winner = group_.held(value);
+    ir::Values winners;
+    for (Value* value : access_.operands(1)) {
+      Value*& winner = winners.emplace_back(group_.held(value));
       if (!group_.shape(value).isUniform()) {
         Value* above = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, ir_.CreateZExt(group_.mask(), ir_.getInt32Ty()),
                                                  ir_.getTrue());
         winner = ir_.CreateExtractElement(group_.lanes(value), ir_.CreateSub(ir_.getInt32(31), above));
       }
-      write(winner, at(pointer, k * elementBytes_), locator_.scope());
     }
+    if (access_.isIndivisible() && count_ > 1)
+      return void(write(ir::vectorOf(ir_, winners), pointer, locator_.scope()));
+    for (const auto& [k, winner] : llvm::enumerate(winners))
+      write(winner, at(pointer, k * elementBytes_), locator_.scope());
   }
 
   /// The elements that one run covers, from its lowest address on.
@@ -315,9 +322,6 @@ class Mover {
   llvm::Align align_;
 };
 
-/// Only other blocks and the host run at the same time as this code, and they see only global memory.
-bool isSeenByOthers(ir::Access access) { return !abi::isWindowed(access.space) && access.order != ir::Order::Weak; }
-
 void keepInPlace(Group& group) {
   group.ir().CreateFence(llvm::AtomicOrdering::SequentiallyConsistent, llvm::SyncScope::SingleThread);
 }
@@ -328,16 +332,16 @@ void emitLoad(Group& group, const ir::Operation& load) {
   const ir::Access access = load.access();
   // An earlier load may have brought it along.
   if (!load.call()->use_empty() && group.isAtHand(load.call()->user_back())) return;
-  if (isSeenByOthers(access)) keepInPlace(group);
+  if (load.isIndivisible()) keepInPlace(group);
   if (!loadByPattern(group, load)) group.defineFields(*load.call(), Mover(group, load).load());
-  if (isSeenByOthers(access) && abi::acquires(access.order)) group.ir().CreateFence(llvm::AtomicOrdering::Acquire);
+  if (load.isIndivisible() && abi::acquires(access.order)) group.ir().CreateFence(llvm::AtomicOrdering::Acquire);
 }
 
 void emitStore(Group& group, const ir::Operation& store) {
   const ir::Access access = store.access();
-  if (isSeenByOthers(access) && abi::releases(access.order)) group.ir().CreateFence(llvm::AtomicOrdering::Release);
+  if (store.isIndivisible() && abi::releases(access.order)) group.ir().CreateFence(llvm::AtomicOrdering::Release);
   storeByPattern(group, store, [&](const ir::Operation& each) { Mover(group, each).store(); });
-  if (isSeenByOthers(access)) keepInPlace(group);
+  if (store.isIndivisible()) keepInPlace(group);
 }
 
 void emitPut(Group& group, const ir::Operation& put) {

@@ -17,7 +17,7 @@ using llvm::Value;
 std::optional<Pattern> usablePattern(const Group& group, const ir::Operation& access) {
   constexpr int64_t kOverread = 256;
   const bool isShared = access.access().space == abi::Space::Shared;
-  if (!isShared && !isMarked(*access.call(), Mark::InArena)) return std::nullopt;
+  if ((!isShared && !isMarked(*access.call(), Mark::InArena)) || access.isIndivisible()) return std::nullopt;
   std::optional<Pattern> pattern = Pattern::of(access, group.divergence(), group.width());
   if (!pattern || pattern->span() + kOverread > (isShared ? abi::kSharedReachBytes : Locator::kReach) ||
       llvm::any_of(pattern->offsets, [&](int64_t offset) { return offset % access.bytes() != 0; }))
