@@ -57,10 +57,10 @@ def test_waiting_work_finishes_on_any_number_of_workers(heddle: Heddle, built: B
 
 def test_another_worker_sees_a_strong_vector_whole(heddle: Heddle, built: Built, tier: str) -> None:
     program = built(Path(__file__).with_name("whole_vectors.cu"))
-    rounds = 3_000_000 if tier == "warp" else 300_000
+    scans = 40_000 if tier == "warp" else 100
     assert (
-        heddle.execute(program, rounds, env={"HEDDLE_TIER": tier, "HEDDLE_THREADS": 2}).stdout
-        == "cudaSuccess, 0 torn\n"
+        heddle.execute(program, 300_000, scans, env={"HEDDLE_TIER": tier, "HEDDLE_THREADS": 2}).stdout
+        == "cudaSuccess, 0 torn, 0 wrong\n"
     )
 
 

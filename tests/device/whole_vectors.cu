@@ -1,7 +1,9 @@
 // One block stores vectors of equal elements while another loads them. It prints how many came in parts.
-// Its argument is the number of rounds.
+// Its arguments are the numbers of rounds and of scans.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cub/device/device_scan.cuh>
 
 __device__ void put(uint2* to, unsigned value) {
   asm volatile("st.relaxed.gpu.v2.u32 [%0], {%1, %1};" ::"l"(to), "r"(value) : "memory");
@@ -39,12 +41,29 @@ void raceInEachWay(int* torn, int rounds) {
   race<Vector, 17><<<2, 2>>>(vectors, torn, rounds);
 }
 
+/// A tile that sees the flag of one store with the sum of another gets a wrong prefix.
+int wrongScans(int times) {
+  constexpr int kCount = 10000;
+  int *ones, *sums, *scratch, wrong = 0;
+  size_t bytes = 1 << 20;
+  cudaMallocManaged(&ones, kCount * sizeof(int)), cudaMallocManaged(&sums, kCount * sizeof(int));
+  cudaMalloc(&scratch, bytes);
+  std::fill_n(ones, kCount, 1);
+  while (times-- > 0) {
+    cub::DeviceScan::InclusiveSum(scratch, bytes, ones, sums, kCount);
+    cudaDeviceSynchronize();
+    wrong += sums[kCount - 1] != kCount;
+  }
+  return wrong;
+}
+
 int main(int, char** arguments) {
   int* torn;
   cudaMallocManaged(&torn, sizeof(int));
   *torn = 0;
   raceInEachWay<uint2>(torn, atoi(arguments[1]));
   raceInEachWay<ulonglong2>(torn, atoi(arguments[1]));
+  const int wrong = wrongScans(atoi(arguments[2]));
   const cudaError_t error = cudaDeviceSynchronize();
-  printf("%s, %d torn\n", cudaGetErrorName(error), *torn);
+  printf("%s, %d torn, %d wrong\n", cudaGetErrorName(error), *torn, wrong);
 }
