@@ -140,7 +140,7 @@ Result<const CompiledKernel*> Version::codeFor(const Workload& launch) {
   return code;
 }
 
-const CompiledKernel* Version::improve(const Workload& launch, Seconds spent, Seconds ahead) {
+const CompiledKernel* Version::improve(const Workload& launch, Seconds spent, uint64_t blocksLeft) {
   const Seconds total(secondsSpent_ += spent.count());
   const std::optional<uint64_t> mostBlocks = platform_.settings().interimBlocks;
   const bool isDue = ++blocksRun_ >= mostBlocks.value_or(UINT64_MAX);
@@ -148,7 +148,9 @@ const CompiledKernel* Version::improve(const Workload& launch, Seconds spent, Se
   Final& final = finalFor(reach);
   if (final.code.load(std::memory_order_acquire) == nullptr && !final.hasFailed) {
     // The first blocks also pay for cold caches and fresh pages, so they say little about the rest.
-    if (total < price_.warpCode / 8) ahead = {};
+    // Nor does one that was interrupted.
+    const Seconds each = std::min<Seconds>(spent, total / blocksRun_.load());
+    const Seconds ahead = total < price_.warpCode / 8 ? Seconds() : each * blocksLeft;
     // An estimate may be twice too high, and the compiler may have a core to itself.
     if (mostBlocks ? isDue : ahead > price_.warpCode / 2) {
       std::ignore = finish(reach, Compiler::Urgency::Now);

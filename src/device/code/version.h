@@ -31,9 +31,9 @@ class Version : public std::enable_shared_from_this<Version> {
   Result<const CompiledKernel*> codeFor(const Workload& launch);
   /// Whether `improve` may give something better.
   bool isInterim(const CompiledKernel* code) const { return code == interim_.load(std::memory_order_relaxed); }
-  /// Between two blocks of interim code, which has just run for `spent` and would take `ahead` more on each worker.
+  /// Between two blocks of interim code, of which one has just taken `spent`. Each worker has `blocksLeft` more.
   /// Gives the code for the next block. It waits for the compiler if that is quicker than going on.
-  const CompiledKernel* improve(const Workload& launch, Seconds spent, Seconds ahead);
+  const CompiledKernel* improve(const Workload& launch, Seconds spent, uint64_t blocksLeft);
 
   /// What its launches have shown about it.
   std::atomic<bool> wasBrief = false;

@@ -79,7 +79,7 @@ void BlockLoop::improving(Code& code, uint64_t blocksLeft, const std::function<v
   const Clock::time_point start = Clock::now();
   body();
   const Seconds spent = Clock::now() - start;
-  if (!task_.device_.hasFailed()) code.compiled = code.version->improve(task_.workload(), spent, spent * blocksLeft);
+  if (!task_.device_.hasFailed()) code.compiled = code.version->improve(task_.workload(), spent, blocksLeft);
 }
 
 /// Those that this worker will run after the one that starts now, if all workers keep pace.
