@@ -26,7 +26,8 @@ conformance() {
 
 hopper() { "${pytest[@]}" hopper -k test_prints_the_recorded_output; }
 
-bugs() { "${pytest[@]}" tools/check/test_check.py -k test_finds_the_bug_on_its_line; }
+# Thousands of spinning blocks take too long in code that is emulated and not optimised.
+bugs() { "${pytest[@]}" tools/check/test_check.py -k 'test_finds_the_bug_on_its_line and not too_many_blocks'; }
 
 random() { engine/random_kernels/compare.py --count "${COUNT:-2000}"; }
 

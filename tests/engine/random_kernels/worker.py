@@ -103,10 +103,11 @@ class Driver:
 
 def serve(library: str) -> None:
     driver = Driver(library)
-    with suppress(EOFError):
+    # Python's own stdout may be unbuffered, and then loses the rest of a write that a signal cuts short.
+    with suppress(EOFError), open(sys.stdout.fileno(), "wb", closefd=False) as results:
         while True:
-            pickle.dump(driver.run(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
-            sys.stdout.buffer.flush()
+            pickle.dump(driver.run(pickle.load(sys.stdin.buffer)), results)
+            results.flush()
 
 
 if __name__ == "__main__":

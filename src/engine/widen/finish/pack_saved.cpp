@@ -60,7 +60,8 @@ std::vector<Array> arraysOf(llvm::Function& entry) {
     if (array.elementBytes % (kLine / 2) == 0 && array.follow(*variable, nullptr, 0))
       arrays.push_back(std::move(array));
   }
-  std::ranges::stable_sort(arrays, std::greater(), &Array::elementBytes);
+  // Those of half a line come last, so that the others stay aligned.
+  std::ranges::sort(arrays, std::greater(), &Array::elementBytes);
   return arrays;
 }
 
